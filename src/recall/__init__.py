@@ -1,0 +1,46 @@
+"""Find what you decided, and where it is written, in your markdown notes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from recall.errors import ConfigError, ModelError, NotFoundError, RecallError, StoreError, UsageError
+from recall.version import __version__
+
+if TYPE_CHECKING:
+    from recall.api import Recall
+    from recall.records import Excerpt, Filters, Hit, IngestReport, Notice, Results
+    from recall.reporting import Progress
+    from recall.views import Document, Entity, Finding, Graph, Status
+
+__all__ = [
+    "ConfigError",
+    "Document",
+    "Entity",
+    "Excerpt",
+    "Filters",
+    "Finding",
+    "Graph",
+    "Hit",
+    "IngestReport",
+    "ModelError",
+    "NotFoundError",
+    "Notice",
+    "Progress",
+    "Recall",
+    "RecallError",
+    "Results",
+    "Status",
+    "StoreError",
+    "UsageError",
+    "__version__",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Load the API on first use, so that the command line pays only for what it runs."""
+        if name in __all__:
+            for module in ("records", "reporting", "views", "api"):
+                if found := getattr(import_module(f"recall.{module}"), name, None):
+                    return found
+        raise AttributeError(f"module 'recall' has no attribute {name!r}")

@@ -1,0 +1,43 @@
+"""The command line: parse, call the facade, print. The exit status is decided here alone."""
+
+import gc
+import os
+import sys
+from typing import NoReturn
+
+from recall.errors import RecallError, UsageError
+
+
+def main() -> NoReturn:
+    # Start-up makes many objects and no garbage, so collecting during it is time lost.
+    gc.set_threshold(100_000)
+    status = _run(sys.argv[1:])
+    if "onnxruntime" in sys.modules and status != 130:
+        sys.exit(status)
+    os._exit(status)  # everything is flushed and closed; tearing the interpreter down would add a tenth
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        from recall.cli import output
+        from recall.cli.app import run
+
+        output.use_utf8()
+        try:
+            return run(arguments)
+        except RecallError as error:
+            output.say(f"recall: {error}", "red")
+            return 2 if isinstance(error, UsageError) else 1
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as head, has all that it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 0
+    except Exception as error:
+        if os.environ.get("RECALL_DEBUG"):
+            raise
+        advice = "" if isinstance(error, OSError) else " This is a bug; RECALL_DEBUG=1 shows where."
+        os.write(2, f"recall: {type(error).__name__}: {ascii(str(error))[1:-1]}.{advice}\n".encode())
+        return 1

@@ -1,0 +1,89 @@
+"""recall kg"""
+
+import re
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+from recall.cli import output
+from recall.cli.options import Corpus, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top, with_shared_options
+from recall.cli.printers import print_excerpts
+from recall.records import Filters
+from recall.text.printable import printable
+from recall.views import Graph
+
+kg = Typer(help="Explore the people, places and things in the notes.", no_args_is_help=True, rich_markup_mode=None)
+Name = Annotated[list[str], Argument(help="A name, in any of its spellings.")]
+
+
+@kg.command()
+@with_shared_options
+def entities(
+    corpus: Corpus,
+    filters: Filters,
+    top: Top = 100,
+    no_refresh: NoRefresh = False,
+    read_only: ReadOnly = False,
+    form: ReportFormat = "markdown",
+) -> None:
+    """List the entities that the most notes are about."""
+    found = corpus().entities(filters, top=top, refresh=False if no_refresh else None, read_only=read_only)
+    if form == "markdown":
+        output.write("\n".join(f"- {printable(entity.name)} ({entity.notes})" for entity in found) or "No entities.")
+    else:
+        output.write_json([asdict(entity) for entity in found], form)
+    output.say_all(found.notices)
+
+
+def _add_listing(method: str, summary: str) -> None:
+    @kg.command(method.replace("_", "-"), help=summary)
+    @with_shared_options
+    def listing(
+        corpus: Corpus,
+        filters: Filters,
+        name: Name,
+        top: Top = 100,
+        no_refresh: NoRefresh = False,
+        read_only: ReadOnly = False,
+        form: ListFormat = "markdown",
+    ) -> None:
+        ask = getattr(corpus(), method)
+        found = ask(" ".join(name), filters, top=top, refresh=False if no_refresh else None, read_only=read_only)
+        print_excerpts(found, form)
+        output.say_all(found.notices)
+
+
+_add_listing("memories_about", "List the notes that link to or mention NAME.")
+_add_listing("evolution", "List the notes about NAME and what replaced them, oldest first.")
+
+
+@kg.command()
+@with_shared_options
+def subgraph(
+    corpus: Corpus,
+    name: Name,
+    depth: Annotated[int, Option(metavar="N", help="How many entities away to go.")] = 1,
+    no_refresh: NoRefresh = False,
+    read_only: ReadOnly = False,
+    form: Annotated[Literal["json", "mermaid"], Option("--format", help="How to print.")] = "json",
+) -> None:
+    """Print the notes and entities around NAME as a graph."""
+    graph = corpus().subgraph(" ".join(name), depth=depth, refresh=False if no_refresh else None, read_only=read_only)
+    if form == "mermaid":
+        output.write(_mermaid(graph))
+    else:
+        output.write_json(asdict(graph), form)
+    if not graph.nodes:
+        output.say(f"No note mentions {' '.join(name)}. `recall kg entities` lists the known names.")
+
+
+def _mermaid(graph: Graph) -> str:
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r'["#<>&|`%\[\]{}\\]', lambda match: f"#{ord(match[0])};", printable(text)) + '"'
+
+    ids = {node.id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    shapes = {"entity": "([{}])", "note": "[{}]"}
+    nodes = (f"  {ids[node.id]}{shapes[node.type].format(quoted(node.name))}" for node in graph.nodes)
+    edges = (f"  {ids[edge.source]} -->|{quoted(edge.relation)}| {ids[edge.target]}" for edge in graph.edges)
+    return "\n".join(["graph LR", *nodes, *edges])

@@ -1,0 +1,94 @@
+"""Options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from recall.api import Recall
+from recall.cli import output
+from recall.records import Filters
+
+ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="The corpus.yaml to use.")]
+Json = Annotated[bool, Option("--json", help="The same as --format json.")]
+ListFormat = Annotated[Literal["markdown", "json", "jsonl", "paths"], Option("--format", help="How to print.")]
+ReportFormat = Annotated[Literal["markdown", "json", "jsonl"], Option("--format", help="How to print.")]
+Top = Annotated[int, Option("--top", "--limit", "-n", metavar="N", help="How many results.")]
+NoRefresh = Annotated[bool, Option("--no-refresh", help="Do not look for changed notes first.")]
+ReadOnly = Annotated[bool, Option("--read-only", help="No refresh and no record of recalls: nothing stored changes.")]
+Command = Callable[..., None]
+
+
+def open_corpus(
+    config: ConfigFile = None,
+    folder: Annotated[Path | None, Option("--dir", metavar="DIR", help="A folder as the whole corpus.")] = None,
+    db: Annotated[Path | None, Option("--db", metavar="FILE", help="The index file to use.")] = None,
+) -> Callable[..., Recall]:
+    def opened(keep_warm: bool = False, quiet: bool = False) -> Recall:
+        return Recall(config, dir=folder, db=db, keep_warm=keep_warm, progress=None if quiet else output.progress())
+
+    return opened
+
+
+def read_filters(
+    scope: Annotated[list[str] | None, Option(metavar="X", help="A kind, a project, a scope hash, or all.")] = None,
+    kind: Annotated[list[str] | None, Option("--kind", "--type", metavar="X", help="Only this kind of note.")] = None,
+    tag: Annotated[list[str] | None, Option(metavar="X", help="Only notes with this tag.")] = None,
+    project: Annotated[list[str] | None, Option(metavar="X", help="Only this project's notes.")] = None,
+    path: Annotated[list[str] | None, Option(metavar="PREFIX_OR_GLOB", help="Inside a source, or absolute.")] = None,
+    where: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A frontmatter value.")] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="From this day: 2026-03-04, 2026-03, 7d, yesterday.")
+    ] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Up to and including this day.")] = None,
+    include_superseded: Annotated[bool, Option("--include-superseded", help="Also replaced notes.")] = False,
+    include_forgotten: Annotated[bool, Option("--include-forgotten", help="Also notes that have faded.")] = False,
+) -> Filters:
+    return Filters(
+        scope=scope or (),
+        kind=kind or (),
+        tag=tag or (),
+        project=project or (),
+        path=path or (),
+        where=where or (),
+        since=since,
+        until=until,
+        include_superseded=include_superseded,
+        include_forgotten=include_forgotten,
+    )
+
+
+Corpus = Callable[..., Recall]
+_GROUPS: dict[str, Callable[..., Any]] = {"filters": read_filters, "corpus": open_corpus}
+
+
+def with_shared_options(command: Command) -> Command:
+    """Give a command that takes `corpus` or `filters` the options behind them. Typer has no option groups."""
+    own = inspect.signature(command).parameters
+    groups = {name: inspect.signature(read).parameters for name, read in _GROUPS.items() if name in own}
+
+    @wraps(command)
+    def expanded(**values: Any) -> None:
+        for name, options in groups.items():
+            values[name] = _GROUPS[name](**{option: values.pop(option) for option in options})
+        if values.pop("as_json", False):
+            values["form"] = "json"
+        command(**values)
+
+    parameters = [parameter for name, parameter in own.items() if name not in groups]
+    if "form" in own:
+        parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Json))
+    parameters += [option for options in groups.values() for option in options.values()]
+    by_keyword = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
+    expanded.__signature__ = inspect.Signature(by_keyword)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded
+
+
+def fail_if(has_failed: bool) -> None:
+    if has_failed:
+        raise typer.Exit(1)

@@ -1,0 +1,62 @@
+"""The two streams: data on stdout, and everything else on stderr."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from recall.records import Notice
+from recall.reporting import Progress
+from recall.text.printable import json_safe, printable
+
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
+
+
+def use_utf8() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace" if name == "stdin" else "surrogateescape")
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, style: str, stream: TextIO | None = None) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if text and has_colour(stream or sys.stdout) else text
+
+
+def write(text: str) -> None:
+    sys.stdout.write(text + "\n")
+    sys.stdout.flush()
+
+
+def say(message: str, style: str = "yellow") -> None:
+    sys.stderr.write(styled(printable(message), style, sys.stderr) + "\n")
+    sys.stderr.flush()
+
+
+def say_all(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say(notice.message)
+
+
+def write_json(value: Any, form: str, on_one_line: bool = False) -> None:
+    """As jsonl, a list is printed an item a line."""
+    indent = 2 if form == "json" and not on_one_line and sys.stdout.isatty() else None
+    for item in value if form == "jsonl" and isinstance(value, list) else [value]:
+        write(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
+
+
+def progress() -> Progress | None:
+    """A bar on a terminal, and nothing anywhere else."""
+    if not sys.stderr.isatty():
+        return None
+    from recall.cli.bar import Bar
+
+    return Bar()

@@ -1,0 +1,127 @@
+"""Prints hits and excerpts, one printer for each format."""
+
+import os
+import re
+import shutil
+import sys
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from recall.cli.output import styled, write, write_json
+from recall.records import Excerpt, Hit
+from recall.text.printable import printable
+
+_WIDEST = 110
+_MOST_LINES = 7
+_INDENT = "    "
+
+
+def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = False) -> None:
+    if form in ("json", "jsonl"):
+        write_json([excerpt.to_dict() for excerpt in excerpts], form, on_one_line)
+    elif form == "paths":
+        for path in dict.fromkeys(excerpt.path for excerpt in excerpts):
+            # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open it.
+            write(printable(path, keep="" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00)))))
+    elif excerpts:
+        render = _for_terminal if sys.stdout.isatty() else _as_markdown
+        write("\n\n".join("\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)))
+
+
+def print_verdict(hits: Sequence[Hit]) -> None:
+    """A weak or empty result says so above the hits."""
+    if not hits or hits[0].weak:
+        verdict = "No strong match: this may not be in your notes. The nearest are:\n" if hits else "No matches."
+        write(styled(verdict, "yellow"))
+
+
+def short_path(path: str) -> str:
+    """For a terminal: relative to the working directory or to ~, forms that `recall show` opens too."""
+    try:
+        here = os.getcwd().rstrip("/") + "/"
+    except OSError:
+        here = "/"
+    home = os.path.expanduser("~").rstrip("/") + "/"
+    if here != "/" and path.startswith(here):
+        return printable(path.removeprefix(here))
+    return printable("~/" + path.removeprefix(home) if home != "/" and path.startswith(home) else path)
+
+
+def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
+    date = f"{excerpt.date} {excerpt.time[:5]}" if with_time and excerpt.time else excerpt.date
+    details = [
+        f"modified {date}" if excerpt.date_source == "mtime" else date,
+        excerpt.section,
+        f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
+        excerpt.status if excerpt.status in ("superseded", "deprecated") else "",
+        excerpt.decay_state if excerpt.decay_state != "alive" else "",
+    ]
+    return [printable(detail) for detail in details if detail]
+
+
+def _succession(excerpt: Excerpt) -> list[tuple[str, str]]:
+    replaced_by = [("superseded by", excerpt.superseded_by)] if excerpt.superseded_by else []
+    return [*(("replaces", path) for path in excerpt.replaces), *replaced_by]
+
+
+def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
+    score = f" (score {excerpt.score:.2f}{', weak' if excerpt.weak else ''})" if isinstance(excerpt, Hit) else ""
+    yield f"## {number}. {printable(excerpt.title)}{score}"
+    yield from (
+        f"> {printable(line, keep=chr(9))}".rstrip()
+        for line in re.split(r"\n", re.sub(r"\n\s*\n", "\n\n", excerpt.snippet))
+        if excerpt.snippet
+    )
+    yield ""
+    yield " · ".join([f"`{printable(excerpt.citation)}`", *_details(excerpt, with_time=not score)])
+    yield from (f"{relation} `{printable(path)}`" for relation, path in _succession(excerpt))
+
+
+def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
+    width = max(min(shutil.get_terminal_size().columns, _WIDEST) - len(_INDENT) - 1, 20)
+    score = ""
+    if isinstance(excerpt, Hit):
+        score = styled(f"{excerpt.score:.2f} weak", "dim") if excerpt.weak else styled(f"{excerpt.score:.2f}", "green")
+    yield f"{styled(f'{number:>2}.', 'dim')} {styled(printable(excerpt.title), 'bold')}  {score}".rstrip()
+    lines = list(_wrapped(excerpt, width))
+    yield from (_INDENT + line for line in lines[:_MOST_LINES])
+    citation, details = f"{short_path(excerpt.path)}:{excerpt.line}", " · ".join(_details(excerpt, with_time=not score))
+    separator = " · " if _width(citation + details) + 3 <= width else f"\n{_INDENT}"
+    yield _INDENT + styled(citation, "cyan") + styled(separator + details, "dim")
+    yield from (_INDENT + styled(f"{relation} {short_path(path)}", "yellow") for relation, path in _succession(excerpt))
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+
+
+def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
+    """The snippet in lines that fit, with its matches highlighted. Prose that was wrapped in the note is reflowed."""
+    line, used, previous_end = "", 0, 0
+    text = excerpt.snippet
+    for word in (
+        re.finditer(rf"[^\s\u2e80-\uffef]{{1,{width}}}|\S", text)
+        if not text.isascii()
+        else re.finditer(rf"\S{{1,{width}}}", text)
+    ):
+        gap = text[previous_end : word.start()]
+        starts_block = gap.count("\n") > 1 or ("\n" in gap and (not word[0][0].isalpha() or word[0].endswith(":")))
+        if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
+            yield line
+            line, used = "", 0
+        space = " " if gap and used else ""
+        line += space + _highlighted(excerpt, *word.span())
+        used += len(space) + _width(word[0])
+        previous_end = word.end()
+    if line:
+        yield line
+
+
+def _highlighted(excerpt: Excerpt, start: int, end: int) -> str:
+    shown = ""
+    for first, last in excerpt.highlights:
+        first, last = max(first, start), min(last, end)
+        if first < last:
+            shown += printable(excerpt.snippet[start:first]) + styled(printable(excerpt.snippet[first:last]), "match")
+            start = last
+    return shown + printable(excerpt.snippet[start:end])

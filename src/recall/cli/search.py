@@ -1,0 +1,90 @@
+"""recall search"""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from recall.cli import output
+from recall.cli.options import Corpus, ListFormat, NoRefresh, ReadOnly, Top, with_shared_options
+from recall.cli.printers import print_excerpts, print_verdict
+from recall.errors import UsageError
+from recall.records import Filters, Hit, Mode, Notice, Results
+from recall.text.printable import printable
+
+_FRESH_SECONDS = 1  # queries that follow one another on stdin share a refresh
+
+
+@with_shared_options
+def search(
+    corpus: Corpus,
+    filters: Filters,
+    query: Annotated[list[str], Argument(help='Plain words, "a phrase", -unwanted. Or - to read a query a line.')],
+    top: Top = 10,
+    mode: Annotated[Mode, Option(help="literal scans the files for a substring and needs no index.")] = "hybrid",
+    semantic: Annotated[bool, Option("--semantic", help="The same as --mode hybrid.")] = False,
+    no_dedupe: Annotated[bool, Option("--no-dedupe", help="Every matching passage, not each note's best.")] = False,
+    rerank: Annotated[bool | None, Option(help="A second pass with a cross-encoder.", show_default=False)] = None,
+    low_score_threshold: Annotated[float, Option(metavar="X", help="Below it a hit is weak.")] = 0.3,
+    min_score: Annotated[float, Option(metavar="X", help="Drop hits below it.")] = 0,
+    no_refresh: NoRefresh = False,
+    read_only: ReadOnly = False,
+    form: ListFormat = "markdown",
+) -> None:
+    """Find the passages that answer a question, with citations."""
+    recall = corpus(keep_warm=True)
+
+    def ask(text: str, is_fresh: bool = False) -> Results[Hit]:
+        return recall.search(
+            text,
+            filters,
+            top=top,
+            mode="hybrid" if semantic else mode,
+            dedupe=not no_dedupe,
+            rerank=rerank,
+            low_score_threshold=low_score_threshold,
+            min_score=min_score,
+            refresh=False if no_refresh or is_fresh else None,
+            read_only=read_only,
+        )
+
+    if query == ["-"]:
+        _answer_each_line(ask, form)
+    else:
+        print_hits(ask(" ".join(query)), form)
+
+
+def print_hits(hits: Results[Hit], form: str) -> None:
+    if form == "markdown":
+        print_verdict(hits)
+    print_excerpts(hits, form)
+    output.say_all(hits.notices)
+
+
+def _answer_each_line(ask: Callable[[str, bool], Results[Hit]], form: str) -> None:
+    """One result for each line, a blank or refused one included, so that input and output stay in step."""
+    said: set[Notice] = set()
+    last_answer = -float("inf")
+    was_refused = False
+    for line in sys.stdin:
+        text = line.strip().lstrip("\ufeff")
+        hits: Results[Hit] = Results()
+        try:
+            if text:
+                hits = ask(text, time.monotonic() - last_answer < _FRESH_SECONDS)
+                last_answer = time.monotonic()
+        except UsageError as error:
+            hits.notices.append(Notice("refused", f"recall: {error}"))
+            was_refused = True
+        if form == "markdown":
+            output.write(output.styled(f"# {printable(text[:200])}\n", "bold"))
+            print_verdict(hits)
+        print_excerpts(hits, form, on_one_line=True)
+        if form == "markdown":
+            output.write("")
+        output.say_all(notice for notice in hits.notices if notice not in said)
+        said.update(hits.notices)
+    if was_refused:
+        raise Exit(2)

@@ -1,0 +1,52 @@
+"""Remote services as the environment and the config name them, and their keys."""
+
+import os
+import re
+
+from recall import places
+from recall.config.settings import Provider
+from recall.errors import ConfigError
+
+KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "voyage": "VOYAGE_API_KEY"}
+_DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "voyage": "https://api.voyageai.com/v1"}
+_DEFAULT_MODELS = {"voyage": "voyage-3.5"}
+
+
+def check_provider(name: str, model: str | None, url: str | None, where: str) -> Provider:
+    if name not in KEY_VARIABLES:
+        raise ConfigError(f"{where}: unknown provider {name!r}. Use voyage, or openai for any compatible endpoint.")
+    model = model or _DEFAULT_MODELS.get(name)
+    if not model:
+        raise ConfigError(f"{where}: the provider needs a model. Set provider.model or MEMORIES_EMBEDDING_MODEL.")
+    url = (url or _DEFAULT_URLS[name]).rstrip("/").removesuffix("/embeddings")
+    if not re.fullmatch(r"https?://[^\s@?#]+", url):
+        raise ConfigError(
+            f"{where}: the url must look like http://localhost:11434/v1, with no password or query. "
+            f"A key goes in {KEY_VARIABLES[name]}."
+        )
+    return Provider(name, model, url)
+
+
+def environment_model() -> str | Provider | None:
+    """The model that the environment names, if it names one."""
+    name, model, url = (
+        os.environ.get(f"MEMORIES_EMBEDDING_{part}", "").strip() for part in ("PROVIDER", "MODEL", "URL")
+    )
+    if not name:
+        name = "voyage" if model.startswith("voyage-") else "local" if model else ""
+    if name.lower() == "local":
+        return os.path.realpath(os.path.expanduser(model)) if model.startswith((".", "~")) else model or "auto"
+    return check_provider(name.lower(), model, url, "MEMORIES_EMBEDDING_PROVIDER") if name else None
+
+
+def api_key(provider: Provider) -> str | None:
+    """The provider's key, from the environment or secrets.env. It is read when needed and never kept."""
+    variable = KEY_VARIABLES[provider.name]
+    if key := os.environ.get(variable, "").strip():
+        return key
+    try:
+        secrets = (places.config_home() / "secrets.env").read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return None
+    match = re.search(rf"(?m)^[ \t]*(?:export +)?{variable} *= *[\"']?([^\s\"']+)", secrets)
+    return match[1] if match else None

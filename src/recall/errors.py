@@ -1,0 +1,41 @@
+"""One family of errors. Each message names the cause and the remedy."""
+
+
+class RecallError(Exception):
+    """The work failed."""
+
+
+class UsageError(RecallError):
+    """An argument cannot be used."""
+
+
+class ConfigError(UsageError):
+    """The corpus cannot be found, or its configuration is wrong."""
+
+
+class NotFoundError(RecallError):
+    """No note of the corpus goes by that name."""
+
+
+class ModelError(RecallError):
+    """A model cannot be fetched, loaded or reached."""
+
+
+class DownloadTooLargeError(ModelError):
+    """A model would take longer to fetch than the caller can wait."""
+
+
+class StoreError(RecallError):
+    """The index cannot be used."""
+
+
+class DamagedIndexError(StoreError):
+    """The index is ours, but its contents are broken."""
+
+
+class UnwritableIndexError(StoreError):
+    """The index cannot be written: no permission, or no space."""
+
+
+class UnusableFileError(RecallError):
+    """A file is no note: it is binary, too large, or not a regular file."""

@@ -1,0 +1,1 @@
+"""Brings the index up to date: what changed, its keywords, then its vectors."""

@@ -1,0 +1,72 @@
+"""Compares the files with the index, and has the differences written."""
+
+import marshal
+from hashlib import blake2b
+
+from recall.config import Config, Source
+from recall.notes.discover import Listing
+from recall.records import IngestReport, Notice
+from recall.reporting import Progress
+from recall.store.index import Index
+from recall.text import analysis
+
+READER_VERSION = 1  # raise it when the same file would be parsed or cut differently
+KEYWORD_LOCK = "keywords"
+
+
+def recipe(config: Config) -> str:
+    """The settings and code that decide how a file is read. A change re-reads the notes and keeps their vectors."""
+    return f"{READER_VERSION} {analysis.VERSION} {config.language} {config.date_order} {config.redact}"
+
+
+def is_ready(index: Index) -> bool:
+    """Whether the keywords of a first index are complete."""
+    return index.meta("synced") is not None
+
+
+def last_missing(index: Index) -> list[str]:
+    return list((index.meta("synced") or {}).get("missing", []))
+
+
+def sync(
+    index: Index, config: Config, progress: Progress, prune: bool = False, patience: float | None = None
+) -> IngestReport:
+    """Bring the keywords up to date. If another writer outlasts `patience`, the index is left to it."""
+    generation = index.generation()
+    listing = Listing(config)
+    last = index.meta("synced")
+    if last and last["fingerprint"] == _fingerprint(listing, config) and not prune:
+        return IngestReport(unchanged=last["notes"], missing_sources=last["missing"])
+    with index.lock(KEYWORD_LOCK, patience if last else None) as is_held:
+        if not is_held:
+            notice = Notice("busy", "Another recall is updating the index; the latest edits may not show yet.")
+            return IngestReport(missing_sources=last["missing"], notices=[notice])
+        if index.generation() != generation:  # the listing may be older than what was written meanwhile
+            listing = Listing(config)
+        return write_changes(index, config, listing, progress, prune)
+
+
+def write_changes(index: Index, config: Config, listing: Listing, progress: Progress, prune: bool) -> IngestReport:
+    """The caller holds the keyword lock."""
+    from recall.ingest.apply import Update
+
+    update = Update(index, config, listing, recipe(config), prune)
+    report = update.run(progress)
+    update.finish(_fingerprint(listing, config))
+    return report
+
+
+def missing_notice(path: str) -> Notice:
+    return Notice(
+        "missing_source",
+        f"The source {path} is missing or empty; the notes indexed from it are kept. "
+        "Mount it or mend the path, or drop them with `recall ingest --prune`.",
+    )
+
+
+def _fingerprint(listing: Listing, config: Config) -> str:
+    """One value for the whole listing, so that an unchanged corpus costs no reading of the index."""
+    files = [(tuple(source), stamps) for source, stamps in listing.files.items()]
+    absent: list[Source] = [*listing.missing, *listing.empty]
+    state = (recipe(config), files, listing.problems, [source.path for source in absent], len(listing.missing))
+    return blake2b(marshal.dumps(state, 2), digest_size=16).hexdigest()  # later formats depend on object identity

@@ -1,0 +1,12 @@
+"""Bounds on input, far above real use. Past one, recall refuses quickly instead of running out of time or memory."""
+
+FILE_BYTES = 32 * 1024 * 1024
+FRONTMATTER_CHARS = 256 * 1024
+FRONTMATTER_VALUES = 20_000  # counted with aliases expanded
+NESTING = 64
+QUERY_CHARS = 10_000
+NAME_CHARS = 300
+TOP = 10_000
+GRAPH_DEPTH = 4
+SNIPPET_CHARS = 500
+SEARCH_DOWNLOAD_BYTES = 100_000_000

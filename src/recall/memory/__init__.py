@@ -1,0 +1,1 @@
+"""Notes as memory: which are current, which have faded, and what they are about."""

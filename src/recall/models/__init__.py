@@ -1,0 +1,1 @@
+"""Texts become vectors or scores. Nothing here knows notes."""

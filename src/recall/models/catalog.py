@@ -1,0 +1,45 @@
+"""The models that have a short name, and what is known of others by their names."""
+
+import re
+from typing import NamedTuple
+
+from recall.config import Provider
+
+ModelName = str | Provider
+
+
+class Entry(NamedTuple):
+    repo: str
+    weights: str
+    download_bytes: int
+    token_limit: int
+
+
+CATALOG = {
+    "english": Entry("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 24_000_000, 256),
+    "multilingual": Entry(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors", 480_000_000, 128
+    ),
+    "reranker": Entry("cross-encoder/ms-marco-MiniLM-L6-v2", "model.safetensors", 92_000_000, 512),
+}
+
+_INSTRUCTION = "Represent this sentence for searching relevant passages: "
+# Families that were trained with a prefix on queries and on passages, and often do not say so in their files.
+_PREFIXES = {
+    r"(?<![a-z0-9])e5[-_](?:small|base|large)(?!.*instruct)": ("query: ", "passage: "),
+    r"bge-.*-zh": ("为这个句子生成表示以用于检索相关文章：", ""),
+    r"arctic-embed.*(?:v2|embed2)": ("query: ", ""),
+    r"bge-.*-en|arctic-embed|mxbai-embed": (_INSTRUCTION, ""),
+    r"nomic-embed": ("search_query: ", "search_document: "),
+    r"embeddinggemma": ("task: search result | query: ", "title: none | text: "),
+    r"qwen3-embedding": ("Instruct: Find the notes that answer the question\nQuery:", ""),
+}
+
+
+def prefixes(name: str) -> tuple[str, str]:
+    """What goes in front of a query, and of a passage."""
+    return next((pair for pattern, pair in _PREFIXES.items() if re.search(pattern, name.lower())), ("", ""))
+
+
+def label(model: ModelName) -> str:
+    return model if isinstance(model, str) else f"{model.name}:{model.model}"

@@ -1,0 +1,114 @@
+"""Runs models in this process, through fastembed."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, TypeVar
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+import numpy as np
+import onnxruntime
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
+from fastembed.common.utils import available_core_count
+from fastembed.rerank.cross_encoder import TextCrossEncoder
+from numpy.typing import NDArray
+
+from recall.errors import ModelError
+from recall.models.resolve import resolve
+from recall.reporting import Progress
+
+Result = TypeVar("Result")
+_WINDOW_MARGIN = 6  # special tokens, and words that split differently at a window's edge
+_registrations = count()
+onnxruntime.set_default_logger_severity(4)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """A broken model file can fail in any of four libraries, each with errors of its own."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:
+        raise ModelError(f"it cannot be run ({str(error).strip().partition(chr(10))[0][:200]})") from error
+
+
+def _on_every_core(work: Callable[[str], Result], texts: Sequence[str]) -> list[Result]:
+    """One text a call, one call a core: nothing is padded, and a text's result does not depend on its neighbours."""
+    with _explained():
+        if len(texts) == 1:
+            return [work(texts[0])]
+        pool = ThreadPoolExecutor(available_core_count())
+        try:
+            return list(pool.map(work, texts))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _options(folder: object) -> dict[str, Any]:
+    return {"specific_model_path": str(folder), "cache_dir": str(folder), "threads": 1, "cuda": False}
+
+
+class LocalEmbedder:
+    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
+        with _explained(), warnings.catch_warnings(action="ignore"):
+            files = resolve(name, most_bytes, progress, TextEmbedding.list_supported_models())
+            registered = files.listed_as or f"recall/embedder-{next(_registrations)}"
+            if not files.listed_as:
+                pooling, source = PoolingType(files.pooling), ModelSource(hf=registered)
+                TextEmbedding.add_custom_model(registered, pooling, True, source, dim=0, model_file=files.weights)
+            self._model = TextEmbedding(registered, **_options(files.folder))
+            self._files = files
+            self._tokenizer: Any = self._model.model.tokenizer  # type: ignore[attr-defined]
+            stated = (self._tokenizer.truncation or {}).get("max_length", 512)
+            self._limit: int = min(files.token_limit or stated, stated)
+
+    def embed(self, texts: Sequence[str], as_query: bool) -> list[list[float]]:
+        prefix = self._files.query_prefix if as_query else self._files.passage_prefix
+        run = self._model.query_embed if as_query else self._model.passage_embed
+
+        def embed_one(text: str) -> list[float]:
+            total: NDArray[np.float64] = sum(
+                _unit(next(iter(run([prefix + window])))) * len(window or " ") for window in self.windows(text, prefix)
+            )  # type: ignore[assignment]
+            return _unit(total).tolist()  # type: ignore[no-any-return]
+
+        return _on_every_core(embed_one, texts)
+
+    def windows(self, text: str, prefix: str = "") -> list[str]:
+        """The text in equal parts that each fit the model, so that none of it is cut off."""
+        if len((prefix + text).encode()) + _WINDOW_MARGIN <= self._limit:
+            return [text]
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        starts = [start for part in (encoding, *encoding.overflowing) for start, _ in part.offsets]
+        reserved = len(self._tokenizer.encode(prefix).ids)
+        if len(starts) + reserved <= self._limit:
+            return [text]
+        parts = -(-len(starts) // max(self._limit - reserved - _WINDOW_MARGIN, 8))
+        cuts = [0, *(starts[len(starts) * part // parts] for part in range(1, parts)), len(text)]
+        return [text[cuts[part] : cuts[part + 1]] for part in range(parts)]
+
+
+def _unit(vector: NDArray[Any]) -> NDArray[Any]:
+    return vector / max(float(np.sqrt((vector * vector).sum())), 1e-12)
+
+
+class LocalReranker:
+    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
+        with _explained(), warnings.catch_warnings(action="ignore"):
+            files = resolve(name, most_bytes, progress, TextCrossEncoder.list_supported_models())
+            registered = files.listed_as or f"recall/reranker-{next(_registrations)}"
+            if not files.listed_as:
+                TextCrossEncoder.add_custom_model(registered, ModelSource(hf=registered), model_file=files.weights)
+            self._model = TextCrossEncoder(registered, **_options(files.folder))
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """A logit for each text."""
+        return _on_every_core(lambda text: next(iter(self._model.rerank(query, [text]))), texts)

@@ -1,0 +1,104 @@
+"""Turns a model's name into ONNX files on disk, and the settings to run them with."""
+
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from recall import places
+from recall.errors import DownloadTooLargeError, ModelError
+from recall.locks import file_lock
+from recall.models import hub
+from recall.models.catalog import CATALOG, prefixes
+from recall.reporting import Progress
+
+_CONVERTER = 1  # raise it when the converted graphs change
+
+
+class ModelFiles(NamedTuple):
+    folder: Path
+    weights: str
+    listed_as: str | None  # its name in fastembed's own list, which then knows how to pool it
+    pooling: str
+    token_limit: int | None
+    query_prefix: str
+    passage_prefix: str
+
+
+def resolve(name: str, most_bytes: int | None, progress: Progress, listed: list[dict[str, Any]]) -> ModelFiles:
+    """Download and convert as needed. `listed` is fastembed's list of models."""
+    folder, weights, listed_as = _locate(name, most_bytes, progress, listed)
+    pooling = _settings(folder, "1_Pooling/config.json")
+    prompts = _settings(folder, "config_sentence_transformers.json").get("prompts") or {}
+    query, passage = prefixes(f"{name} {_settings(folder, 'config.json').get('_name_or_path', '')}")
+    limit = _settings(folder, "sentence_bert_config.json").get("max_seq_length")
+    modes = {"cls_token": "CLS", "lasttoken": "LAST_TOKEN"}
+    chosen = (mode for key, mode in modes.items() if pooling.get(f"pooling_mode_{key}"))
+    if weights.endswith(".safetensors") and not listed_as:
+        folder, weights = _converted(folder), "model.onnx"
+    return ModelFiles(
+        folder=folder,
+        weights=weights,
+        listed_as=listed_as,
+        pooling=next(chosen, "CLS" if pooling.get("pooling_mode") == "cls" else "MEAN"),
+        token_limit=CATALOG[name].token_limit if name in CATALOG else limit,
+        query_prefix=prompts.get("query") or query,
+        passage_prefix=prompts.get("document") or prompts.get("passage") or passage,
+    )
+
+
+def _locate(
+    name: str, most_bytes: int | None, progress: Progress, listed: list[dict[str, Any]]
+) -> tuple[Path, str, str | None]:
+    if os.path.isabs(name):
+        if weights := hub.weights_in(Path(name)):
+            return Path(name), weights, None
+        raise ModelError(f"{name} does not hold tokenizer.json, tokenizer_config.json and ONNX or safetensors weights")
+    origins: list[tuple[str, tuple[str, ...], str | None]] = [(name, hub.WEIGHTS, None)]
+    if name in CATALOG:
+        origins = [(CATALOG[name].repo, (CATALOG[name].weights,), None)]
+    for entry in listed:
+        if entry["model"].lower() == name.lower() and entry["sources"]["hf"]:
+            origins.insert(0, (entry["sources"]["hf"], (entry["model_file"],), entry["model"]))
+    for repo, choices, listed_as in origins:
+        if folder := hub.cached(repo, choices):
+            return folder, hub.weights_in(folder, choices) or "", listed_as
+    if name in CATALOG and most_bytes is not None and CATALOG[name].download_bytes > most_bytes:
+        raise DownloadTooLargeError(f"it needs a download of {CATALOG[name].download_bytes / 1e6:.0f} MB")
+    while True:
+        repo, choices, listed_as = origins.pop(0)
+        try:
+            folder = hub.download(repo, choices, most_bytes, progress)
+        except ModelError as error:
+            if not origins or isinstance(error, DownloadTooLargeError):
+                raise
+        else:
+            return folder, hub.weights_in(folder, choices) or "", listed_as
+
+
+def _settings(folder: Path, name: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / name).read_bytes()))
+    except FileNotFoundError:
+        return {}
+
+
+def _converted(folder: Path) -> Path:
+    """The folder of the model's ONNX form, which is made once."""
+    weights = (folder / "model.safetensors").resolve()
+    identity = f"{_CONVERTER} {weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
+    name = folder.parents[1].name if folder.parent.name == "snapshots" else folder.name
+    target = places.cache_home() / "models" / f"{name.removeprefix('models--')}-{zlib.crc32(os.fsencode(identity)):08x}"
+    if not (target / "model.onnx").is_file():
+        places.make_private_folder(target)
+        with file_lock(target / "lock"):
+            if not (target / "model.onnx").is_file():
+                from recall.models.convert import convert
+
+                graph = convert(folder)
+                for file in ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"):
+                    if (folder / file).is_file():
+                        places.write_private_file(target / file, (folder / file).read_bytes())
+                places.write_private_file(target / "model.onnx", graph)
+    return target

@@ -1,0 +1,1 @@
+"""A file becomes a note. Nothing here knows SQL."""

@@ -1,0 +1,179 @@
+"""What passes between the layers on the way to a search result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Mode = Literal["hybrid", "keyword", "vector", "literal"]
+Span = tuple[int, int]
+Values = str | tuple[str, ...] | list[str]
+
+
+class Passage(NamedTuple):
+    """A stretch of a note. Line n of `text` is line `line + n` of the file."""
+
+    text: str
+    line: int
+    section: str
+    date: str
+    time: str | None
+    date_source: str
+    is_properties: bool = False
+
+
+class Mention(NamedTuple):
+    """A name that a note uses, and how: link, tag, declared, name, supersedes, superseded_by or a relation.
+
+    A relation is `relation:LABEL`, a line break, and its subject where that is not the note.
+    """
+
+    name: str
+    how: str
+
+
+class Note(NamedTuple):
+    path: str
+    slug: str
+    title: str
+    kind: str
+    scope: str | None
+    status: str
+    date: str
+    time: str | None
+    date_source: str
+    tags: list[str]
+    frontmatter: dict[str, Any]
+
+
+class ParsedNote(NamedTuple):
+    """Everything that is read from one file."""
+
+    note: Note
+    passages: list[Passage]
+    names: list[tuple[str, str]]  # what it answers to, and as what: page, path, slug, title or alias
+    labels: list[str]  # searchable beside the title
+    facets: set[tuple[str, str]]  # what filters match
+    mentions: set[Mention]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Within a field any value may match; all fields must hold."""
+
+    scope: Values = ()
+    kind: Values = ()
+    tag: Values = ()
+    project: Values = ()
+    path: Values = ()
+    where: Values = ()
+    since: str | None = None
+    until: str | None = None
+    include_superseded: bool = False
+    include_forgotten: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt:
+    """A note, cited at some of its lines."""
+
+    path: str
+    line: int
+    end_line: int
+    slug: str
+    title: str
+    section: str
+    date: str
+    time: str | None
+    date_source: str
+    kind: str
+    scope: str | None
+    status: str
+    tags: list[str]
+    snippet: str
+    highlights: list[Span]
+    frontmatter: dict[str, Any]
+    decay_state: str = "alive"
+    replaces: list[str] = field(default_factory=list)
+    superseded_by: str | None = None
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form. `replaces` and `superseded_by` appear only where they apply."""
+        fields = {**vars(self), "citation": self.citation}
+        return {key: value for key, value in fields.items() if value or key not in ("replaces", "superseded_by")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Excerpt):
+    score: float
+    weak: bool
+    score_breakdown: dict[str, float]
+    ranks: dict[str, int | None]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()
+
+
+class Notice(NamedTuple):
+    """Something that the user should know beside the answer. `code` is stable; `message` is for people."""
+
+    code: str
+    message: str
+
+
+class Results(list[Item]):
+    """A list that also carries what the command line would print on stderr."""
+
+    def __init__(self, items: Iterable[Item] = (), notices: Iterable[Notice] = ()) -> None:
+        super().__init__(items)
+        self.notices = list(notices)
+        self.hidden: dict[str, int] = {}  # notes that would have ranked, by reason: superseded, forgotten
+        self.pending = 0  # passages with no vector yet
+        self.missing_sources: list[str] = []
+
+
+class FileWarning(NamedTuple):
+    path: str
+    message: str
+
+
+@dataclass(kw_only=True)
+class IngestReport:
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    embedded: int = 0
+    pending: int = 0
+    failed: bool = False  # a source is missing, or the model that was asked for cannot be used
+    warnings: list[FileWarning] = field(default_factory=list)
+    missing_sources: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.added or self.updated or self.removed or self.embedded or self.warnings)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            "warnings": [warning._asdict() for warning in self.warnings],
+            "notices": [notice._asdict() for notice in self.notices],
+        }
+
+
+class Criteria(NamedTuple):
+    """Filters in the form that notes are matched against."""
+
+    facets: list[list[tuple[str, str]]]  # a note needs one (key, value) of each list
+    paths: list[tuple[str, str | None]]  # a prefix of the absolute path, and perhaps a regex for it; any may match
+    since: str | None
+    until: str | None
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.since or self.until)

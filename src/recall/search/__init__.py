@@ -1,0 +1,1 @@
+"""A question becomes ranked, cited hits. pipeline.py is the place to start."""

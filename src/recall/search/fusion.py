@@ -1,0 +1,80 @@
+"""Reciprocal rank fusion, with the routes weighted anew for each question."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from recall.search.candidates import Candidate, Reach
+from recall.search.formulas import reciprocal_rank
+
+FULLTEXT, VECTOR, ENTITY, RERANK = "fulltext", "vector", "entity", "rerank"
+K = 2.0
+ENTITY_WEIGHT = 0.15
+Rankings = Mapping[str, list[Candidate]]
+
+
+class Signals(NamedTuple):
+    """What the routes' own results say about how far to trust them."""
+
+    coverage: float  # of the question by the best keyword hit
+    literacy: float  # whether the model reads the question's language
+    entity_share: float  # of the question that names an entity
+
+
+class Fused:
+    """One result in the making."""
+
+    def __init__(self, first: Candidate) -> None:
+        self.note_id = first.note_id
+        self.passage_id = first.passage_id
+        self.moment = first.moment
+        self.shares: dict[str, float] = {}
+        self.ranks: dict[str, int] = {}
+        self.candidates: dict[str, Candidate] = {}
+
+    @property
+    def value(self) -> float:
+        return sum(self.shares.values())
+
+
+def lead(ranking: list[Candidate]) -> float:
+    """How far the best hit stands above the next few, as a share of its score."""
+    if not ranking or ranking[0].score <= 0:
+        return 0
+    following = [max(candidate.score, 0) for candidate in ranking[1:6]]
+    return 1 - sum(following) / max(len(following), 1) / ranking[0].score
+
+
+def route_weights(rankings: Rankings, signals: Signals, configured: Mapping[str, float]) -> dict[str, float]:
+    weights = {
+        FULLTEXT: (0.1 + lead(rankings.get(FULLTEXT, []))) * (0.1 + signals.coverage) * 2,
+        VECTOR: (0.1 + lead(rankings.get(VECTOR, []))) * signals.literacy,
+    }
+    total = sum(weight for route, weight in weights.items() if rankings.get(route)) or 1
+    weights = {route: weight / total for route, weight in weights.items()}
+    weights[ENTITY] = ENTITY_WEIGHT * signals.entity_share
+    # With one route there is nothing to weigh it against.
+    return {route: weights[route] * configured.get(route, 1) if len(rankings) > 1 else 1 for route in rankings}
+
+
+def fuse(rankings: Rankings, weights: Mapping[str, float], reach: Reach, unembedded: set[int]) -> list[Fused]:
+    """`unembedded` are passages with no vector yet: their keyword rank speaks for the vector route too."""
+    fused: dict[int, Fused] = {}
+    for route, ranking in rankings.items():
+        rank, previous = 0, None
+        for position, candidate in enumerate(ranking if weights[route] else (), 1):
+            rank = rank if candidate.score == previous else position  # equals share a rank
+            previous = candidate.score
+            result = fused.setdefault(reach.key(candidate), Fused(candidate))
+            result.shares[route] = weights[route] * reciprocal_rank(rank, K)
+            result.ranks[route] = position
+            result.candidates[route] = candidate
+    for result in fused.values():
+        if FULLTEXT in result.shares and result.candidates[FULLTEXT].passage_id in unembedded:
+            imputed = result.shares[FULLTEXT] * weights[VECTOR] / weights[FULLTEXT]
+            result.shares[FULLTEXT] += max(imputed - result.shares.get(VECTOR, 0), 0)
+    return in_order(list(fused.values()))
+
+
+def in_order(results: list[Fused]) -> list[Fused]:
+    """Among equals the newer note wins."""
+    return sorted(results, key=lambda result: (-round(result.value, 9), -result.moment))

@@ -1,0 +1,100 @@
+"""Fused results become hits: each gets its best passage, a score and a citation."""
+
+from collections import defaultdict
+
+from recall.memory import entities
+from recall.memory.context import Context
+from recall.memory.lifecycle import ALIVE
+from recall.records import Hit
+from recall.search import confidence
+from recall.search.entity import EntityRoute
+from recall.search.fusion import ENTITY, FULLTEXT, RERANK, VECTOR, Fused, in_order
+from recall.search.keyword import KeywordRoute
+from recall.search.options import Options
+from recall.search.semantic import VectorRoute
+from recall.search.terms import Terms
+from recall.store import notes
+from recall.store.notes import StoredPassage
+from recall.store.selection import Selection
+from recall.text.snippets import Match, term_matches
+
+_LEAST_EXAMINED = 20  # so that a short list is the start of a longer one
+_DIMMED = 0.9
+
+
+class HitMaker:
+    def __init__(
+        self,
+        context: Context,
+        options: Options,
+        terms: Terms,
+        keyword: KeywordRoute,
+        vector: VectorRoute | None,
+        entity: EntityRoute | None,
+    ) -> None:
+        self.context, self.options, self.terms = context, options, terms
+        self.keyword, self.vector, self.entity = keyword, vector, entity
+        self.stored: dict[int, StoredPassage] = {}
+        self.confidences: dict[int, float] = {}
+
+    def with_best_passages(self, results: list[Fused], spare: int) -> list[Fused]:
+        """The leading results, each at the passage that its routes together favour."""
+        results = results[: max(self.options.top + 5, _LEAST_EXAMINED) + spare]
+        passage_ids = {candidate.passage_id for result in results for candidate in result.candidates.values()}
+        self.stored = notes.passages(self.context.index, passage_ids)
+        coverage = self.keyword.coverage(passage_ids)
+        closeness = self.vector.closeness(passage_ids) if self.vector and self.vector.literacy > 0.5 else {}
+        for passage in passage_ids:
+            self.confidences[passage] = confidence.confidence(
+                coverage[passage], closeness.get(passage), self.context.totals.passages
+            )
+        for result in results:
+            offered = dict.fromkeys(candidate.passage_id for candidate in result.candidates.values())
+            result.passage_id = max(offered, key=lambda passage: coverage[passage] + closeness.get(passage, 0))
+            result.moment = self.stored[result.passage_id].moment
+        self._level_repeats(results)
+        return in_order(results)
+
+    def _level_repeats(self, results: list[Fused]) -> None:
+        """The same words in two notes are equals, although their titles set their vectors a little apart."""
+        leaders: dict[tuple[str, float], Fused] = {}
+        for result in results:
+            if FULLTEXT in result.candidates and result.note_id not in self.context.lifecycle.faded:
+                key = (self.stored[result.passage_id].passage.text, result.candidates[FULLTEXT].score)
+                result.shares = dict(leaders.setdefault(key, result).shares)
+
+    def hits(self, results: list[Fused], stand_ins: dict[int, int], allowed: Selection) -> list[Hit]:
+        own = [max(self.confidences[each.passage_id] for each in result.candidates.values()) for result in results]
+        faded = self.context.lifecycle.faded
+        dimmed = [
+            value * (1 if faded.get(r.note_id, ALIVE) == ALIVE else _DIMMED)
+            for value, r in zip(own, results, strict=True)
+        ]
+        scores = confidence.scores(dimmed, [result.value for result in results])
+        shown: dict[int, tuple[Fused, float, StoredPassage]] = {}
+        replaces: dict[int, dict[int, None]] = defaultdict(dict)
+        for result, score in zip(results, scores, strict=True):
+            if len(shown) == self.options.top or round(score, 3) < self.options.min_score:
+                break
+            stored = self.stored[result.passage_id]
+            if successor := stand_ins.get(result.note_id):
+                replaces[successor][result.note_id] = None
+                found = next((self.stored[other.passage_id] for other in results if other.note_id == successor), None)
+                stored = found or notes.leading_passage(self.context.index, successor, allowed)
+            shown.setdefault(stored.note_id if self.options.dedupe else stored.id, (result, score, stored))
+        return [self._hit(*each, list(replaces[each[2].note_id])) for each in shown.values()]
+
+    def _hit(self, result: Fused, score: float, stored: StoredPassage, replaces: list[int]) -> Hit:
+        routes = [FULLTEXT, VECTOR, ENTITY, *([RERANK] if self.options.rerank else [])]
+        matches = term_matches(stored.passage.text, stored.language, self.terms.snippet_weights())
+        if not matches and self.entity and ENTITY in result.ranks:  # it may go by another of its names
+            found = entities.mention_pattern(self.entity.spellings).finditer(stored.passage.text)
+            matches = [Match(*match.span(), match[0], 1) for match in found]
+        score = round(score, 3)
+        return Hit(
+            **self.context.cite(stored.note_id, stored.passage, matches, replaces),
+            score=score,
+            weak=score < self.options.low_score_threshold,
+            score_breakdown={route: round(score * result.shares.get(route, 0) / result.value, 4) for route in routes},
+            ranks={route: result.ranks.get(route) for route in routes},
+        )

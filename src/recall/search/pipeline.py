@@ -1,0 +1,114 @@
+"""One search, from the question to its hits."""
+
+from collections.abc import Callable
+
+from recall.memory.context import Context
+from recall.memory.lifecycle import ALIVE
+from recall.models.runner import Runner
+from recall.records import Hit, Results
+from recall.search import constraints
+from recall.search.candidates import Candidate, Reach
+from recall.search.entity import EntityRoute
+from recall.search.fusion import ENTITY, FULLTEXT, VECTOR, Fused, Signals, fuse, in_order, route_weights
+from recall.search.hits import HitMaker
+from recall.search.keyword import KeywordRoute
+from recall.search.options import Options, requery_hint
+from recall.search.query import Query, parse_query
+from recall.search.semantic import VectorRoute
+from recall.search.terms import Terms
+from recall.store import notes
+from recall.store.selection import Selection, selected_notes
+
+_DEPTH = 100
+_DIMMED = 0.85
+_CLOSE_ENOUGH_TO_MENTION = 0.6
+
+
+class Search:
+    def __init__(
+        self,
+        context: Context,
+        text: str,
+        options: Options,
+        runner: Runner,
+        vector_route: Callable[[Query], VectorRoute | None],
+    ) -> None:
+        self.context, self.options, self.runner = context, options, runner
+        self.query = parse_query(text, context.today, context.config.date_order)
+        self.allowed = constraints.without_exclusions(context, self.query)
+        self.selection = constraints.with_phrases(context, self.query, self.allowed)
+        self.terms = Terms(context, self.query)
+        self.keyword = KeywordRoute(context, self.query, self.terms, self.selection)
+        has_subject = bool(self.terms.all) or not text.isascii()
+        self.vector = vector_route(self.query) if options.mode != "keyword" and has_subject else None
+        self.entity = EntityRoute(context, self.query) if options.mode == "hybrid" else None
+        # Hidden notes are ranked too, to be counted and replaced, so the routes reach past all of them.
+        hidden = context.lifecycle.hidden
+        spare = len(hidden) if options.dedupe else notes.passage_count(context.index, hidden)
+        self.reach = Reach(max(_DEPTH, options.top * 2) + spare, options.dedupe)
+
+    def run(self) -> Results[Hit]:
+        context, options = self.context, self.options
+        rankings = self._rank(self.selection)
+        stand_ins = self._stand_ins(rankings)
+        hidden = context.lifecycle.hidden.keys() - stand_ins.keys()
+        results = self._fuse(
+            {route: [c for c in found if c.note_id not in hidden] for route, found in rankings.items()}
+        )
+        maker = HitMaker(context, options, self.terms, self.keyword, self.vector, self.entity)
+        results = maker.with_best_passages(results, spare=len(stand_ins))
+        if options.rerank:
+            from recall.search.rerank import rerank
+
+            results = rerank(context, self.runner, self.query, results)
+        hits = maker.hits(results, stand_ins, self.allowed)
+        if self.terms.corrected and FULLTEXT in rankings:
+            context.notices.append(self.terms.corrected)
+        answer = context.results(hits, self._would_have_ranked(rankings))
+        answer.notices += requery_hint(context, options, hits, self.terms.unknown)
+        return answer
+
+    def _rank(self, selection: Selection) -> dict[str, list[Candidate]]:
+        rankings = {}
+        if self.options.mode != "vector" or not self.vector:  # with no vectors to be had, keywords answer
+            rankings[FULLTEXT] = self.keyword.rank(self.reach)
+        if self.vector:
+            rankings[VECTOR] = self.vector.rank(selection, self.reach)
+        if self.entity:
+            best_of_note = {candidate.note_id: candidate for candidate in reversed(rankings[FULLTEXT])}
+            rankings[ENTITY] = self.entity.rank(selection, self.reach, best_of_note)
+        return rankings
+
+    def _fuse(self, rankings: dict[str, list[Candidate]]) -> list[Fused]:
+        by_keyword = [candidate.passage_id for candidate in rankings.get(FULLTEXT, [])]
+        signals = Signals(
+            coverage=max(self.keyword.coverage(by_keyword[:1]).values(), default=0),
+            literacy=self.vector.literacy if self.vector else 0,
+            entity_share=self.terms.coverage(self.entity.named_terms()) if self.entity else 0,
+        )
+        weights = route_weights(rankings, signals, self.context.config.weights)
+        unembedded = set(by_keyword) - self.vector.closeness(by_keyword).keys() if self.vector else set()
+        results = fuse(rankings, weights, self.reach, unembedded)
+        for result in results:
+            if self.context.lifecycle.faded.get(result.note_id, ALIVE) != ALIVE:
+                result.shares = {route: share * _DIMMED for route, share in result.shares.items()}
+        return in_order(results)
+
+    def _stand_ins(self, rankings: dict[str, list[Candidate]]) -> dict[int, int]:
+        """The hidden notes that have a successor to show. It, too, must pass the filters."""
+        lifecycle = self.context.lifecycle
+        ranked = {candidate.note_id for found in rankings.values() for candidate in found}
+        successors = {note: new for note in ranked & lifecycle.hidden.keys() if (new := lifecycle.stand_in(note))}
+        passing = selected_notes(self.context.index, self.allowed, successors.values()) if successors else set()
+        return {note: new for note, new in successors.items() if new in passing}
+
+    def _would_have_ranked(self, rankings: dict[str, list[Candidate]]) -> list[int]:
+        """Every note is somebody's nearest neighbour, so a vector hit counts only if it is close."""
+        hidden = self.context.lifecycle.hidden
+        if not any(candidate.note_id in hidden for found in rankings.values() for candidate in found):
+            return []
+        return [
+            result.note_id
+            for result in self._fuse(rankings)[: self.options.top]
+            if result.ranks.keys() != {VECTOR} or result.candidates[VECTOR].score >= _CLOSE_ENOUGH_TO_MENTION
+        ]

@@ -1,0 +1,258 @@
+"""One SQLite file of ours: creating, recognising, migrating and querying it."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import apsw
+
+from recall import places
+from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
+from recall.locks import file_lock
+
+Row = tuple[Any, ...]
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.FormatError, apsw.ConstraintError, UnicodeDecodeError)
+_NO_WRITING = (apsw.ReadOnlyError, apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.PermissionsError)
+_MISSING_PIECES = ("no such table", "no such column", "unsupported file format", "vtable constructor failed",
+                   "invalid fts5 file format", "Error reading", "dimension mismatch")  # fmt: skip
+
+
+class Format(NamedTuple):
+    application_id: int
+    version: int
+    schema: str
+    migrations: Mapping[int, str]  # the SQL that takes each older version to the next
+
+
+class Database:
+    def __init__(self, connection: apsw.Connection, path: Path | None) -> None:
+        self.connection = connection
+        self.path = path  # None: in memory
+
+    @classmethod
+    def open(cls, path: Path, form: Format, may_write: bool, patience_ms: int = 30_000) -> Self:
+        """Open the file; with `may_write`, create or migrate it as needed."""
+        with explained(path):
+            if may_write and not exists(path):
+                _create(path, form)
+            database = cls(_connect(path, form, patience_ms), path)
+        try:
+            database._bring_up_to_date(form, may_write)
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    @classmethod
+    def in_memory(cls, form: Format, copy_of: "Database | None" = None) -> Self:
+        database = cls(apsw.Connection(":memory:"), None)
+        if copy_of:
+            database.connection.pragma("page_size", copy_of.value("PRAGMA page_size"))
+            with explained(copy_of.path), database.connection.backup("main", copy_of.connection, "main") as backup:
+                backup.step()
+        else:
+            database.run(form.schema)
+        return database
+
+    def _bring_up_to_date(self, form: Format, may_write: bool) -> None:
+        version = self.value("PRAGMA user_version")
+        _refuse_newer(self.path, version, form)
+        if version < form.version:
+            if not may_write:
+                raise StoreError(f"{self.path} is from an older recall. Run `recall ingest` once to upgrade it.")
+            with self.writing():
+                for step in range(self.value("PRAGMA user_version"), form.version):
+                    if step not in form.migrations:
+                        raise DamagedIndexError(f"{self.path} has a format version that never existed")
+                    self.run(f"{form.migrations[step]}; PRAGMA user_version = {step + 1}")
+
+    def close(self) -> None:
+        with suppress(apsw.Error):
+            self.connection.close(force=True)
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except (apsw.Error, UnicodeDecodeError) as error:
+            raise _translated(error, self.path) from error
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with explained(self.path):
+            self.connection.executemany(sql, rows)
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.run(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return [row[0] for row in self.run(sql, parameters)]
+
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """Make a Python function callable from SQL."""
+        self.connection.create_scalar_function(name, function)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        # IMMEDIATE, because a read that turns into a write fails at once instead of waiting its turn.
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Every read inside sees one state, whatever other processes write meanwhile."""
+        with self._transaction("BEGIN"):
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        self.run(begin)
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self.connection.in_transaction:
+                with suppress(apsw.Error):
+                    self.connection.execute("ROLLBACK")
+
+
+def id_list(values: Iterable[Any]) -> str:
+    """Many values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return json.dumps(list(values))
+
+
+def from_json(text: Any) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, TypeError) as error:
+        raise DamagedIndexError("the index holds a value that cannot be read") from error
+
+
+def exists(path: Path) -> bool:
+    try:
+        return path.stat().st_size > 0 or not path.is_file()
+    except OSError:
+        return False
+
+
+def belongs_to(path: Path, form: Format) -> bool:
+    """Whether the header carries our mark. It is read by hand, since SQLite will not read a damaged file's."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            header = file.read(72)
+    except OSError:
+        return False
+    return header[68:72] == form.application_id.to_bytes(4, "big")
+
+
+def set_aside(path: Path, inode: int | None) -> Path:
+    """Move a damaged file out of the way, unless another process has replaced it since it had that inode."""
+    aside = path.with_name(f"{path.name}.damaged")
+    with explained(path), file_lock(lock_path(path, "create")):
+        if inode is not None and inode == inode_of(path):
+            path.replace(aside)
+            aside.chmod(0o600)
+            _remove_side_files(path)
+    return aside
+
+
+def inode_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
+
+
+def lock_path(path: Path, purpose: str) -> Path:
+    return path.with_name(f".{path.name}.{purpose}")
+
+
+@contextmanager
+def explained(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (apsw.Error, OSError) as error:
+        raise _translated(error, path) from error
+
+
+def _translated(error: Exception, path: Path | None) -> StoreError:
+    if isinstance(error, _DAMAGE) or (isinstance(error, apsw.SQLError) and any(map(str(error).count, _MISSING_PIECES))):
+        return DamagedIndexError(f"{path} is damaged ({error}). `recall ingest` sets it aside and builds a new one.")
+    if isinstance(error, (*_NO_WRITING, OSError)):
+        reason = error.strerror if isinstance(error, OSError) else error
+        return UnwritableIndexError(f"Cannot write {path} ({reason}). Check its permissions and the free disk space.")
+    if isinstance(error, apsw.BusyError):
+        return UnwritableIndexError(f"Another program holds a lock on {path}. Close it and try again.")
+    return StoreError(f"{path} cannot be used ({error}). Run `recall doctor`.")
+
+
+def _remove_side_files(path: Path) -> None:
+    for suffix in _SIDE_FILES:
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def _create(path: Path, form: Format) -> None:
+    """Build the empty database under another name, so that nobody ever opens half of one."""
+    places.make_private_folder(path.parent)
+    with file_lock(lock_path(path, "create")):
+        if exists(path):
+            return
+        draft = path.with_name(f".{path.name}.new")
+        draft.unlink(missing_ok=True)
+        _remove_side_files(draft)
+        draft.touch(mode=0o600)
+        connection = apsw.Connection(_uri(draft), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI)
+        try:
+            marks = f"PRAGMA application_id = {form.application_id}; PRAGMA user_version = {form.version}"
+            setup = f"PRAGMA page_size = 8192; BEGIN; {marks}; {form.schema}; COMMIT; PRAGMA journal_mode = WAL"
+            connection.execute(setup).fetchall()
+        finally:
+            connection.close()
+        _remove_side_files(path)
+        draft.replace(path)
+
+
+def _uri(path: Path, options: str = "") -> str:
+    """A URI can spell a file name that is not UTF-8."""
+    escaped = "".join(
+        chr(byte) if 32 < byte < 127 and byte not in b"%?#" else f"%{byte:02X}" for byte in os.fsencode(path)
+    )
+    return f"file:{escaped}{options}"
+
+
+def _refuse_newer(path: Path | None, version: int, form: Format) -> None:
+    if version > form.version:
+        raise StoreError(f"{path} was written by a newer recall and was left untouched. Upgrade, or pass another --db.")
+
+
+def _connect(path: Path, form: Format, patience_ms: int) -> apsw.Connection:
+    if not path.is_file():
+        raise DamagedIndexError(f"{path} is not a file")
+    # An immutable connection takes no locks and makes no side files, so looking harms no stranger's database.
+    frozen = apsw.Connection(_uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    # The file may be ahead of its header while another process checkpoints; only the marks matter here.
+    frozen.config(apsw.SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1)
+    try:
+        if frozen.pragma("application_id") != form.application_id:
+            raise DamagedIndexError(f"{path} is not a database of recall's. `recall ingest` sets it aside.")
+        _refuse_newer(path, frozen.pragma("user_version"), form)
+    finally:
+        frozen.close()
+    connection = apsw.Connection(_uri(path), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI)
+    connection.set_busy_timeout(patience_ms)
+    try:
+        connection.execute("PRAGMA synchronous = NORMAL; SELECT count(*) FROM sqlite_schema").fetchall()
+    except _NO_WRITING:  # WAL needs a side file, which a read-only folder or a full disk cannot take
+        connection.close()
+        connection = apsw.Connection(_uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+    except BaseException:
+        connection.close()
+        raise
+    settings = "temp_store = MEMORY", "cache_size = -32000", "journal_size_limit = 16000000", "secure_delete = FAST"
+    connection.execute("".join(f"PRAGMA {setting};" for setting in settings)).fetchall()
+    return connection

@@ -1,0 +1,183 @@
+"""Writes notes into the index and takes them out. Callers hold a transaction, so each file's update is atomic."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from recall.records import ParsedNote, Passage
+from recall.store.database import id_list
+from recall.store.index import Index, moment
+from recall.text.analysis import name_key
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class FileState(NamedTuple):
+    source: str
+    stamp: str  # size, mtime and ctime
+    digest: bytes
+    recipe: str  # the settings and the code that it was read with
+
+
+class Analyzed(NamedTuple):
+    passage: Passage
+    language: str
+    head: str  # the terms of its title and headings
+    body: str
+    text_digest: bytes  # of what the model is to read
+
+
+class Entry(NamedTuple):
+    """A note, ready to be written."""
+
+    state: FileState
+    parsed: ParsedNote
+    passages: list[Analyzed]
+    words: set[str]
+
+
+def unanalyzed(parsed: ParsedNote, source: str, digest: bytes) -> Entry:
+    """An entry that filters and citations can use, but that no route will find."""
+    passages = [Analyzed(passage, "", "", "", b"") for passage in parsed.passages]
+    return Entry(FileState(source, "", digest, ""), parsed, passages, set())
+
+
+def file_states(index: Index) -> dict[str, FileState]:
+    rows = index.run("SELECT path, source, stamp, digest, recipe FROM files")
+    sources = {source: os.fsdecode(source) for source in {row[1] for row in rows}}
+    return {os.fsdecode(path): FileState(sources[source], *rest) for path, source, *rest in rows}
+
+
+def restamp(index: Index, stamps: dict[str, str]) -> None:
+    index.run_many("UPDATE files SET stamp = ? WHERE path = ?", [(s, os.fsencode(path)) for path, s in stamps.items()])
+
+
+def is_dated_by_mtime(index: Index, path: str) -> bool:
+    sql = """SELECT 1 FROM files f JOIN passages p USING (note_id) JOIN contents c ON c.id = p.id
+             WHERE f.path = ? AND c.date_source = 'mtime' LIMIT 1"""
+    return bool(index.value(sql, (os.fsencode(path),)))
+
+
+def problems(index: Index) -> dict[str, tuple[str, str]]:
+    """Path to its stamp at the time, and the warning that was given."""
+    return {os.fsdecode(path): (stamp, message) for path, stamp, message in index.run("SELECT * FROM problems")}
+
+
+def set_problems(index: Index, changes: dict[str, tuple[str, str] | None]) -> None:
+    for path, problem in changes.items():
+        index.run("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
+        if problem:
+            index.run("INSERT INTO problems VALUES (?, ?, ?)", (os.fsencode(path), *problem))
+
+
+def remove(index: Index, paths: Iterable[str]) -> None:
+    sql = "DELETE FROM files WHERE path = ? RETURNING note_id"
+    note_ids = [note_id for path in paths for note_id in index.column(sql, (os.fsencode(path),))]
+    if not note_ids:
+        return
+    notes = (id_list(note_ids),)
+    theirs = f"FROM passages p JOIN contents c USING (id) WHERE p.note_id {_AMONG}"
+    _add_totals(index, index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", notes))
+    words = Counter(" ".join(index.column(f"SELECT words FROM note_details WHERE id {_AMONG}", notes)).split())
+    index.run_many("UPDATE words SET notes = notes - ? WHERE word = ?", [(n, word) for word, n in words.items()])
+    index.run(f"DELETE FROM words WHERE notes <= 0 AND word {_AMONG}", (id_list(words),))
+    index.run(f"INSERT OR IGNORE INTO released SELECT text_id FROM passages WHERE note_id {_AMONG}", notes)
+    index.run(f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}", notes)
+    index.run(f"DELETE FROM contents WHERE id IN (SELECT id FROM passages WHERE note_id {_AMONG})", notes)
+    for table in ("passages", "facets", "names", "mentions"):
+        index.run(f"DELETE FROM {table} WHERE note_id {_AMONG}", notes)
+    for table in ("notes", "note_details"):
+        index.run(f"DELETE FROM {table} WHERE id {_AMONG}", notes)
+
+
+def add(index: Index, entries: Sequence[Entry]) -> None:
+    """Write notes that the index does not hold, a table at a time."""
+    note_id = index.value("SELECT coalesce(max(id), 0) FROM notes")
+    passage_id = first_new = index.value("SELECT coalesce(max(id), 0) FROM passages")
+    text_ids = _text_ids(index, [passage for entry in entries for passage in entry.passages])
+    tables = ("files", "notes", "note_details", "facets", "names", "mentions", "passages", "contents")
+    rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in tables}
+    words: Counter[str] = Counter()
+    totals = []
+    for state, parsed, passages, note_words in entries:
+        note_id += 1
+        note, path = parsed.note, os.fsencode(parsed.note.path)
+        moments = [moment(each.passage.date, each.passage.time) for each in passages]
+        lengths = [each.body.count(" ") + 1 for each in passages]
+        note_length = sum(lengths)
+        rows["files"].append((path, note_id, os.fsencode(state.source), *state[1:]))
+        rows["notes"].append((note_id, path, len(passages), min(moments), max(moments), note.status, note.kind))
+        rows["note_details"].append((note_id, json.dumps(note[1:]), " ".join(note_words)))
+        rows["facets"] += [(key, value, note_id) for key, value in parsed.facets]
+        rows["names"] += {
+            (name_key(name), how): (name_key(name), note_id, how, name) for name, how in parsed.names
+        }.values()
+        rows["mentions"] += [(mention_key(name, how), note_id, how, name) for name, how in parsed.mentions]
+        words.update(note_words)
+        for (passage, language, head, body, digest), when, length in zip(passages, moments, lengths, strict=True):
+            passage_id += 1
+            rows["passages"].append((passage_id, note_id, text_ids[digest], when, length, note_length))
+            rows["contents"].append((passage_id, *passage[1:], language, passage.text, head, body))
+            totals.append((language, 1, length))
+    for table, values in rows.items():
+        if values:
+            index.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values)
+    index.run_many(
+        "INSERT INTO words VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes", words.items()
+    )
+    _add_totals(index, totals)
+    index.run("INSERT INTO fulltext (rowid, head, body) SELECT id, head, body FROM contents WHERE id > ?", (first_new,))
+
+
+def mention_key(name: str, how: str) -> str:
+    """A succession may name its note by a path, whose last part is what the note answers to."""
+    return name_key(name.rpartition("/")[2] if how in ("supersedes", "superseded_by") else name)
+
+
+def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
+    """The id of each passage's text. A text that is new becomes pending."""
+    ids: dict[bytes, int] = {}
+    new = []
+    last = index.value("SELECT coalesce(max(id), 0) FROM texts")
+    for each in passages:
+        if each.text_digest not in ids:
+            known = index.value("SELECT id FROM texts WHERE digest = ?", (each.text_digest,))
+            if not known:
+                new.append(each)
+            ids[each.text_digest] = known or last + len(new)
+    sized = [(ids[each.text_digest], each.text_digest, len(each.passage.text.encode())) for each in new]
+    index.run_many("INSERT INTO texts VALUES (?, ?, ?)", sized)
+    dated = [(ids[each.text_digest], moment(each.passage.date, each.passage.time)) for each in new]
+    index.run_many("INSERT INTO pending VALUES (?, ?)", dated)
+    return ids
+
+
+def _add_totals(index: Index, rows: Iterable[Sequence[Any]]) -> None:
+    sql = """INSERT INTO totals VALUES (?, ?, ?)
+             ON CONFLICT DO UPDATE SET passages = passages + excluded.passages, length = length + excluded.length"""
+    index.run_many(sql, rows)
+
+
+def sweep(index: Index) -> None:
+    """Drop the texts and vectors that no passage uses any more."""
+    index.run("DELETE FROM released WHERE EXISTS (SELECT 1 FROM passages WHERE text_id = released.id)")
+    for table in ("texts", "pending", "vectors", "signs"):
+        index.run(f"DELETE FROM {table} WHERE id IN (SELECT id FROM released)")
+    index.run("DELETE FROM released")
+
+
+def clear(index: Index) -> None:
+    """Empty everything but `meta`."""
+    index.run("INSERT INTO fulltext (fulltext) VALUES ('delete-all')")
+    sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'"
+    for table in index.column(sql):
+        if table != "meta":
+            index.run(f"DELETE FROM {table}")
+
+
+def compact(index: Index) -> None:
+    """Rewrite the file, so that nothing of removed text is left in it."""
+    index.run("INSERT INTO fulltext (fulltext) VALUES ('optimize')")
+    index.run("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)")

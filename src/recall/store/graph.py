@@ -1,0 +1,82 @@
+"""Reads the names that notes answer to and the names that they use."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recall.store.database import Row, id_list
+from recall.store.index import Index
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_SUCCESSION = "how IN ('supersedes', 'superseded_by')"
+
+
+class Usage(NamedTuple):
+    """A note's use of a name, or a name of the note's own."""
+
+    key: str
+    note_id: int
+    how: str
+    name: str
+
+
+def names_with(index: Index, keys: Iterable[str]) -> list[Usage]:
+    return _usages(index, f"names WHERE key {_AMONG}", keys)
+
+
+def names_of(index: Index, note_ids: Iterable[int]) -> list[Usage]:
+    return _usages(index, f"names WHERE note_id {_AMONG}", note_ids)
+
+
+def mentions_with(index: Index, keys: Iterable[str]) -> list[Usage]:
+    return _usages(index, f"mentions WHERE key {_AMONG} AND NOT {_SUCCESSION}", keys)
+
+
+def mentions_in(index: Index, note_ids: Iterable[int]) -> list[Usage]:
+    return _usages(index, f"mentions WHERE note_id {_AMONG} AND NOT {_SUCCESSION}", note_ids)
+
+
+def known_keys(index: Index, keys: Iterable[str], recurring: int) -> list[str]:
+    """Those of the keys that name an entity. A name seen only in running text must recur in so many notes."""
+    sql = f"""SELECT value FROM json_each(?1) j
+              WHERE EXISTS (SELECT 1 FROM names WHERE key = j.value AND how = 'alias')
+                 OR EXISTS (SELECT 1 FROM mentions WHERE key = j.value AND how != 'name' AND NOT {_SUCCESSION})
+                 OR EXISTS (SELECT 1 FROM mentions WHERE key = j.value LIMIT 1 OFFSET ?2 - 1)"""
+    return index.column(sql, (id_list(keys), recurring))
+
+
+def commonest_keys(index: Index, recurring: int, count: int) -> list[str]:
+    """Entities by the notes that were seen to use them. Plain mentions may add to those."""
+    sql = f"""SELECT key FROM (
+                  SELECT key, note_id, how FROM mentions WHERE NOT {_SUCCESSION}
+                  UNION ALL SELECT key, note_id, how FROM names WHERE how = 'alias'
+              ) GROUP BY key HAVING max(how != 'name') OR count(DISTINCT note_id) >= ?
+              ORDER BY count(DISTINCT note_id) DESC, max(how != 'name') DESC, key LIMIT ?"""
+    return index.column(sql, (recurring, count))
+
+
+def successions(index: Index) -> list[Row]:
+    """(how, name as written, naming note, its path, a note that answers to the name, its path, as what)."""
+    sql = f"""SELECT m.how, m.name, m.note_id, a.path, n.note_id, b.path, n.how
+              FROM (SELECT * FROM mentions INDEXED BY successions WHERE {_SUCCESSION}) m
+              CROSS JOIN names n ON n.key = m.key AND n.note_id != m.note_id
+              CROSS JOIN notes a ON a.id = m.note_id CROSS JOIN notes b ON b.id = n.note_id"""
+    return [(*row[:3], os.fsdecode(row[3]), row[4], os.fsdecode(row[5]), row[6]) for row in index.run(sql)]
+
+
+def retired_notes(index: Index) -> list[int]:
+    return index.column("SELECT id FROM notes WHERE status IN ('superseded', 'deprecated')")
+
+
+def decay_settings(index: Index, kinds: Iterable[str], only_if_marked: bool) -> list[Row]:
+    """(note, path, digest, kind, ttl_days, decay_state) for the notes of those kinds."""
+    marked = "SELECT note_id FROM facets WHERE key IN ('=scope_hash', '=ttl_days', '=decay_state')"
+    own = "(SELECT value FROM facets INDEXED BY facets_by_note WHERE note_id = k.note_id AND key = '={}')"
+    sql = f"""SELECT k.note_id, n.path, f.digest, k.value, {own.format("ttl_days")}, {own.format("decay_state")}
+              FROM facets k CROSS JOIN notes n ON n.id = k.note_id CROSS JOIN files f ON f.path = n.path
+              WHERE k.key = 'kind' AND k.value {_AMONG} {f"AND k.note_id IN ({marked})" if only_if_marked else ""}"""
+    return [(row[0], os.fsdecode(row[1]), *row[2:]) for row in index.run(sql, (id_list(kinds),))]
+
+
+def _usages(index: Index, clause: str, values: Iterable[object]) -> list[Usage]:
+    return [Usage(*row) for row in index.run(f"SELECT key, note_id, how, name FROM {clause}", (id_list(values),))]

@@ -1,0 +1,75 @@
+"""An open index, with its settings, totals and locks."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.machinery import PathFinder
+from typing import Any, NamedTuple
+
+import apsw
+
+from recall.errors import StoreError
+from recall.locks import file_lock
+from recall.store.database import Database, explained, from_json, lock_path
+
+
+class Totals(NamedTuple):
+    notes: int
+    passages: int
+    length: int  # in terms
+    languages: dict[str, int]  # passages in each, the commonest first
+
+
+def moment(date: str, time: str | None = None) -> int:
+    return int(date.replace("-", "") + (time or "00:00:00").replace(":", ""))
+
+
+class Index(Database):
+    _has_extension = False
+
+    def meta(self, key: str) -> Any:
+        return from_json(self.value("SELECT value FROM meta WHERE key = ?", (key,)) or "null")
+
+    def set_meta(self, key: str, value: Any) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def totals(self) -> Totals:
+        rows = self.run("SELECT language, passages, length FROM totals WHERE passages > 0 ORDER BY 2 DESC, 1")
+        notes = self.value("SELECT count(*) FROM notes")
+        return Totals(notes, sum(row[1] for row in rows), sum(row[2] for row in rows), {row[0]: row[1] for row in rows})
+
+    def generation(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    def map_into_memory(self) -> None:
+        """Halves the time of a scan. Writers go without, since mapped pages count as their memory."""
+        self.run("PRAGMA mmap_size = 4000000000")
+
+    @contextmanager
+    def lock(self, purpose: str, patience: float | None = None) -> Iterator[bool]:
+        """One process at a time writes keywords, and one embeds. Neither holds up the other."""
+        with ExitStack() as stack:
+            with explained(self.path):
+                is_held = not self.path or stack.enter_context(file_lock(lock_path(self.path, purpose), patience))
+            yield is_held
+
+    def load_vector_extension(self) -> None:
+        if self._has_extension:
+            return
+        # Importing sqlite_vec would import numpy, so only its folder is looked up.
+        package = PathFinder.find_spec("sqlite_vec")
+        folders = list(package.submodule_search_locations or ()) if package else []
+        try:
+            self.connection.enable_load_extension(True)
+            self.connection.load_extension(os.path.join(folders[0], "vec0"))
+        except (apsw.Error, IndexError) as error:
+            raise ExtensionError(f"the sqlite-vec extension cannot be loaded ({error}). Reinstall recall") from error
+        finally:
+            self.connection.enable_load_extension(False)
+        self._has_extension = True
+
+
+class ExtensionError(StoreError):
+    """Vectors cannot be compared. Keywords still work."""

@@ -1,0 +1,92 @@
+"""Reads notes and passages back."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recall.records import Note, Passage
+from recall.store.database import from_json, id_list
+from recall.store.index import Index
+from recall.store.selection import Selection
+
+_PASSAGE = """SELECT p.id, p.note_id, p.moment, c.language, c.text, c.line, c.section, c.date, c.time, c.date_source,
+              c.is_properties FROM passages p JOIN contents c USING (id)"""
+
+
+class StoredPassage(NamedTuple):
+    id: int
+    note_id: int
+    moment: int
+    language: str
+    passage: Passage
+
+
+def notes(index: Index, ids: Iterable[int]) -> dict[int, Note]:
+    sql = "SELECT id, path, record FROM notes JOIN note_details USING (id) WHERE id IN (SELECT value FROM json_each(?))"
+    return {id_: Note(os.fsdecode(path), *from_json(record)) for id_, path, record in index.run(sql, (id_list(ids),))}
+
+
+def paths(index: Index, ids: Iterable[int]) -> dict[int, str]:
+    rows = index.run("SELECT id, path FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),))
+    return {id_: os.fsdecode(path) for id_, path in rows}
+
+
+def moments(index: Index, ids: Iterable[int]) -> dict[int, int]:
+    return dict(index.run("SELECT id, moment FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),)))
+
+
+def passage_count(index: Index, ids: Iterable[int]) -> int:
+    return int(
+        index.value("SELECT total(passages) FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),))
+    )
+
+
+def by_path(index: Index, path: str) -> int | None:
+    note_id: int | None = index.value("SELECT note_id FROM files WHERE path = ?", (os.fsencode(path),))
+    return note_id
+
+
+def digests(index: Index, note_paths: Iterable[str]) -> list[tuple[str, bytes]]:
+    sql = "SELECT digest FROM files WHERE path = ?"
+    return [(path, digest) for path in note_paths for digest in index.column(sql, (os.fsencode(path),))]
+
+
+def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
+    found = _passages(index, "WHERE p.id IN (SELECT value FROM json_each(?))", id_list(ids))
+    return {stored.id: stored for stored in found}
+
+
+def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredPassage:
+    """The passage that stands for a note: the start of its newest entry, a selected one if there is any."""
+    order = f"({selection.condition}) DESC, c.date_source = 'heading' DESC, c.is_properties, p.moment DESC, p.id"
+    found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 3", note_id)
+    only_headings = re.compile(r"(?:#.*+\s*+)*+")
+    has_words = (
+        each for each in found if each.moment == found[0].moment and not only_headings.fullmatch(each.passage.text)
+    )
+    return next(has_words, found[0])
+
+
+def passages_of(index: Index, note_id: int, selection: Selection) -> list[StoredPassage]:
+    return _passages(index, f"WHERE p.note_id = ? AND +({selection.condition}) ORDER BY p.id", note_id)
+
+
+def newest(index: Index, selection: Selection, count: int) -> list[int]:
+    """Note ids, by their newest selected passage."""
+    sql = f"""SELECT p.note_id FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
+              GROUP BY p.note_id ORDER BY max(p.moment) DESC, n.path DESC LIMIT ?"""
+    return index.column(sql, (count,))
+
+
+def kinds(index: Index) -> dict[str, int]:
+    return dict(index.run("SELECT kind, count(*) FROM notes GROUP BY 1 ORDER BY 2 DESC, 1"))
+
+
+def per_source(index: Index) -> dict[str, int]:
+    return {os.fsdecode(source): count for source, count in index.run("SELECT source, count(*) FROM files GROUP BY 1")}
+
+
+def _passages(index: Index, clause: str, parameter: object) -> list[StoredPassage]:
+    rows = index.run(f"{_PASSAGE} {clause}", (parameter,))
+    return [StoredPassage(row[0], row[1], row[2], row[3], Passage(*row[4:])) for row in rows]

@@ -1,0 +1,91 @@
+"""What cannot be derived from the notes: when each was first indexed and last recalled.
+
+It has a database of its own, which outlives any index. Trouble with it never stops other work.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from recall.errors import DamagedIndexError, StoreError
+from recall.store import database
+from recall.store.database import Database, Format
+
+_SCHEMA = """
+CREATE TABLE usage (
+    path BLOB PRIMARY KEY, digest BLOB NOT NULL, first_indexed TEXT NOT NULL,
+    recalled TEXT, recalled_digest BLOB, gone TEXT
+) WITHOUT ROWID;
+CREATE INDEX usage_by_digest ON usage (digest);
+CREATE INDEX usage_gone ON usage (gone) WHERE gone IS NOT NULL
+"""
+USAGE_FORMAT = Format(application_id=int.from_bytes(b"rclu", "big"), version=1, schema=_SCHEMA, migrations={})
+_KEPT_WHEN_GONE = timedelta(days=180)
+
+
+class History(NamedTuple):
+    first_indexed: str
+    recalled: str | None
+    recalled_digest: bytes | None  # the note's content at that time
+
+
+class UsageStore:
+    def __init__(self, index_path: Path) -> None:
+        self.path = index_path.with_name(f"{index_path.name.removesuffix('.db')}.usage.db")
+
+    def histories(self) -> dict[str, History]:
+        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, False, patience_ms=200)) as store:
+            rows = store.run("SELECT path, first_indexed, recalled, recalled_digest FROM usage WHERE gone IS NULL")
+            return {os.fsdecode(path): History(*rest) for path, *rest in rows}
+        return {}
+
+    def record_recalls(self, notes: Sequence[tuple[str, bytes]], today: date) -> None:
+        """`notes` are paths with their digests. A busy store is not waited for."""
+        sql = """INSERT INTO usage VALUES (?1, ?2, ?3, ?3, ?2, NULL) ON CONFLICT DO UPDATE
+                 SET recalled = max(coalesce(recalled, ''), ?3), recalled_digest = ?2
+                 WHERE recalled IS NOT ?3 OR recalled_digest IS NOT ?2"""
+        with suppress(StoreError), self._writing(patience_ms=100) as store:
+            store.run_many(sql, [(os.fsencode(path), digest, str(today)) for path, digest in notes])
+
+    def record_gone(self, paths: Sequence[str], today: date) -> None:
+        with suppress(StoreError), self._writing() as store:
+            store.run_many("UPDATE usage SET gone = ? WHERE path = ?", [(str(today), os.fsencode(p)) for p in paths])
+            store.run("DELETE FROM usage WHERE gone < ?", (str(today - _KEPT_WHEN_GONE),))
+
+    def record_indexed(self, notes: Sequence[tuple[str, bytes]], today: date) -> None:
+        """Start the clock of each new note. One that was moved or renamed takes its history along."""
+        with suppress(StoreError), self._writing() as store:
+            just_gone: dict[bytes, list[bytes]] = {}
+            for path in store.column("SELECT path FROM usage WHERE gone = ?", (str(today),)):
+                just_gone.setdefault(os.path.basename(path), []).append(path)
+            for name, digest in notes:
+                path = os.fsencode(name)
+                rows = store.run("SELECT path, gone FROM usage WHERE path = ?", (path,))
+                former = path if rows and not rows[0][1] else _former_path(store, path, digest, just_gone)
+                moved = "UPDATE OR REPLACE usage SET path = ?, digest = ?, gone = NULL WHERE path = ? RETURNING 1"
+                if not (former and store.run(moved, (path, digest, former))):
+                    store.run(
+                        "INSERT OR REPLACE INTO usage VALUES (?, ?, ?, NULL, NULL, NULL)", (path, digest, str(today))
+                    )
+
+    @contextmanager
+    def _writing(self, patience_ms: int = 2000) -> Iterator[Database]:
+        inode = database.inode_of(self.path)
+        try:
+            with closing(Database.open(self.path, USAGE_FORMAT, True, patience_ms)) as store, store.writing():
+                yield store
+        except DamagedIndexError:
+            database.set_aside(self.path, inode)
+            raise
+
+
+def _former_path(store: Database, path: bytes, digest: bytes, just_gone: dict[bytes, list[bytes]]) -> bytes | None:
+    """Where a note was before: it has the same content, or the same name as the only such note that just went."""
+    same = store.column("SELECT path FROM usage WHERE digest = ? AND gone IS NOT NULL LIMIT 1", (digest,))
+    same = same or store.column("SELECT path FROM usage WHERE digest = ? LIMIT 3", (digest,))
+    namesakes = just_gone.get(os.path.basename(path), [])
+    candidates = [*same, *(namesakes if len(namesakes) == 1 else ())]
+    return next((former for former in candidates if former == path or not os.path.lexists(former)), None)

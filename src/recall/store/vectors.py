@@ -1,0 +1,134 @@
+"""Stores vectors and finds the nearest, with sqlite-vec.
+
+They live in ordinary tables rather than vec0 ones: the scan is as fast, any filter applies before the cut,
+hits can be grouped by note, and deleted rows give their space back.
+"""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from recall.store.database import id_list
+from recall.store.index import Index
+from recall.store.selection import Selection
+
+EXACT_UP_TO = 50_000  # passages; above it, sign bits pick the vectors to compare
+_SHORTLIST = 3000
+_COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?1)), -1)"  # NULL for a zero vector
+
+
+class PendingText(NamedTuple):
+    id: int
+    digest: bytes
+    title: str
+    section: str
+    text: str
+
+
+class Neighbour(NamedTuple):
+    passage_id: int
+    note_id: int
+    moment: int
+    cosine: float
+
+
+def quantized(vector: Sequence[float]) -> bytes:
+    """A byte a dimension. Each vector is scaled to fill the range, which leaves its cosines as they are."""
+    scale = 127 / (max(map(abs, vector)) or 1)
+    return array("b", [round(value * scale) if value == value and scale == scale else 0 for value in vector]).tobytes()
+
+
+def signs(vector: Sequence[float], centre: Sequence[float]) -> bytes:
+    """A bit a dimension. Some models put every text on one side of zero, so the sign is taken from their centre."""
+    bits = "".join(["1" if value > middle else "0" for value, middle in zip(vector, centre, strict=True)])
+    return int(bits, 2).to_bytes((len(bits) + 7) // 8, "big")
+
+
+def pending_passages(index: Index) -> int:
+    return int(index.value("SELECT count(*) FROM pending CROSS JOIN passages p ON p.text_id = pending.id"))
+
+
+def workload(index: Index, of_every_text: bool, most: int = -1) -> tuple[int, int]:
+    """The number of texts to embed and their bytes, counting no further than `most` texts."""
+    chosen = "texts" if of_every_text else "pending CROSS JOIN texts USING (id)"
+    count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (most,))[0]
+    return int(count), int(size)
+
+
+def next_pending(index: Index, count: int) -> list[PendingText]:
+    """Those of the newest notes first."""
+    sql = """SELECT t.id, t.digest, d.record ->> 1, c.section, c.text FROM pending CROSS JOIN texts t USING (id)
+             CROSS JOIN passages p ON p.id = (SELECT id FROM passages WHERE text_id = t.id)
+             CROSS JOIN contents c ON c.id = p.id CROSS JOIN note_details d ON d.id = p.note_id
+             ORDER BY pending.moment DESC LIMIT ?"""
+    return [PendingText(*row) for row in index.run(sql, (count,))]
+
+
+def save(
+    index: Index, texts: Sequence[PendingText], vectors: Sequence[Sequence[float]], centre: Sequence[float]
+) -> None:
+    rows = [(text, quantized(vector), signs(vector, centre)) for text, vector in zip(texts, vectors, strict=True)]
+    with index.writing():
+        for text, vector, bits in rows:
+            # The note may have been edited, and the id reused, while the model was at work.
+            still_wanted = "DELETE FROM pending WHERE id = (SELECT id FROM texts WHERE digest = ?) RETURNING id"
+            for text_id in index.column(still_wanted, (text.digest,)):
+                index.run("INSERT INTO vectors VALUES (?, ?)", (text_id, vector))
+                index.run("INSERT INTO signs VALUES (?, ?)", (text_id, bits))
+
+
+def discard_all(index: Index) -> None:
+    index.run("DELETE FROM vectors; DELETE FROM signs")
+    sql = "SELECT id, coalesce((SELECT max(moment) FROM passages WHERE text_id = texts.id), 0) FROM texts"
+    index.run(f"INSERT OR IGNORE INTO pending {sql}")
+
+
+def any_stored(index: Index) -> bool:
+    return bool(index.value("SELECT 1 FROM vectors LIMIT 1"))
+
+
+def nearest(
+    index: Index,
+    vector: Sequence[float],
+    centre: Sequence[float],
+    selection: Selection,
+    count: int,
+    per_note: bool,
+) -> list[Neighbour]:
+    """The nearest passages; with `per_note`, the nearest passage of each of the nearest notes."""
+    index.load_vector_extension()
+    if selection.passages <= EXACT_UP_TO:
+        return _compare(index, vector, selection.condition, count, per_note)
+    found: list[Neighbour] = []
+    for _ in range(3):  # again if a few long notes filled the whole shortlist
+        wanted = max(_SHORTLIST, count * 4)
+        shortlist = _shortlist(index, signs(vector, centre), selection, wanted)
+        among = f"p.text_id IN ({', '.join(map(str, shortlist))}) AND +({selection.condition})"
+        found += _compare(index, vector, among, count - len(found), per_note)
+        if len(found) >= min(count, 30) or len(shortlist) < wanted:
+            break
+        seen = ", ".join(str(neighbour.note_id) for neighbour in found)
+        selection = selection._replace(condition=f"{selection.condition} AND p.note_id NOT IN ({seen})")
+    return sorted(found, key=lambda neighbour: -neighbour.cosine)
+
+
+def _compare(index: Index, vector: Sequence[float], condition: str, count: int, per_note: bool) -> list[Neighbour]:
+    sql = f"""SELECT p.id, p.note_id, p.moment, {f"max({_COSINE})" if per_note else _COSINE} AS cosine
+              FROM passages p CROSS JOIN vectors v ON v.id = p.text_id WHERE {condition}
+              {"GROUP BY p.note_id" if per_note else ""} ORDER BY cosine DESC, p.moment DESC LIMIT ?2"""
+    return [Neighbour(*row) for row in index.run(sql, (quantized(vector), count))]
+
+
+def _shortlist(index: Index, bits: bytes, selection: Selection, count: int) -> list[int]:
+    chosen = "signs s"
+    if not selection.is_everything:
+        chosen = f"passages p CROSS JOIN signs s ON s.id = p.text_id WHERE {selection.condition}"
+    sql = f"SELECT s.id FROM {chosen} ORDER BY vec_distance_hamming(vec_bit(s.bits), vec_bit(?)) LIMIT ?"
+    return index.column(sql, (bits, count))
+
+
+def cosines(index: Index, vector: Sequence[float], passage_ids: Iterable[int]) -> dict[int, float]:
+    """For those of the passages that have a vector."""
+    sql = f"""SELECT p.id, {_COSINE} FROM passages p CROSS JOIN vectors v ON v.id = p.text_id
+              WHERE p.id IN (SELECT value FROM json_each(?2))"""
+    return dict(index.run(sql, (quantized(vector), id_list(passage_ids))))

@@ -1,0 +1,1 @@
+"""Words, dates and encodings: one reading for notes and queries alike."""

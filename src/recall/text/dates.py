@@ -1,0 +1,105 @@
+"""Calendar dates, however they are spelled."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from recall.errors import UsageError
+
+_MONTH_NAMES = (
+    "january jan enero ene", "february feb febrero", "march mar marzo", "april apr abril abr", "may mayo",
+    "june jun junio", "july jul julio", "august aug agosto ago", "september sept sep septiembre setiembre",
+    "october oct octubre", "november nov noviembre", "december dec diciembre dic",
+)  # fmt: skip
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAY_NAMES = (
+    "monday lunes", "tuesday martes", "wednesday miercoles", "thursday jueves", "friday viernes",
+    "saturday sabado", "sunday domingo",
+)  # fmt: skip
+WEEKDAYS = {name: number for number, names in enumerate(_WEEKDAY_NAMES) for name in names.split()}
+YEAR = r"(?:19|2[01])\d\d"
+
+
+class FoundDate(NamedTuple):
+    day: date | None  # None: day and month could be either way round
+    time: str | None
+    start: int
+    end: int
+
+
+def today() -> date:
+    """Today, or the day that RECALL_NOW names."""
+    value = os.environ.get("RECALL_NOW", "").strip()
+    if not value:
+        return date.today()
+    try:
+        return date.fromisoformat(value[:10])
+    except ValueError:
+        raise UsageError(f"RECALL_NOW is {value!r}, which is not a date. Write it as 2026-03-04.") from None
+
+
+@cache
+def _spellings() -> list[re.Pattern[str]]:
+    day, month, year = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", f"(?P<year>{YEAR})"
+    name, ordinal, gap = r"(?P<name>[a-z]{3,10})\.?", r"(?:st|nd|rd|th|o|\.)?", r"[-\s,_/]{1,3}"
+    spellings = (
+        rf"{year}(?P<mark>[-_/. ]){month}(?P=mark){day}(?!\d)",
+        rf"{year}(?P<month>\d\d)(?P<day>\d\d)(?=(?:\d{{4}}|\d{{6}})?(?![a-su-z\d]))",
+        rf"{year} ?[年년] ?{month} ?[月월] ?{day} ?[日号號일]?",
+        rf"{day}{ordinal}{gap}(?:de |of )?{name}{gap}(?:del? )?{year}(?!\d)",
+        rf"(?<![a-z]){name}{gap}{day}{ordinal}{gap}{year}(?!\d)",
+        rf"{year}{gap}{name}{gap}{day}(?!\d)",
+        rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){year}(?!\d)",
+    )
+    return [re.compile(rf"(?<!\d){spelling}", re.ASCII) for spelling in spellings]
+
+
+def find_dates(text: str, order: str | None = None) -> Iterator[FoundDate]:
+    """The real dates in `text`, clearest spelling first. `order` (dmy or mdy) settles 03/04/2026."""
+    text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower()
+    if not re.search(YEAR, text):
+        return
+    for spelling in _spellings():
+        for match in spelling.finditer(text):
+            readings = _readings(match.groupdict(), order)
+            if readings:
+                day = readings.pop() if len(readings) == 1 else None
+                yield FoundDate(day, _time_after(text[match.end() : match.end() + 24]), *match.span())
+
+
+def find_date(text: str, order: str | None = None) -> FoundDate | None:
+    return next(find_dates(text, order), None)
+
+
+def _readings(fields: dict[str, str], order: str | None) -> set[date]:
+    if "first" in fields:
+        first, second = int(fields["first"]), int(fields["second"])
+        by_order = {"dmy": (second, first), "mdy": (first, second)}
+        pairs = [by_order[order]] if order and by_order[order][0] <= 12 else list(by_order.values())
+    else:
+        pairs = [(MONTHS.get(fields["name"], 0) if "name" in fields else int(fields["month"]), int(fields["day"]))]
+    return {day for pair in pairs if (day := valid_date(int(fields["year"]), *pair))}
+
+
+def valid_date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _time_after(text: str) -> str | None:
+    match = re.match(r"(?:[t\s,_-]{1,3}|\sat\s)(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?", text, re.ASCII)
+    match = match or re.match(r"[t_-]?(\d\d)[-.]?(\d\d)[-.]?(\d\d)?()(?![a-y\d])", text, re.ASCII)
+    if not match:
+        return None
+    hour = int(match[1]) % 12 + (12 if match[4] == "pm" else 0) if match[4] else int(match[1])
+    return clock_time(hour, int(match[2]), int(match[3] or 0))
+
+
+def clock_time(hour: int, minute: int, second: int) -> str | None:
+    return f"{hour:02}:{minute:02}:{second:02}" if hour < 24 and minute < 60 and second < 60 else None

@@ -1,0 +1,44 @@
+"""Separates what a note says from the markup and machine data around it."""
+
+import re
+
+WIKILINK = r"\[\[([^\[\]\n]{1,300})\]\]"
+MARKDOWN_LINK = r"\[([^\[\]\n]{0,300})\]\(\s*(<[^<>\n]{1,1000}>|[^\s()]{1,2000})[^()\n]{0,300}\)"
+
+
+def without_blobs(text: str) -> str:
+    """Drop base64, hex dumps and the like. Hashes and ids are short enough to stay."""
+    if not re.search(r"\S{60}", text):
+        return text
+    wrapped = r"(?m)(?:^[ \t]*[A-Za-z0-9+/]{60,}={0,2}\n){3,}(?:[ \t]*[A-Za-z0-9+/]+={1,2}$)?"
+    text = re.sub(wrapped, lambda match: "\n" * match[0].count("\n") if _is_dense(match[0]) else match[0], text)
+    run = r"(?<![\w+/=~%-])[\w+/=~%-]{160,}"
+    return re.sub(run, lambda match: "…" if _is_dense(match[0]) else match[0], text, flags=re.ASCII)
+
+
+def _is_dense(run: str) -> bool:
+    """Long paths and slugs break into words at their punctuation; encoded data does not."""
+    sample = run[:4000]
+    return sum(map(sample.count, "/-_")) * 11 < len(sample) and not re.fullmatch(r"(?:[0-9a-f]{64}\s+)+\w*", sample)
+
+
+def link_target(inner: str) -> str:
+    """The page that the inside of a wikilink names."""
+    return re.split(r"\\?\||(?<![A-Z])#", inner)[0].strip()
+
+
+def unlink(text: str) -> str:
+    """Links read as their visible words."""
+    if "[" not in text:
+        return text
+    text = re.sub(WIKILINK, lambda match: match[1].rpartition("|")[2], text)
+    return re.sub(f"!?{MARKDOWN_LINK}", r"\1", text)
+
+
+def prose(text: str) -> str:
+    """The words of some markdown on one line, as a model should read them."""
+    text = re.sub(r"https?://[^\s)\]>]+|\(\([0-9a-f-]{36}\)\)|#\+(?:BEGIN|END)_\w+", "", unlink(text))
+    text = re.sub(
+        r"(?m)^[ \t>*+-]*+(?:#{1,6} )?|\*\*|`+|\{\{|\}\}|</?[a-z]{0,10}(?: [^<>\n]{0,200}=[^<>\n]{0,200})?>", "", text
+    )
+    return " ".join(text.split())

@@ -1,0 +1,99 @@
+"""Picks the stretch of a passage to show: the note's own words, with the places that matched."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from recall import limits
+from recall.records import Span
+from recall.text.analysis import is_unspaced, token_spans, token_terms
+
+_LENGTH = 420
+_LEAD = 140  # how much may come before the first match
+
+
+class Snippet(NamedTuple):
+    text: str
+    first_line: int  # from 0 at the top of the passage
+    last_line: int
+    highlights: list[Span]
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+    weight: float
+
+
+def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list[Match]:
+    """Where `text` holds the terms."""
+    found: list[Match] = []
+    for start, end, token in token_spans(text) if weights else ():
+        if is_unspaced(token) and len(token) == end - start:
+            for at in range(len(token)):
+                terms = (term for term in (token[at : at + 2], token[at]) if term in weights)
+                if term := next(terms, None):
+                    found.append(Match(start + at, start + at + len(term), term, weights[term]))
+        else:
+            found += [
+                Match(start, end, term, weights[term]) for term in token_terms(token, language) if term in weights
+            ]
+    return found
+
+
+def cut_snippet(text: str, matches: list[Match], keep_blank_tail: bool = False) -> Snippet:
+    """An exact stretch of `text` that starts shortly before the best cluster of matches."""
+    anchor = max(range(len(matches)), key=lambda first: _worth(matches, first), default=None)
+    start = _after_headings(text) if anchor is None else _start_before(text, matches[anchor].start)
+    start += len(text[start:]) - len(text[start:].lstrip())
+    end = len(text) if len(text) - start <= limits.SNIPPET_CHARS else _end_after(text, start)
+    shown = text[start:end].rstrip()
+    first_line = text.count("\n", 0, start) if shown else 0
+    blank_tail = re.match(r"\s*", text[start + len(shown) :]) if keep_blank_tail else None
+    below = blank_tail[0].count("\n") - bool(text[start + len(shown) :].strip()) if blank_tail else 0
+    highlights: list[Span] = []
+    for match in matches:
+        if start <= match.start < start + len(shown):
+            span = (match.start - start, min(match.end - start, len(shown)))
+            overlaps = highlights and span[0] <= highlights[-1][1]
+            highlights.append((highlights[-1][0], max(span[1], highlights.pop()[1])) if overlaps else span)
+    return Snippet(shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights)
+
+
+def _worth(matches: list[Match], first: int) -> float:
+    """Distinct terms count once; those that stand side by side, as a phrase does, count for more."""
+    weights: dict[str, float] = {}
+    previous = matches[first]
+    for match in matches[first : first + 40]:
+        if match.end > matches[first].start + _LENGTH - _LEAD:
+            break
+        is_adjacent = match.term != previous.term and match.start - previous.end <= 4
+        weights[match.term] = max(weights.get(match.term, 0), match.weight * (1.5 if is_adjacent else 1))
+        previous = match
+    return sum(weights.values())
+
+
+def _after_headings(text: str) -> int:
+    headings = re.match(r"(?:\s*(?:- )?#{1,6} .*\n)+(?=\s*\S)", text)
+    return headings.end() if headings else 0
+
+
+def _start_before(text: str, place: int) -> int:
+    line = text.rfind("\n", 0, place) + 1
+    if place - line > _LEAD:
+        lead = text[place - _LEAD : place]
+        boundary = re.search(r"[.!?]\s+|[。！？]", lead) or re.search(r"\s+", lead)
+        return place - _LEAD + (boundary.end() if boundary else _LEAD // 2)
+    # The line above often says what this one is about. A heading is cited anyway.
+    above = text.rfind("\n", 0, max(line - 2, 0)) + 1
+    is_context = line > 1 and place - above <= _LEAD and not text[above:line].lstrip().startswith(("#", "- #"))
+    return above if is_context else line
+
+
+def _end_after(text: str, start: int) -> int:
+    earliest, latest = start + _LENGTH - 100, start + limits.SNIPPET_CHARS
+    for boundary in (r"\n", r"(?<=[.!?])\s|(?<=[。！？])", r"\s"):
+        if found := re.compile(boundary).search(text, earliest, latest):
+            return found.start()
+    return start + _LENGTH

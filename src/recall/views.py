@@ -1,0 +1,94 @@
+"""What the commands other than search return. Kept apart from records.py, which every search has to load."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """A note, or some of its lines, as it is on disk now."""
+
+    path: str
+    line: int
+    end_line: int
+    total_lines: int
+    body_line: int  # the first line after the frontmatter
+    slug: str
+    title: str
+    date: str
+    date_source: str
+    kind: str
+    scope: str | None
+    status: str
+    tags: list[str]
+    frontmatter: dict[str, Any]
+    text: str
+    replaces: list[str]
+    superseded_by: str | None
+    backlinks: list[str]
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    notes: int
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    name: str
+    type: str  # entity or note
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    relation: str
+    weight: int = 1
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    path: str
+    source_type: str | None
+    notes: int
+    missing: bool
+
+
+@dataclass(frozen=True)
+class WarmProcess:
+    pid: int
+    model: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    notes: int
+    passages: int
+    pending: int
+    model: str
+    index: str
+    index_bytes: int
+    config: str | None
+    sources: list[SourceStatus]
+    kinds: dict[str, int]
+    languages: dict[str, int]
+    warm: list[WarmProcess]
+    advice: list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: str  # ok, warning or problem
+    message: str
+    remedy: str | None = None
