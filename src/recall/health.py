@@ -38,8 +38,8 @@ def status(workspace: Workspace) -> Status:
             passages=totals.passages,
             pending=pending,
             model="auto" if is_undecided else label(stored.name if stored and wanted != model_choice.NONE else wanted),
-            index=str(config.index),
-            index_bytes=config.index.stat().st_size if index.path else 0,
+            index=str(config.index_path),
+            index_bytes=config.index_path.stat().st_size if index.path else 0,
             config=str(config.file) if config.file else None,
             sources=[
                 SourceStatus(source.path, source.kind, per_source.get(source.path, 0), _is_missing(source, missing))
@@ -152,13 +152,10 @@ def _check_index(index: Index, config: Config) -> Iterator[Finding]:
     if not sync.is_ready(index):
         yield Finding("index", WARNING, "the notes are not indexed yet", "Run `recall ingest`.")
     elif not disagreements:
-        yield Finding(
-            "index",
-            OK,
-            f"{counted(totals.notes, 'note')} and {counted(totals.passages, 'passage')} agree with their keywords and vectors",
-        )
+        contents = f"{counted(totals.notes, 'note')} and {counted(totals.passages, 'passage')}"
+        yield Finding("index", OK, f"{contents} agree with their keywords and vectors")
     if pending:
         yield Finding("index", WARNING, f"{counted(pending, 'passage')} still to embed", "Run `recall ingest`.")
-    folder = next(folder for folder in config.index.parents if folder.exists())
+    folder = next(folder for folder in config.index_path.parents if folder.exists())
     if not os.access(folder, os.W_OK) or not folder.is_dir():
         yield Finding("index", PROBLEM, f"{folder} cannot be written", "Mend its permissions, or pass --db.")

@@ -40,11 +40,11 @@ class Workspace:
             self._temporary = None
 
     def has_index(self) -> bool:
-        return database.exists(self.config.index)
+        return database.exists(self.config.index_path)
 
     @contextmanager
     def open(self, may_write: bool) -> Iterator[Index]:
-        path = self.config.index
+        path = self.config.index_path
         try:
             index = Index.open(path, INDEX_FORMAT, may_write)
         except DamagedIndexError:
@@ -133,11 +133,11 @@ class Workspace:
             return work(index, report)
 
     def _recovering(self, work: Callable[[list[Notice]], Answer], notices: list[Notice]) -> Answer:
-        inode = database.inode_of(self.config.index)
+        inode = database.inode_of(self.config.index_path)
         try:
             return work(notices)
         except DamagedIndexError:
-            aside = database.set_aside(self.config.index, inode)
+            aside = database.set_aside(self.config.index_path, inode)
             notices.append(Notice("rebuilt", f"The index was damaged and has been built anew. The old one is {aside}."))
             return work(notices)
 

@@ -68,7 +68,7 @@ def _folder_config(folder: Path, db: Location) -> Config:
     if os.path.isfile(folder):
         raise ConfigError(f"{folder} is a file, not a folder of notes. For a config file, pass --config.")
     # With an index, a folder that has gone is an unmounted source rather than a typing mistake.
-    if not os.path.isdir(folder) and not os.path.exists(config.index):
+    if not os.path.isdir(folder) and not os.path.exists(config.index_path):
         raise ConfigError(f"There is no folder {folder}. Check the path given by --dir or MEMORIES_DIR.")
     return config
 
@@ -142,7 +142,7 @@ def _resolve(
         origin=origin,
         file=file,
         home=home,
-        index=_resolved(db or named_index or home / "index.db"),
+        index_path=_resolved(db or named_index or home / "index.db"),
         index_is_trusted=trusted or bool(db) or not named_index,
         sources=list({source.path: source for source in sources}.values()),
         exclude=[(regex, excludes) for regex, excludes in keys.get("exclude", [])],

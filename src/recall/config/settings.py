@@ -25,7 +25,7 @@ class Config(NamedTuple):
     origin: Path  # the config file, or the folder that is the whole corpus
     file: Path | None
     home: Path  # this corpus's folder under the data home
-    index: Path
+    index_path: Path
     index_is_trusted: bool  # False where a config that the user did not name chose the index file
     sources: list[Source]
     exclude: list[tuple[str, bool]]  # a regex, and whether a match excludes or brings back

@@ -41,7 +41,7 @@ class Update:
         self.report = IngestReport()
         self.known = documents.file_states(index)
         self.problems = documents.problems(index)
-        self.usage = UsageStore(config.index)
+        self.usage = UsageStore(config.index_path)
         self.today = today()
         self.is_settled = True
         self.pruned: list[str] = []

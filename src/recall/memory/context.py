@@ -70,7 +70,9 @@ class Context:
 
     def record_recalls(self, paths: list[str]) -> None:
         if paths:
-            UsageStore(self.config.index).record_recalls(notes.digests(self.index, dict.fromkeys(paths)), self.today)
+            UsageStore(self.config.index_path).record_recalls(
+                notes.digests(self.index, dict.fromkeys(paths)), self.today
+            )
 
     def results(self, items: Iterable[Cited], would_have_ranked: Iterable[int] = ()) -> Results[Cited]:
         results = Results(items, self.notices)

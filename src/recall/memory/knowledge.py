@@ -31,7 +31,8 @@ def memories_about(context: Context, name: str, top: int) -> Results[Excerpt]:
     """Its own page first, then the newest."""
     known = entities.resolve(context, name)
     ties = entities.ties(context, known, context.selection)
-    ordered = sorted(context.by_age(ties)[::-1], key=lambda note: ties[note].relation != OWN_PAGE)
+    newest_first = context.by_age(ties)[::-1]
+    ordered = sorted(newest_first, key=lambda note: ties[note].relation != OWN_PAGE)
     shown = [note for note in ordered if note not in context.lifecycle.hidden]
     results = context.results([_excerpt(context, known, note, ties[note]) for note in shown[:top]], ties)
     return _with_summary(results, context, name, len(ties), len(shown))

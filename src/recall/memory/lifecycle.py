@@ -48,7 +48,7 @@ def hidden_notices(hidden: dict[str, int]) -> list[Notice]:
 def _faded(index: Index, config: Config, today: date) -> dict[int, str]:
     days = {kind_key(kind): ttl for kind, ttl in (_DEFAULT_DECAY if config.decay is None else config.decay).items()}
     decaying = graph.decay_settings(index, days, only_if_marked=config.decay is None)
-    histories = UsageStore(config.index).histories() if decaying else {}
+    histories = UsageStore(config.index_path).histories() if decaying else {}
     states = {}
     for note, path, digest, kind, own_days, declared in decaying:
         ttl = int(own_days) if own_days and own_days.isdecimal() else days[kind]

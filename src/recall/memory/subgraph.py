@@ -42,7 +42,8 @@ class _Drawing:
             return []
         self.expanded.add(known.name)
         centre = self._entity(known)
-        ordered = sorted(context.by_age(ties)[::-1], key=lambda note: ties[note].relation == entities.MENTIONS)
+        newest_first = context.by_age(ties)[::-1]
+        ordered = sorted(newest_first, key=lambda note: ties[note].relation == entities.MENTIONS)
         usages = graph.mentions_in(context.index, ordered[:_NOTES_READ])
         neighbours = self._neighbours(known, usages, _NEIGHBOURS_DRAWN[distance])
         for neighbour, together in neighbours:

@@ -75,10 +75,10 @@ class LocalEmbedder:
         run = self._model.query_embed if as_query else self._model.passage_embed
 
         def embed_one(text: str) -> list[float]:
-            total: NDArray[np.float64] = sum(
-                _unit(next(iter(run([prefix + window])))) * len(window or " ") for window in self.windows(text, prefix)
-            )  # type: ignore[assignment]
-            return _unit(total).tolist()  # type: ignore[no-any-return]
+            windows = self.windows(text, prefix)
+            parts = [_unit(next(iter(run([prefix + window])))) * len(window or " ") for window in windows]
+            vector: list[float] = np.nan_to_num(_unit(np.sum(parts, axis=0))).tolist()
+            return vector
 
         return _on_every_core(embed_one, texts)
 
@@ -97,7 +97,7 @@ class LocalEmbedder:
 
 
 def _unit(vector: NDArray[Any]) -> NDArray[Any]:
-    return vector / max(float(np.sqrt((vector * vector).sum())), 1e-12)
+    return np.asarray(vector / max(float(np.sqrt((vector * vector).sum())), 1e-12))
 
 
 class LocalReranker:

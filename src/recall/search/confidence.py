@@ -1,21 +1,32 @@
 """A score that means the same from one question to the next. Ranks cannot give that: something is always first."""
 
+import math
 from collections.abc import Sequence
 
 WEAK_BELOW = 0.3
-COVERAGE_SHARE = 0.3
-CUT = 0.6
-KEYWORD_CUT = 0.4
+_KEYWORD_CUT = 0.42
+_BLEND_CUT = 0.6  # for the english model and 500 passages
+_BLEND_RANGE = 0.8
+_ENGLISH_SPREAD = 0.144
 _LOOKAHEAD = 3
 
 
-def confidence(coverage: float, closeness: float | None, passages: int) -> float:
-    """From the share of the question's words that a passage holds, and its closeness in meaning if that is known."""
-    by_words = _rescaled(coverage, KEYWORD_CUT, 1)
-    if closeness is None:
-        return by_words
-    blend = _rescaled(COVERAGE_SHARE * coverage + (1 - COVERAGE_SHARE) * closeness, CUT, 1.4)
-    return max(blend, by_words * coverage**3 * 0.7)
+def by_words(coverage: float) -> float:
+    """Confidence from the share of the question's information that a passage holds."""
+    return _rescaled(coverage, _KEYWORD_CUT, 1)
+
+
+def by_words_and_meaning(coverage: float, closeness: float, spread: float, passages: int, is_unspaced: bool) -> float:
+    """Chance alone brings some passage closer the more passages there are, and the noisier the model is.
+
+    Models set any two Chinese or Japanese texts close together, while character pairs seldom match by chance,
+    so there the words count for more.
+    """
+    cut = _BLEND_CUT + 0.008 * math.log(max(passages, 1) / 500) + 1.5 * max(spread - _ENGLISH_SPREAD, 0)
+    share, cut = (0.4, cut + 0.03) if is_unspaced else (0.25, cut)
+    blend = _rescaled(share * coverage + (1 - share) * closeness, cut, cut + _BLEND_RANGE)
+    # A passage with every word of the question is on topic even if the model cannot tell, as with a rare name.
+    return max(blend, 0.7 * by_words(coverage) * coverage**3)
 
 
 def _rescaled(value: float, cut: float, certain: float) -> float:

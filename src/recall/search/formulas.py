@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
-K1 = 1.2
+K1 = 1.0
 B = 0.75
 _REACH = 12  # terms further apart than this are not near one another
 
@@ -21,7 +22,7 @@ def saturation(count: float, length: float, mean_length: float) -> float:
 def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float]) -> float:
     """A bonus for different terms that stand close together. `occurrences` are (position, term) in order."""
     nearness = [0.0] * len(weights)
-    for (before, first), (after, second) in zip(occurrences, occurrences[1:], strict=False):
+    for (before, first), (after, second) in pairwise(occurrences):
         if first != second and after - before <= _REACH:
             closeness = min(weights[first], weights[second]) / (after - before)
             nearness[first] = max(nearness[first], closeness)

@@ -1,5 +1,6 @@
 """Reciprocal rank fusion, with the routes weighted anew for each question."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ from recall.search.candidates import Candidate, Reach
 from recall.search.formulas import reciprocal_rank
 
 FULLTEXT, VECTOR, ENTITY, RERANK = "fulltext", "vector", "entity", "rerank"
-K = 2.0
-ENTITY_WEIGHT = 0.15
+K = 1.5
+ENTITY_WEIGHT = 0.08
 Rankings = Mapping[str, list[Candidate]]
 
 
@@ -16,7 +17,9 @@ class Signals(NamedTuple):
     """What the routes' own results say about how far to trust them."""
 
     coverage: float  # of the question by the best keyword hit
-    literacy: float  # whether the model reads the question's language
+    identifiers: float  # the part of that coverage that is identifiers, which no model can read
+    is_foreign: bool  # the best vector hit is in another language than the question, where keywords cannot see
+    literacy: float  # how well the model reads the question's language
     entity_share: float  # of the question that names an entity
 
 
@@ -37,23 +40,33 @@ class Fused:
 
 
 def lead(ranking: list[Candidate]) -> float:
-    """How far the best hit stands above the next few, as a share of its score."""
+    """How far the best hit stands above the next five, as a share of its score."""
     if not ranking or ranking[0].score <= 0:
         return 0
-    following = [max(candidate.score, 0) for candidate in ranking[1:6]]
-    return 1 - sum(following) / max(len(following), 1) / ranking[0].score
+    return 1 - sum(max(candidate.score, 0) for candidate in ranking[1:6]) / 5 / ranking[0].score
+
+
+def keyword_share(keyword: list[Candidate], vector: list[Candidate], signals: Signals) -> float:
+    """The weight of keywords against vectors, from 0 to 1. docs/ranking.md says where the coefficients come from."""
+    if not keyword or not vector:
+        return bool(keyword)
+    odds = math.exp(
+        -1.3
+        + 3.3 * lead(keyword)
+        - 5.0 * lead(vector)
+        + 2.0 * signals.coverage
+        + 3.0 * signals.identifiers
+        - 0.8 * signals.is_foreign
+    )
+    return odds / (odds + signals.literacy)
 
 
 def route_weights(rankings: Rankings, signals: Signals, configured: Mapping[str, float]) -> dict[str, float]:
-    weights = {
-        FULLTEXT: (0.1 + lead(rankings.get(FULLTEXT, []))) * (0.1 + signals.coverage) * 2,
-        VECTOR: (0.1 + lead(rankings.get(VECTOR, []))) * signals.literacy,
-    }
-    total = sum(weight for route, weight in weights.items() if rankings.get(route)) or 1
-    weights = {route: weight / total for route, weight in weights.items()}
-    weights[ENTITY] = ENTITY_WEIGHT * signals.entity_share
-    # With one route there is nothing to weigh it against.
-    return {route: weights[route] * configured.get(route, 1) if len(rankings) > 1 else 1 for route in rankings}
+    if len(rankings) == 1:
+        return dict.fromkeys(rankings, 1)
+    share = keyword_share(rankings[FULLTEXT], rankings.get(VECTOR, []), signals)
+    weights = {FULLTEXT: share, VECTOR: 1 - share, ENTITY: ENTITY_WEIGHT * signals.entity_share}
+    return {route: weight * configured.get(route, 1) for route, weight in weights.items()}
 
 
 def fuse(rankings: Rankings, weights: Mapping[str, float], reach: Reach, unembedded: set[int]) -> list[Fused]:

@@ -16,6 +16,7 @@ from recall.search.terms import Terms
 from recall.store import notes
 from recall.store.notes import StoredPassage
 from recall.store.selection import Selection
+from recall.text.languages import UNSTEMMED
 from recall.text.snippets import Match, term_matches
 
 _LEAST_EXAMINED = 20  # so that a short list is the start of a longer one
@@ -42,18 +43,23 @@ class HitMaker:
         results = results[: max(self.options.top + 5, _LEAST_EXAMINED) + spare]
         passage_ids = {candidate.passage_id for result in results for candidate in result.candidates.values()}
         self.stored = notes.passages(self.context.index, passage_ids)
-        coverage = self.keyword.coverage(passage_ids)
+        coverage = {passage: self.terms.coverage(held) for passage, held in self.keyword.terms_in(passage_ids).items()}
         closeness = self.vector.closeness(passage_ids) if self.vector and self.vector.literacy > 0.5 else {}
         for passage in passage_ids:
-            self.confidences[passage] = confidence.confidence(
-                coverage[passage], closeness.get(passage), self.context.totals.passages
-            )
+            self.confidences[passage] = self._confidence(passage, coverage[passage], closeness.get(passage))
         for result in results:
             offered = dict.fromkeys(candidate.passage_id for candidate in result.candidates.values())
             result.passage_id = max(offered, key=lambda passage: coverage[passage] + closeness.get(passage, 0))
             result.moment = self.stored[result.passage_id].moment
         self._level_repeats(results)
         return in_order(results)
+
+    def _confidence(self, passage: int, coverage: float, closeness: float | None) -> float:
+        if closeness is None or not self.vector:
+            return confidence.by_words(coverage)
+        is_unspaced = self.stored[passage].language in UNSTEMMED and self.vector.query.likely_language in UNSTEMMED
+        spread, passages = self.vector.calibration.spread, self.context.totals.passages
+        return confidence.by_words_and_meaning(coverage, closeness, spread, passages, is_unspaced)
 
     def _level_repeats(self, results: list[Fused]) -> None:
         """The same words in two notes are equals, although their titles set their vectors a little apart."""

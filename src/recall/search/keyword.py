@@ -16,10 +16,10 @@ from recall.store import fulltext
 from recall.store.database import Row
 from recall.store.selection import Selection
 
-HEAD_WEIGHT = 2.0
-NOTE_SHARE = 0.35
-PROXIMITY_WEIGHT = 0.15
-PERIOD_BOOST = 0.4
+HEAD_WEIGHT = 1.5
+NOTE_SHARE = 0.45
+PROXIMITY_WEIGHT = 0.25
+PERIOD_BOOST = 0.7
 _POSTINGS_BUDGET = 12_000  # the rarest terms are fetched in full; the rest are only counted in the best passages
 _EXAMINED = 60
 _EXAMINED_FOR_COMMON_TERMS = 240
@@ -120,6 +120,7 @@ class KeywordRoute:
             self._add_postings(term, postings)
         self._total(passages & self._places.keys())
 
-    def coverage(self, passage_ids: Iterable[int]) -> dict[int, float]:
-        found = fulltext.terms_of(self._index, passage_ids)
-        return {each.id: self._terms.coverage({*each.head.split(), *each.body.split()}) for each in found}
+    def terms_in(self, passage_ids: Iterable[int]) -> dict[int, set[str]]:
+        return {
+            each.id: {*each.head.split(), *each.body.split()} for each in fulltext.terms_of(self._index, passage_ids)
+        }

@@ -41,7 +41,7 @@ def search_literally(config: Config, needle: str, filters: Filters, options: Opt
         hits = list({(hit.path, 0 if options.dedupe else hit.line): hit for hit in hits}.values())[: options.top]
         results = context.results(hits, ranked[: options.top])
         results.notices += requery_hint(context, options, hits, [])
-        if record and config.index.exists():
+        if record and config.index_path.exists():
             context.record_recalls([hit.path for hit in hits])
         return results
     finally:

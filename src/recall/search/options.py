@@ -27,5 +27,6 @@ def requery_hint(context: Context, options: Options, hits: list[Hit], unknown_wo
         advice.append("a lower --min-score")
     if options.mode in ("keyword", "literal"):
         advice.append("--mode hybrid")
-    message = f"{found} in {context.config.origin}; it may not be in your notes.{unknown} Try {', '.join(advice)} or `recall recent`."
+    verdict = f"{found} in {context.config.origin}; it may not be in your notes."
+    message = f"{verdict}{unknown} Try {', '.join(advice)} or `recall recent`."
     return [Notice("weak" if hits else "no_results", message)]

@@ -34,7 +34,7 @@ class Search:
         vector_route: Callable[[Query], VectorRoute | None],
     ) -> None:
         self.context, self.options, self.runner = context, options, runner
-        self.query = parse_query(text, context.today, context.config.date_order)
+        self.query = parse_query(text, context.today, context.config.date_order, context.languages[0])
         self.allowed = constraints.without_exclusions(context, self.query)
         self.selection = constraints.with_phrases(context, self.query, self.allowed)
         self.terms = Terms(context, self.query)
@@ -81,8 +81,12 @@ class Search:
 
     def _fuse(self, rankings: dict[str, list[Candidate]]) -> list[Fused]:
         by_keyword = [candidate.passage_id for candidate in rankings.get(FULLTEXT, [])]
+        best_terms = {term for held in self.keyword.terms_in(by_keyword[:1]).values() for term in held}
+        nearest = notes.passages(self.context.index, [each.passage_id for each in rankings.get(VECTOR, [])[:1]])
         signals = Signals(
-            coverage=max(self.keyword.coverage(by_keyword[:1]).values(), default=0),
+            coverage=self.terms.coverage(best_terms),
+            identifiers=self.terms.identifier_coverage(best_terms),
+            is_foreign=any(stored.language != self.query.likely_language for stored in nearest.values()),
             literacy=self.vector.literacy if self.vector else 0,
             entity_share=self.terms.coverage(self.entity.named_terms()) if self.entity else 0,
         )

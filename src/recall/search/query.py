@@ -18,7 +18,8 @@ class Query(NamedTuple):
     text: str  # without its exclusions and quotes
     phrases: list[str]
     excluded: list[str]
-    language: str | None
+    language: str | None  # if its words tell
+    likely_language: str
     period: list[tuple[int, int]]  # first and last moments, the likeliest reading first
     period_words: str
 
@@ -30,7 +31,7 @@ class Query(NamedTuple):
         return 0
 
 
-def parse_query(text: str, today: date, date_order: str | None) -> Query:
+def parse_query(text: str, today: date, date_order: str | None, usual_language: str) -> Query:
     phrases: list[str] = []
     excluded: list[str] = []
 
@@ -44,4 +45,4 @@ def parse_query(text: str, today: date, date_order: str | None) -> Query:
     period = find_period(plain, today, date_order)
     ranges = [(moment(str(first)), moment(str(last), "23:59:59")) for first, last in period.ranges] if period else []
     language = languages.detect(plain, folded_words(plain))
-    return Query(plain, phrases, excluded, language, ranges, period.words if period else "")
+    return Query(plain, phrases, excluded, language, language or usual_language, ranges, period.words if period else "")

@@ -15,8 +15,8 @@ from recall.text.embeddable import embedded_text
 from recall.text.languages import ENGLISH
 
 DEPTH = 12
-WEIGHT = 1.5
-TEMPERATURE = 3.0
+WEIGHT = 1.3
+TEMPERATURE = 5.0
 
 
 def reads_only_english(config: Config) -> bool:

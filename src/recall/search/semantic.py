@@ -15,31 +15,26 @@ PERIOD_BOOST = 0.25
 
 class VectorRoute:
     def __init__(self, context: Context, query: Query, vector: list[float], calibration: Calibration) -> None:
-        self._index, self._query, self._vector, self._calibration = context.index, query, vector, calibration
-        # A query too short to tell is probably in the language of the notes.
-        language = query.language or next(iter(context.totals.languages), ENGLISH)
-        if language in UNSTEMMED and not query.language:
-            language = ENGLISH
-        self.literacy = (
-            1 if calibration.is_multilingual or language == ENGLISH else 0.05 if language in UNSTEMMED else 0.3
-        )
+        self._index, self.query, self._vector, self.calibration = context.index, query, vector, calibration
+        is_read = calibration.is_multilingual or query.likely_language == ENGLISH
+        self.literacy = 1 if is_read else 0.02 if query.likely_language in UNSTEMMED else 0.15
 
     def rank(self, selection: Selection, reach: Reach) -> list[Candidate]:
-        selections = [selection, *([within(self._index, selection, self._query.period)] if self._query.period else [])]
+        selections = [selection, *([within(self._index, selection, self.query.period)] if self.query.period else [])]
         return reach.best(
             Candidate(
-                self._calibration.closeness(cosine) + PERIOD_BOOST * self._query.period_fit(moment),
+                self.calibration.closeness(cosine) + PERIOD_BOOST * self.query.period_fit(moment),
                 moment,
                 passage,
                 note,
             )
             for each in selections
             for passage, note, moment, cosine in vectors.nearest(
-                self._index, self._vector, self._calibration.centre, each, *reach
+                self._index, self._vector, self.calibration.centre, each, *reach
             )
         )
 
     def closeness(self, passage_ids: Iterable[int]) -> dict[int, float]:
         """For those of the passages that have a vector."""
         cosines = vectors.cosines(self._index, self._vector, passage_ids)
-        return {passage: self._calibration.closeness(cosine) for passage, cosine in cosines.items()}
+        return {passage: self.calibration.closeness(cosine) for passage, cosine in cosines.items()}

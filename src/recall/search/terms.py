@@ -97,9 +97,9 @@ class Terms:
 
     def _add_run(self, run: str, need: float) -> None:
         pairs = []
-        for pair in character_pairs(run):
-            kana = sum("ぁ" <= character <= "ゖ" or character in "的了是在和" for character in pair)
-            pairs.append(self._term(pair, _GRAMMAR_WEIGHT if kana == len(pair) else 1, need * (0.2 if kana else 1)))
+        for two in character_pairs(run):
+            grammar = sum("ぁ" <= character <= "ゖ" or character in "的了是在和" for character in two)
+            pairs.append(self._term(two, _GRAMMAR_WEIGHT if grammar == len(two) else 1, need * (0.2 if grammar else 1)))
         for position, pair in enumerate(pairs if len(run) > 1 else ()):
             for character in filter(stands_alone, pair.word):
                 is_new = (character,) not in self._by_forms
@@ -166,6 +166,12 @@ class Terms:
                 )
                 covered += term.need * term.idf * min(held, 1)
         return covered / total if total else 0
+
+    def identifier_coverage(self, present: set[str]) -> float:
+        """The share of the question that is identifiers, such as OPS-0217, which such a passage holds whole."""
+        named = (term for term in self.all if not term.word.replace("-", "").replace("'", "").isalpha())
+        forms = {term.forms[0] for term in named if re.search(r"[-._+#]|[a-z]\d|\d[a-z]", term.forms[0])}
+        return self.coverage(forms & present)
 
     def snippet_weights(self) -> dict[str, float]:
         has_primary = any(term.frequency for term in self.all if not term.is_secondary)

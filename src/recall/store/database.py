@@ -14,6 +14,7 @@ from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
 from recall.locks import file_lock
 
 Row = tuple[Any, ...]
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes an id_list
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.FormatError, apsw.ConstraintError, UnicodeDecodeError)
 _NO_WRITING = (apsw.ReadOnlyError, apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.PermissionsError)
@@ -120,7 +121,7 @@ class Database:
 
 
 def id_list(values: Iterable[Any]) -> str:
-    """Many values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    """Many values as one parameter, for AMONG."""
     return json.dumps(list(values))
 
 

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from recall.records import ParsedNote, Passage
-from recall.store.database import id_list
+from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
 from recall.text.analysis import name_key
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class FileState(NamedTuple):
@@ -78,18 +76,18 @@ def remove(index: Index, paths: Iterable[str]) -> None:
     if not note_ids:
         return
     notes = (id_list(note_ids),)
-    theirs = f"FROM passages p JOIN contents c USING (id) WHERE p.note_id {_AMONG}"
+    theirs = f"FROM passages p JOIN contents c USING (id) WHERE p.note_id {AMONG}"
     _add_totals(index, index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", notes))
-    words = Counter(" ".join(index.column(f"SELECT words FROM note_details WHERE id {_AMONG}", notes)).split())
+    words = Counter(" ".join(index.column(f"SELECT words FROM note_details WHERE id {AMONG}", notes)).split())
     index.run_many("UPDATE words SET notes = notes - ? WHERE word = ?", [(n, word) for word, n in words.items()])
-    index.run(f"DELETE FROM words WHERE notes <= 0 AND word {_AMONG}", (id_list(words),))
-    index.run(f"INSERT OR IGNORE INTO released SELECT text_id FROM passages WHERE note_id {_AMONG}", notes)
+    index.run(f"DELETE FROM words WHERE notes <= 0 AND word {AMONG}", (id_list(words),))
+    index.run(f"INSERT OR IGNORE INTO released SELECT text_id FROM passages WHERE note_id {AMONG}", notes)
     index.run(f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}", notes)
-    index.run(f"DELETE FROM contents WHERE id IN (SELECT id FROM passages WHERE note_id {_AMONG})", notes)
+    index.run(f"DELETE FROM contents WHERE id IN (SELECT id FROM passages WHERE note_id {AMONG})", notes)
     for table in ("passages", "facets", "names", "mentions"):
-        index.run(f"DELETE FROM {table} WHERE note_id {_AMONG}", notes)
+        index.run(f"DELETE FROM {table} WHERE note_id {AMONG}", notes)
     for table in ("notes", "note_details"):
-        index.run(f"DELETE FROM {table} WHERE id {_AMONG}", notes)
+        index.run(f"DELETE FROM {table} WHERE id {AMONG}", notes)
 
 
 def add(index: Index, entries: Sequence[Entry]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from recall.store.database import Row, id_list
+from recall.store.database import AMONG, Row, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
 
@@ -47,9 +47,10 @@ def postings(index: Index, forms: Sequence[str], selection: Selection) -> list[R
         "SELECT doc, sum(col = 'head') AS head, sum(col = 'body') AS body FROM occurrences WHERE term = ? GROUP BY 1"
     )
     if len(forms) > 1:  # two stems of one word stand side by side, and are not to count twice
-        counts = f"SELECT doc, max(head) AS head, max(body) AS body FROM ({' UNION ALL '.join([counts] * len(forms))}) GROUP BY 1"
+        each = " UNION ALL ".join([counts] * len(forms))
+        counts = f"SELECT doc, max(head) AS head, max(body) AS body FROM ({each}) GROUP BY 1"
     sql = f"""SELECT p.id, p.note_id, p.moment, p.length, p.note_length, o.head, o.body
-              FROM ({counts}) o CROSS JOIN passages p ON p.id = o.doc WHERE {_tested(selection)}"""
+              FROM ({counts}) o CROSS JOIN passages p ON p.id = o.doc WHERE {selection.test}"""
     return index.run(sql, forms)
 
 
@@ -57,7 +58,7 @@ def best_matches(index: Index, expression: str, selection: Selection, count: int
     """Passage ids by FTS5's own BM25, for terms too common to fetch every posting of."""
     matches = f"""SELECT p.id, p.note_id, p.moment, bm25(fulltext, 2, 1) AS score
                   FROM fulltext CROSS JOIN passages p ON p.id = fulltext.rowid
-                  WHERE fulltext MATCH ? AND {_tested(selection)}"""
+                  WHERE fulltext MATCH ? AND {selection.test}"""
     if per_note:
         matches = (
             f"WITH m AS MATERIALIZED ({matches}) SELECT id, note_id, moment, min(score) AS score FROM m GROUP BY 2"
@@ -75,7 +76,7 @@ def texts_matching(index: Index, expression: str, selection: Selection, most: in
     """(passage, note, moment, text, section) for each passage that matches."""
     sql = f"""SELECT p.id, p.note_id, p.moment, c.text, c.section
               FROM fulltext CROSS JOIN passages p ON p.id = fulltext.rowid CROSS JOIN contents c ON c.id = p.id
-              WHERE fulltext MATCH ? AND {_tested(selection)} LIMIT ?"""
+              WHERE fulltext MATCH ? AND {selection.test} LIMIT ?"""
     return index.run(sql, (expression, most))
 
 
@@ -93,11 +94,4 @@ def words_starting(index: Index, prefix: str, shortest: int, longest: int) -> di
 
 
 def words_among(index: Index, words: Iterable[str]) -> dict[str, int]:
-    return dict(
-        index.run("SELECT word, notes FROM words WHERE word IN (SELECT value FROM json_each(?))", (id_list(words),))
-    )
-
-
-def _tested(selection: Selection) -> str:
-    """The condition as a test on each row. Left to itself, SQLite would loop over the selection for every match."""
-    return f"+({selection.condition})"
+    return dict(index.run(f"SELECT word, notes FROM words WHERE word {AMONG}", (id_list(words),)))

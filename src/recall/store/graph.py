@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.store.database import Row, id_list
+from recall.store.database import AMONG, Row, id_list
 from recall.store.index import Index
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _SUCCESSION = "how IN ('supersedes', 'superseded_by')"
 
 
@@ -21,19 +20,19 @@ class Usage(NamedTuple):
 
 
 def names_with(index: Index, keys: Iterable[str]) -> list[Usage]:
-    return _usages(index, f"names WHERE key {_AMONG}", keys)
+    return _usages(index, f"names WHERE key {AMONG}", keys)
 
 
 def names_of(index: Index, note_ids: Iterable[int]) -> list[Usage]:
-    return _usages(index, f"names WHERE note_id {_AMONG}", note_ids)
+    return _usages(index, f"names WHERE note_id {AMONG}", note_ids)
 
 
 def mentions_with(index: Index, keys: Iterable[str]) -> list[Usage]:
-    return _usages(index, f"mentions WHERE key {_AMONG} AND NOT {_SUCCESSION}", keys)
+    return _usages(index, f"mentions WHERE key {AMONG} AND NOT {_SUCCESSION}", keys)
 
 
 def mentions_in(index: Index, note_ids: Iterable[int]) -> list[Usage]:
-    return _usages(index, f"mentions WHERE note_id {_AMONG} AND NOT {_SUCCESSION}", note_ids)
+    return _usages(index, f"mentions WHERE note_id {AMONG} AND NOT {_SUCCESSION}", note_ids)
 
 
 def known_keys(index: Index, keys: Iterable[str], recurring: int) -> list[str]:
@@ -74,7 +73,7 @@ def decay_settings(index: Index, kinds: Iterable[str], only_if_marked: bool) -> 
     own = "(SELECT value FROM facets INDEXED BY facets_by_note WHERE note_id = k.note_id AND key = '={}')"
     sql = f"""SELECT k.note_id, n.path, f.digest, k.value, {own.format("ttl_days")}, {own.format("decay_state")}
               FROM facets k CROSS JOIN notes n ON n.id = k.note_id CROSS JOIN files f ON f.path = n.path
-              WHERE k.key = 'kind' AND k.value {_AMONG} {f"AND k.note_id IN ({marked})" if only_if_marked else ""}"""
+              WHERE k.key = 'kind' AND k.value {AMONG} {f"AND k.note_id IN ({marked})" if only_if_marked else ""}"""
     return [(row[0], os.fsdecode(row[1]), *row[2:]) for row in index.run(sql, (id_list(kinds),))]
 
 

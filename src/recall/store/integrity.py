@@ -5,21 +5,23 @@ import apsw
 from recall.errors import DamagedIndexError, UnwritableIndexError
 from recall.store.index import Index
 
-_MUST_BE_ZERO = {
-    "notes with no file record": "SELECT count(*) FROM notes WHERE id NOT IN (SELECT note_id FROM files)",
-    "files with no note": "SELECT count(*) FROM files WHERE note_id NOT IN (SELECT id FROM notes JOIN note_details USING (id))",
-    "notes with missing passages": "SELECT count(*) FROM notes n WHERE passages != (SELECT count(*) FROM passages WHERE note_id = n.id)",
-    "passages with no note": "SELECT count(*) FROM passages WHERE note_id NOT IN (SELECT id FROM notes)",
-    "passages with no text": "SELECT count(*) FROM passages WHERE id NOT IN (SELECT id FROM contents) OR text_id NOT IN (SELECT id FROM texts)",
-    "passages with no keyword row": "SELECT count(*) FROM passages WHERE id NOT IN (SELECT id FROM fulltext_docsize)",
-    "keyword rows with no passage": "SELECT count(*) FROM fulltext_docsize WHERE id NOT IN (SELECT id FROM passages)",
-    "miscounted passages": "SELECT abs((SELECT count(*) FROM passages) - (SELECT coalesce(sum(passages), 0) FROM totals))",
-    "orphan vectors": """SELECT count(*) FROM (SELECT id FROM vectors UNION SELECT id FROM signs UNION SELECT id FROM texts)
-                         WHERE id NOT IN (SELECT text_id FROM passages) AND id NOT IN (SELECT id FROM released)""",
-    "texts that are neither embedded nor pending": """SELECT count(*) FROM texts
+# Each names rows that must not exist.
+_STRAYS = {
+    "notes with no file record": "notes WHERE id NOT IN (SELECT note_id FROM files)",
+    "files with no note": "files WHERE note_id NOT IN (SELECT id FROM notes JOIN note_details USING (id))",
+    "notes with missing passages": "notes n WHERE passages != (SELECT count(*) FROM passages WHERE note_id = n.id)",
+    "passages with no note": "passages WHERE note_id NOT IN (SELECT id FROM notes)",
+    "passages with no content": "passages WHERE id NOT IN (SELECT id FROM contents)",
+    "passages with no text to embed": "passages WHERE text_id NOT IN (SELECT id FROM texts)",
+    "passages with no keyword row": "passages WHERE id NOT IN (SELECT id FROM fulltext_docsize)",
+    "keyword rows with no passage": "fulltext_docsize WHERE id NOT IN (SELECT id FROM passages)",
+    "wrong totals": "(SELECT total(passages) AS n FROM totals) WHERE n != (SELECT count(*) FROM passages)",
+    "orphan vectors": """(SELECT id FROM vectors UNION SELECT id FROM signs UNION SELECT id FROM texts)
+        WHERE id NOT IN (SELECT text_id FROM passages) AND id NOT IN (SELECT id FROM released)""",
+    "texts that are neither embedded nor pending": """texts
         WHERE (id IN (SELECT id FROM vectors JOIN signs USING (id))) = (id IN (SELECT id FROM pending))""",
-    "vector sizes beyond the first": "SELECT max(count(DISTINCT length(vector)) - 1, 0) FROM vectors",
-}  # fmt: skip
+    "vectors of another size": "vectors WHERE length(vector) != (SELECT length(vector) FROM vectors LIMIT 1)",
+}
 
 
 def sqlite_version() -> str:
@@ -38,7 +40,8 @@ def extension_version(index: Index) -> str:
 def disagreements(index: Index) -> list[str]:
     with index.snapshot():
         found = [line for line in index.column("PRAGMA integrity_check(3)") if line != "ok"]
-        found += [f"{count:,} {what}" for what, sql in _MUST_BE_ZERO.items() if (count := index.value(sql))]
+        counts = {what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _STRAYS.items()}
+        found += [f"{count:,} {what}" for what, count in counts.items() if count]
     try:
         # Worded as an insert, but it only compares the keyword index with the passages.
         index.run("INSERT INTO fulltext (fulltext, rank) VALUES ('integrity-check', 1)")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recall.records import Note, Passage
-from recall.store.database import from_json, id_list
+from recall.store.database import AMONG, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
 
@@ -23,23 +23,21 @@ class StoredPassage(NamedTuple):
 
 
 def notes(index: Index, ids: Iterable[int]) -> dict[int, Note]:
-    sql = "SELECT id, path, record FROM notes JOIN note_details USING (id) WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT id, path, record FROM notes JOIN note_details USING (id) WHERE id {AMONG}"
     return {id_: Note(os.fsdecode(path), *from_json(record)) for id_, path, record in index.run(sql, (id_list(ids),))}
 
 
 def paths(index: Index, ids: Iterable[int]) -> dict[int, str]:
-    rows = index.run("SELECT id, path FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),))
+    rows = index.run(f"SELECT id, path FROM notes WHERE id {AMONG}", (id_list(ids),))
     return {id_: os.fsdecode(path) for id_, path in rows}
 
 
 def moments(index: Index, ids: Iterable[int]) -> dict[int, int]:
-    return dict(index.run("SELECT id, moment FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),)))
+    return dict(index.run(f"SELECT id, moment FROM notes WHERE id {AMONG}", (id_list(ids),)))
 
 
 def passage_count(index: Index, ids: Iterable[int]) -> int:
-    return int(
-        index.value("SELECT total(passages) FROM notes WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),))
-    )
+    return int(index.value(f"SELECT total(passages) FROM notes WHERE id {AMONG}", (id_list(ids),)))
 
 
 def by_path(index: Index, path: str) -> int | None:
@@ -53,7 +51,7 @@ def digests(index: Index, note_paths: Iterable[str]) -> list[tuple[str, bytes]]:
 
 
 def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
-    found = _passages(index, "WHERE p.id IN (SELECT value FROM json_each(?))", id_list(ids))
+    found = _passages(index, f"WHERE p.id {AMONG}", id_list(ids))
     return {stored.id: stored for stored in found}
 
 
@@ -69,7 +67,7 @@ def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredP
 
 
 def passages_of(index: Index, note_id: int, selection: Selection) -> list[StoredPassage]:
-    return _passages(index, f"WHERE p.note_id = ? AND +({selection.condition}) ORDER BY p.id", note_id)
+    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id", note_id)
 
 
 def newest(index: Index, selection: Selection, count: int) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from recall.records import Criteria
-from recall.store.database import id_list
+from recall.store.database import AMONG, id_list
 from recall.store.index import Index, Totals, moment
 
 _table_numbers = count()
@@ -22,6 +22,11 @@ class Selection(NamedTuple):
     def is_everything(self) -> bool:
         return self.condition == "1"
 
+    @property
+    def test(self) -> str:
+        """The condition for rows that are found another way. Without the plus, SQLite may loop over it instead."""
+        return f"+({self.condition})"
+
 
 def everything(totals: Totals) -> Selection:
     return Selection("1", totals.notes, totals.passages)
@@ -35,7 +40,7 @@ def select(index: Index, criteria: Criteria, totals: Totals, without_notes: Iter
         conditions.append(f"id IN ({sql})")
         parameters += values
     if excluded := list(without_notes):
-        conditions.append("id NOT IN (SELECT value FROM json_each(?))")
+        conditions.append(f"id NOT {AMONG}")
         parameters.append(id_list(excluded))
     first = moment(criteria.since) if criteria.since else 0
     last = moment(criteria.until or "9999-12-31", "23:59:59")
@@ -61,12 +66,12 @@ def within(index: Index, selection: Selection, ranges: list[tuple[int, int]]) ->
     overlaps = " OR ".join(f"(moment >= {first} AND first_moment <= {last})" for first, last in ranges)
     inside = " OR ".join(f"p.moment BETWEEN {first} AND {last}" for first, last in ranges)
     passages = min(selection.passages, int(index.value(f"SELECT total(passages) FROM notes WHERE {overlaps}")))
-    condition = f"p.note_id IN (SELECT id FROM notes WHERE {overlaps}) AND ({inside}) AND +({selection.condition})"
+    condition = f"p.note_id IN (SELECT id FROM notes WHERE {overlaps}) AND ({inside}) AND {selection.test}"
     return selection._replace(condition=condition, passages=passages)
 
 
 def selected_notes(index: Index, selection: Selection, among: Iterable[int]) -> set[int]:
-    sql = f"SELECT note_id FROM passages p WHERE p.note_id IN (SELECT value FROM json_each(?)) AND +({selection.condition})"
+    sql = f"SELECT note_id FROM passages p WHERE p.note_id {AMONG} AND {selection.test}"
     return set(index.column(sql, (id_list(among),)))
 
 

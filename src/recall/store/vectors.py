@@ -35,7 +35,7 @@ class Neighbour(NamedTuple):
 def quantized(vector: Sequence[float]) -> bytes:
     """A byte a dimension. Each vector is scaled to fill the range, which leaves its cosines as they are."""
     scale = 127 / (max(map(abs, vector)) or 1)
-    return array("b", [round(value * scale) if value == value and scale == scale else 0 for value in vector]).tobytes()
+    return array("b", [round(value * scale) for value in vector]).tobytes()
 
 
 def signs(vector: Sequence[float], centre: Sequence[float]) -> bytes:
@@ -103,7 +103,7 @@ def nearest(
     for _ in range(3):  # again if a few long notes filled the whole shortlist
         wanted = max(_SHORTLIST, count * 4)
         shortlist = _shortlist(index, signs(vector, centre), selection, wanted)
-        among = f"p.text_id IN ({', '.join(map(str, shortlist))}) AND +({selection.condition})"
+        among = f"p.text_id IN ({', '.join(map(str, shortlist))}) AND {selection.test}"
         found += _compare(index, vector, among, count - len(found), per_note)
         if len(found) >= min(count, 30) or len(shortlist) < wanted:
             break

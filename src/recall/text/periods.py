@@ -101,7 +101,10 @@ def _months(text: str, now: date) -> Iterator[Period]:
         clear = len(name) > 4 and name not in _ALSO_WORDS
         if clear or match["year"] or day or (match["cue"] and (len(name) > 3 or name == "may")):
             yield Period(_in_years(now, match["year"], MONTHS[name], day), match[0])
-    han = rf"(?:(?P<year>{YEAR})年|(?P<last>[去昨]年))?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?"
+    han = (
+        rf"(?:(?P<year>{YEAR})年|(?P<last>[去昨]年))?"
+        r"(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?"
+    )
     for match in re.finditer(han, text):
         month = _HAN_MONTHS.index(match["month"]) + 1 if match["month"] in _HAN_MONTHS else int(match["month"])
         year = str(now.year - 1) if match["last"] else match["year"]
@@ -152,7 +155,7 @@ def read_bound(value: str, option: str, now: date, order: str | None = None) -> 
         raise UsageError(
             f"{option} {value}: day and month could be either way round. Write 2026-03-04, or set date_order."
         )
-    if period := find_period(f"in {text}", now, order):
-        if found or not re.search(r"\d", f"in {text}".replace(period.words, "")):
-            return period.ranges[0]
+    period = find_period(f"in {text}", now, order)
+    if period and (found or not re.search(r"\d", f"in {text}".replace(period.words, ""))):  # 2026-03-45 is no month
+        return period.ranges[0]
     raise UsageError(f"{option} {value} is not a date. Use a form like 2026-03-04, 2026-03, 7d or yesterday.")
