@@ -9,13 +9,13 @@ from recall import limits, places
 from recall.config import Config
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
 from recall.ingest import sync
-from recall.ingest.embed import EMBED_LOCK, Embedding
+from recall.ingest.embed import Embedding
 from recall.model_choice import pending_passages
 from recall.models.runner import Runner
 from recall.records import IngestReport, Notice
 from recall.reporting import Progress
 from recall.store import database, selection
-from recall.store.index import Index
+from recall.store.index import KEYWORD_LOCK, Index
 from recall.store.schema import INDEX_FORMAT
 
 Answer = TypeVar("Answer")
@@ -64,7 +64,7 @@ class Workspace:
 
         def work(notices: list[Notice]) -> IngestReport:
             with self.open(may_write=True) as index:
-                report = self._rebuild(index, prune) if rebuild else sync.sync(index, self.config, self.progress, prune)
+                report = (sync.rebuild if rebuild else sync.sync)(index, self.config, self.progress, prune)
                 self._save_config_cache()
                 embedding = Embedding(index, self.config, self._patient_runner, self.progress, report)
                 embedding.settle_choice()
@@ -122,7 +122,7 @@ class Workspace:
                 embedding.fill_if_quick()
         else:
             if not sync.is_ready(index):
-                with suppress(UnwritableIndexError), index.lock(sync.KEYWORD_LOCK):
+                with suppress(UnwritableIndexError), index.lock(KEYWORD_LOCK):
                     pass  # a first ingest may be under way
             report = IngestReport(missing_sources=sync.last_missing(index))
         warnings = [Notice("file_warning", f"{path}: {message}") for path, message in report.warnings]
@@ -147,25 +147,6 @@ class Workspace:
             with suppress(StoreError), self.open(may_write=False) as index:
                 return Index.in_memory(INDEX_FORMAT, copy_of=index)
         return Index.in_memory(INDEX_FORMAT)
-
-    def _rebuild(self, index: Index, prune: bool) -> IngestReport:
-        from recall.notes.discover import Listing
-        from recall.store import documents
-
-        with index.lock(EMBED_LOCK), index.lock(sync.KEYWORD_LOCK):
-            listing = Listing(self.config)
-            if not prune and (listing.missing or listing.empty or listing.unreachable):
-                report = sync.write_changes(index, self.config, listing, self.progress, prune)
-                if report.missing_sources:
-                    report.notices.append(
-                        Notice("not_rebuilt", "The index was not rebuilt, since that would lose them.")
-                    )
-                    return report
-            with index.writing():
-                documents.clear(index)
-                index.set_meta("synced", None)
-            documents.compact(index)
-            return sync.write_changes(index, self.config, listing, self.progress, prune)
 
     def _config_notices(self) -> list[Notice]:
         return [Notice("config", warning) for warning in self.config.warnings]

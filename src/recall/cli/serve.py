@@ -1,3 +1,60 @@
-def mcp() -> None: ...
-def skill() -> None: ...
-def web() -> None: ...
+"""recall mcp, skill and web"""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from recall.cli import output
+from recall.cli.options import Corpus, with_shared_options
+from recall.errors import RecallError
+from recall.text.printable import printable
+
+
+@with_shared_options
+def mcp(corpus: Corpus) -> None:
+    """Serve the notes to an agent, as an MCP server on stdio."""
+    from recall.mcp.server import build_server
+
+    build_server(corpus(keep_warm=True, quiet=True)).run("stdio")
+
+
+def skill(
+    install: Annotated[
+        Path | None, Option(metavar="DIR", help="Write it to DIR/SKILL.md, such as ~/.claude/skills/recall.")
+    ] = None,
+) -> None:
+    """Print the skill that teaches an agent to use recall."""
+    text = files("recall.cli").joinpath("SKILL.md").read_text(encoding="utf-8")
+    if not install:
+        output.write(text.rstrip("\n"))
+        return
+    folder = install.expanduser()
+    # Agents look for skills/NAME/SKILL.md, and would not see one that lay in skills/ itself.
+    file = (folder / "recall" if folder.name == "skills" else folder) / "SKILL.md"
+    try:
+        if file.exists() and b"name: recall\n" not in file.read_bytes():
+            raise RecallError(f"{file} is another skill and was left as it is. Name a folder of recall's own.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise RecallError(f"Cannot write {file}: {error.strerror}. Name a folder that you can write to.") from None
+    output.write(f"Wrote {printable(str(file))}")
+
+
+@with_shared_options
+def web(
+    corpus: Corpus,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help="The port; else 8377, or any that is free.")
+    ] = None,
+) -> None:
+    """Open a dashboard on this machine: search, timeline, reader and graph."""
+    from recall.web.server import serve
+
+    def announce(url: str) -> None:
+        output.write(url)
+        output.say("Open that address in a browser. Ctrl-C stops.", "dim")
+
+    serve(corpus(quiet=True), port, announce)

@@ -10,7 +10,7 @@ from recall.ingest.prepare import prepare
 from recall.notes.discover import Listing, Stamp, stamp_of
 from recall.notes.files import content_digest, read_bytes, to_text
 from recall.notes.parse import parse_note
-from recall.records import FileWarning, IngestReport
+from recall.records import FileWarning, IngestReport, Notice
 from recall.reporting import Progress
 from recall.store import documents
 from recall.store.documents import Entry, FileState
@@ -36,8 +36,8 @@ def _could_change_unseen(status: os.stat_result) -> bool:
 class Update:
     """One pass over the differences between a listing and the index."""
 
-    def __init__(self, index: Index, config: Config, listing: Listing, recipe: str, prune: bool) -> None:
-        self.index, self.config, self.listing, self.recipe, self.prune = index, config, listing, recipe, prune
+    def __init__(self, index: Index, config: Config, listing: Listing, recipe: str) -> None:
+        self.index, self.config, self.listing, self.recipe = index, config, listing, recipe
         self.report = IngestReport()
         self.known = documents.file_states(index)
         self.problems = documents.problems(index)
@@ -45,6 +45,7 @@ class Update:
         self.today = today()
         self.is_settled = True
         self.pruned: list[str] = []
+        self.kept: set[str] = set()  # notes that are not to be seen, but not known to be gone
         self._start_batch()
 
     def _start_batch(self) -> None:
@@ -54,8 +55,24 @@ class Update:
         self.problem_changes: dict[str, tuple[str, str] | None] = {}
         self.batch_bytes = 0
 
-    def run(self, progress: Progress) -> IngestReport:
-        self._drop_what_is_gone()
+    def forget_the_rest(self) -> None:
+        """Empty the index, unless it holds notes that could not be read again."""
+        if self.kept:
+            message = (
+                "The index was only updated: a rebuild would lose the notes that are out of reach. --prune allows it."
+            )
+            self.report.notices.append(Notice("not_rebuilt", message))
+            return
+        self._commit()
+        with self.index.writing():
+            documents.clear(self.index)
+            self.index.set_meta("synced", None)
+        documents.compact(self.index)
+        self.known, self.problems = {}, {}
+
+    def read_changes(self, progress: Progress) -> None:
+        for path, message in self.listing.problems.items():
+            self._note_problem(path, _UNSETTLED, message)
         changed = self._changed_files()
         with progress.task("Indexing", len(changed), "notes") as advance:
             for path, source, recipe in changed:
@@ -64,7 +81,6 @@ class Update:
                 if len(self.entries) >= _BATCH_NOTES or self.batch_bytes >= _BATCH_BYTES:
                     self._commit()
         self._commit()
-        return self.report
 
     def finish(self, fingerprint: str) -> None:
         last = self.index.meta("synced") or {}
@@ -81,24 +97,23 @@ class Update:
         if self.config.redact and last.get("redact") is False:
             documents.compact(self.index)
 
-    def _drop_what_is_gone(self) -> None:
+    def drop_what_is_gone(self, prune: bool) -> None:
         listed = {path for stamps in self.listing.files.values() for path in stamps}
         unlisted = [path for path in self.known if path not in listed]
-        kept = set() if self.prune else {path for path in unlisted if path.startswith(tuple(self.listing.unreachable))}
+        kept = set() if prune else {path for path in unlisted if path.startswith(tuple(self.listing.unreachable))}
         pruned_before = (self.index.meta("synced") or {}).get("pruned", [])
         for source in (*self.listing.missing, *self.listing.empty):
             theirs = [path for path in unlisted if self._came_from(path, source)]
-            if self.prune or (source.path in pruned_before and not theirs):
+            if prune or (source.path in pruned_before and not theirs):
                 self.pruned.append(source.path)
             elif theirs or source in self.listing.missing:
                 self.report.missing_sources.append(source.path)
                 kept.update(theirs)
+        self.kept = kept
         self.dropped = [path for path in unlisted if path not in kept]
         self.report.removed = len(self.dropped)
         for path in self.problems.keys() - listed - kept - self.listing.problems.keys():
             self.problem_changes[path] = None
-        for path, message in self.listing.problems.items():
-            self._note_problem(path, _UNSETTLED, message)
 
     def _came_from(self, path: str, source: Source) -> bool:
         return self.known[path].source == source.path or path.startswith(source.path + os.sep)

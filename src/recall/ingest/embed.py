@@ -12,10 +12,9 @@ from recall.models.runner import Runner
 from recall.records import IngestReport, Notice
 from recall.reporting import Progress
 from recall.store import vectors
-from recall.store.index import Index
+from recall.store.index import EMBED_LOCK, Index
 from recall.text.embeddable import embedded_text
 
-EMBED_LOCK = "vectors"
 _BATCH = 192
 # What a search takes on, in bytes of text: a few seconds' work for the english model on two cores.
 _QUICK_BYTES = 220_000

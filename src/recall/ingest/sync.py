@@ -7,11 +7,10 @@ from recall.config import Config, Source
 from recall.notes.discover import Listing
 from recall.records import IngestReport, Notice
 from recall.reporting import Progress
-from recall.store.index import Index
+from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index
 from recall.text import analysis
 
 READER_VERSION = 1  # raise it when the same file would be parsed or cut differently
-KEYWORD_LOCK = "keywords"
 
 
 def recipe(config: Config) -> str:
@@ -43,17 +42,26 @@ def sync(
             return IngestReport(missing_sources=last["missing"], notices=[notice])
         if index.generation() != generation:  # the listing may be older than what was written meanwhile
             listing = Listing(config)
-        return write_changes(index, config, listing, progress, prune)
+        return _write_changes(index, config, listing, progress, prune, anew=False)
 
 
-def write_changes(index: Index, config: Config, listing: Listing, progress: Progress, prune: bool) -> IngestReport:
-    """The caller holds the keyword lock."""
-    from recall.ingest.apply import Update
+def rebuild(index: Index, config: Config, progress: Progress, prune: bool) -> IngestReport:
+    with index.lock(EMBED_LOCK), index.lock(KEYWORD_LOCK):
+        return _write_changes(index, config, Listing(config), progress, prune, anew=True)
 
-    update = Update(index, config, listing, recipe(config), prune)
-    report = update.run(progress)
+
+def _write_changes(
+    index: Index, config: Config, listing: Listing, progress: Progress, prune: bool, anew: bool
+) -> IngestReport:
+    from recall.ingest.apply import Update  # the parsers, which an unchanged corpus does without
+
+    update = Update(index, config, listing, recipe(config))
+    update.drop_what_is_gone(prune)
+    if anew:
+        update.forget_the_rest()
+    update.read_changes(progress)
     update.finish(_fingerprint(listing, config))
-    return report
+    return update.report
 
 
 def missing_notice(path: str) -> Notice:

@@ -35,6 +35,9 @@ def read_filters(filters: Filters, config: Config, index: Index, today: date) ->
             notices += [_unknown_value(index, option, value, readings[value]) for value in unknown]
     paths = []
     for value in _values(filters.path, "path"):
+        value = (
+            re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "\ufffd", value) if not value.isprintable() else value
+        )  # in no name
         rules = list(_path_rules(value, config, index))
         paths += rules
         if not selection.has_path(index, rules):

@@ -87,7 +87,9 @@ class LocalEmbedder:
         if len((prefix + text).encode()) + _WINDOW_MARGIN <= self._limit:
             return [text]
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        starts = [start for part in (encoding, *encoding.overflowing) for start, _ in part.offsets]
+        starts = [
+            start for part in (encoding, *encoding.overflowing) for start, end in part.offsets if end
+        ]  # no padding
         reserved = len(self._tokenizer.encode(prefix).ids)
         if len(starts) + reserved <= self._limit:
             return [text]

@@ -65,7 +65,8 @@ class Listing:
             status = os.stat(path)
         except OSError as error:
             self.unreachable.append(path + os.sep)  # it may lead to a folder on a volume that is not mounted
-            self.problems[path] = f"is a link that leads nowhere ({error.strerror}). Mend or remove it."
+            if is_note_name(os.path.basename(path)) or not os.path.splitext(path)[1]:
+                self.problems[path] = f"is a link that leads nowhere ({error.strerror}). Mend or remove it."
             return
         if stat.S_ISDIR(status.st_mode):
             if self._enters(path, source):
@@ -126,10 +127,9 @@ class Listing:
             self.files[source][path] = stamp_of(status)
 
     def _may_follow(self, path: str, source: Source) -> bool:
-        name = os.path.basename(path)
-        if is_note_name(name):
-            return not self._is_excluded(path, source)
-        return (os.path.isdir(path) or not os.path.splitext(name)[1]) and self._enters(path, source)
+        return (
+            not self._is_excluded(path, source) if is_note_name(os.path.basename(path)) else self._enters(path, source)
+        )
 
     def _is_wanted(self, path: str, source: Source) -> bool:
         if self._wanted and not self._wanted(path[len(source.root) :].lstrip(os.sep)):

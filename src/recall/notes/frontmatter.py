@@ -6,9 +6,9 @@ import unicodedata
 from typing import Any, NamedTuple
 
 from recall import limits
+from recall.text.markup import LOGSEQ_PROPERTY
 from recall.text.printable import well_formed
 
-LOGSEQ_PROPERTY = r"[ \t]*(?:- )?([\w.-]{1,80})::(?: +(.*))?"
 _KEY = r"""["']?([^\s:=#"'\[{-][^:="'\n]{0,79}?)["']?[ \t]*"""
 _LOGSEQ_LISTS = ("alias", "tags")
 
@@ -67,6 +67,8 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
 
     # A template's {{date}} is a placeholder, not a mapping.
     block = re.sub(r"""(?m)(:[ \t]+|^[ \t]*- )(\{\{[^'\n]*)$""", r"\1'\2'", block) if "{{" in block else block
+    # Nor is `tags: #a #b` meant as a comment.
+    block = re.sub(r"(?im)^(tags?:[ \t]+)(#\w[^'\n]*)$", r"\1'\2'", block) if "#" in block else block
     try:
         check_bounds(block)
         loaded = YAMLHandler().load(block, Loader=LiteralLoader)

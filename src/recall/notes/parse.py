@@ -9,16 +9,15 @@ from recall.config import Source
 from recall.notes import links
 from recall.notes.chunk import chunk, cut_text
 from recall.notes.dating import Dated, Dating
-from recall.notes.frontmatter import LOGSEQ_PROPERTY, Frontmatter, read_frontmatter
+from recall.notes.frontmatter import Frontmatter, read_frontmatter
 from recall.notes.properties import ALIAS_KEYS, Properties, linked_name, normal_key, scalars
 from recall.notes.structure import Heading, Structure, read_structure
 from recall.records import Note, ParsedNote, Passage
 from recall.text.analysis import fold
 from recall.text.kinds import kind_key, kind_of_folder
-from recall.text.markup import unlink, without_blobs
+from recall.text.markup import is_machine_line, unlink, without_blobs
 from recall.text.printable import printable
 
-_LOGSEQ_NOISE = r"(?i)id|collapsed|heading|(?:created|updated)[-_]at|background-color|(?:logseq|card|query|hl|ls)[.-].*"
 _LONGEST_TITLE = 300
 _LONGEST_FACET = 300
 
@@ -95,15 +94,8 @@ def _body_lines(text: str, body_start: int) -> list[str]:
     body = "".join(text.split("\n", body_start)[body_start:])
     lines = without_blobs(body).split("\n")
     if "::" in body or ":LOGBOOK:" in body:
-        return ["" if _is_noise(line) else line for line in lines]
+        return ["" if is_machine_line(line) else line for line in lines]
     return lines
-
-
-def _is_noise(line: str) -> bool:
-    match = re.fullmatch(LOGSEQ_PROPERTY, line) if "::" in line else None
-    if match:
-        return re.fullmatch(_LOGSEQ_NOISE, match[1]) is not None
-    return line.lstrip().startswith((":LOGBOOK:", "CLOCK: [", ":END:"))
 
 
 def _opening_heading(lines: list[str], structure: Structure) -> Heading | None:

@@ -40,7 +40,9 @@ class HitMaker:
 
     def with_best_passages(self, results: list[Fused], spare: int) -> list[Fused]:
         """The leading results, each at the passage that its routes together favour."""
-        results = results[: max(self.options.top + 5, _LEAST_EXAMINED) + spare]
+        count = max(self.options.top + 5, _LEAST_EXAMINED) + spare
+        # The first by keywords is the newest of its equals, and may yet be levelled up to them.
+        results = results[:count] + [result for result in results[count:] if result.ranks.get(FULLTEXT) == 1]
         passage_ids = {candidate.passage_id for result in results for candidate in result.candidates.values()}
         self.stored = notes.passages(self.context.index, passage_ids)
         coverage = {passage: self.terms.coverage(held) for passage, held in self.keyword.terms_in(passage_ids).items()}

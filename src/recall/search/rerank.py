@@ -2,7 +2,6 @@
 
 import math
 
-from recall.config import Config
 from recall.errors import ModelError
 from recall.memory.context import Context
 from recall.models.catalog import label
@@ -14,44 +13,43 @@ from recall.store import notes
 from recall.text.embeddable import embedded_text
 from recall.text.languages import ENGLISH
 
-DEPTH = 12
-WEIGHT = 1.3
-TEMPERATURE = 5.0
-
-
-def reads_only_english(config: Config) -> bool:
-    name = config.reranker
-    return isinstance(name, str) and (name == "reranker" or "ms-marco" in name or name.endswith("-en"))
+_DEPTH = 12
+_WEIGHT = 1.3  # against about 1 for all the routes together
+_TEMPERATURE = 5.0  # in logits
 
 
 def rerank(context: Context, runner: Runner, query: Query, results: list[Fused]) -> list[Fused]:
-    head = results[:DEPTH]
-    pairs = [
-        (result, passage)
-        for result in head
-        for passage in dict.fromkeys([result.passage_id, *(c.passage_id for c in result.candidates.values())])
-    ]
-    stored = notes.passages(context.index, [passage for _, passage in pairs])
-    if not head:
-        return results
-    if reads_only_english(context.config):
-        spoken = {query.language or ENGLISH, *(stored[result.passage_id].language for result in head[:3])}
-        if spoken != {ENGLISH}:
-            context.notices.append(Notice("rerank_skipped", "The reranker reads only English, so the order was kept."))
-            return results
-    titles = {note_id: note.title for note_id, note in notes.notes(context.index, [r.note_id for r in head]).items()}
-    texts = [
-        embedded_text(titles[result.note_id], stored[p].passage.section, stored[p].passage.text) for result, p in pairs
-    ]
+    model, head = context.config.reranker, results[:_DEPTH]
+    offered = {
+        result: [result.passage_id, *(each.passage_id for each in result.candidates.values())] for result in head
+    }
+    stored = notes.passages(context.index, {passage for passages in offered.values() for passage in passages})
+    if isinstance(model, str) and (model == "reranker" or "ms-marco" in model or model.endswith("-en")):
+        is_english = query.likely_language == ENGLISH
+        offered = {
+            r: passages for r, passages in offered.items() if is_english and stored[r.passage_id].language == ENGLISH
+        }
+    pairs = [(result, passage) for result, passages in offered.items() for passage in dict.fromkeys(passages)]
+    if not pairs:
+        return _skipped(context, results, "The reranker reads only English") if head else results
+    found = notes.notes(context.index, [result.note_id for result in head])
+    texts = [embedded_text(found[r.note_id].title, stored[p].passage.section, stored[p].passage.text) for r, p in pairs]
     try:
-        logits = runner.score(context.config.reranker, query.text, texts)
+        logits = runner.score(model, query.text, texts)
     except ModelError as error:
-        message = f"The reranker {label(context.config.reranker)} is not available: {error}. The order was kept."
-        context.notices.append(Notice("rerank_skipped", message))
-        return results
+        return _skipped(context, results, f"The reranker {label(model)} is not available: {error}")
     for logit, (result, passage) in sorted(zip(logits, pairs, strict=True), key=lambda scored: scored[0]):
-        result.shares[RERANK] = WEIGHT * math.exp((logit - max(logits)) / TEMPERATURE)
+        result.shares[RERANK] = _WEIGHT * math.exp((logit - max(logits)) / _TEMPERATURE)
         result.passage_id = passage
-    for rank, result in enumerate(sorted(head, key=lambda result: -result.shares[RERANK]), 1):
+    judged = sorted(offered, key=lambda result: -result.shares[RERANK])
+    for rank, result in enumerate(judged, 1):
         result.ranks[RERANK] = rank
-    return in_order(head) + results[DEPTH:]
+    # A passage that it cannot read keeps its place: it gets what the reranker gave to that place.
+    for position, result in enumerate(head):
+        result.shares.setdefault(RERANK, judged[min(position, len(judged) - 1)].shares[RERANK])
+    return in_order(head) + results[_DEPTH:]
+
+
+def _skipped(context: Context, results: list[Fused], reason: str) -> list[Fused]:
+    context.notices.append(Notice("rerank_skipped", f"{reason}. The order was kept."))
+    return results

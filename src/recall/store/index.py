@@ -13,6 +13,8 @@ from recall.errors import StoreError
 from recall.locks import file_lock
 from recall.store.database import Database, explained, from_json, lock_path
 
+KEYWORD_LOCK, EMBED_LOCK = "keywords", "vectors"
+
 
 class Totals(NamedTuple):
     notes: int

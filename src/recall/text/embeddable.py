@@ -12,14 +12,14 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
     """The heading and the body that decide a passage's vector. A date or an id as a title says nothing."""
     is_named = re.search(r"[^\W\d_a-fA-F]|[a-fA-F]{2}(?![\w-]*\d)", title) is not None
     heading = " > ".join(filter(None, (title if is_named else "", section)))
-    return heading, "" if _is_figures(text) else text
+    # The headings that open the passage are in its heading already.
+    body = re.sub(r"\A(?:\s*(?:- )?#{1,6} .*)+\s*", "", text) if heading else text
+    return heading, "" if _is_figures(body) else body
 
 
 def embedded_text(title: str, section: str, text: str) -> str:
     heading, body = embedded_parts(title, section, text)
-    # The headings that open the passage are in its heading already.
-    words = prose(re.sub(r"\A(?:\s*(?:- )?#{1,6} .*)+", "", body) if heading else body)
-    return f"{heading}\n{words}".strip() or title
+    return f"{heading}\n{prose(body)}".strip()
 
 
 def _is_figures(text: str) -> bool:

@@ -4,6 +4,16 @@ import re
 
 WIKILINK = r"\[\[([^\[\]\n]{1,300})\]\]"
 MARKDOWN_LINK = r"\[([^\[\]\n]{0,300})\]\(\s*(<[^<>\n]{1,1000}>|[^\s()]{1,2000})[^()\n]{0,300}\)"
+LOGSEQ_PROPERTY = r"[ \t]*(?:- )?([\w.-]{1,80})::(?: +(.*))?"
+_LOGSEQ_NOISE = r"(?i)id|collapsed|heading|(?:created|updated)[-_]at|background-color|(?:logseq|card|query|hl|ls)[.-].*"
+
+
+def is_machine_line(line: str) -> bool:
+    """Block ids, fold states and clocks, which Logseq keeps among the user's own lines."""
+    match = re.fullmatch(LOGSEQ_PROPERTY, line) if "::" in line else None
+    if match:
+        return re.fullmatch(_LOGSEQ_NOISE, match[1]) is not None
+    return line.lstrip().startswith((":LOGBOOK:", "CLOCK: [", ":END:"))
 
 
 def without_blobs(text: str) -> str:

@@ -1,0 +1,28 @@
+// Builds elements. Strings always become text nodes, so nothing from a note is ever read as HTML.
+
+const SVG_TAGS = new Set(["svg", "g", "circle", "rect", "line", "text", "title"]);
+
+export function el(tag, attributes = {}, ...children) {
+  const node = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name === "css") for (const [key, each] of Object.entries(value)) node.style.setProperty(key, each);
+    else if (value !== false && value != null) node.setAttribute(name, value);
+  }
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return node;
+}
+
+const HUES = { decision: 28, session: 215, minutes: 275, diary: 340, wiki: 160, web: 190, note: 95 };
+
+export function kindColour(kind) {
+  const hashed = [...kind].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
+  return { "--hue": Object.hasOwn(HUES, kind) ? HUES[kind] : hashed };
+}
+
+export const kindBadge = (kind) => el("span", { class: "kind", css: kindColour(kind) }, kind);
+export const fileName = (path) => path.split("/").pop();
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const message = (text, tone = "") => el("p", { class: `message ${tone}`, role: "status" }, text);

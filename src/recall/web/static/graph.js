@@ -1,0 +1,96 @@
+// The entity graph. An entity takes the centre when clicked, and a note opens in the reader.
+
+import { el, message, shortened } from "./dom.js";
+import { ask, go, link } from "./state.js";
+
+const LABEL_LETTERS = 26;
+const LETTER_WIDTH = 6.6;
+const PLAIN_RELATIONS = ["mentions", "links to", "appears with"];
+
+// The centre, its fellow entities on an inner ring and the notes on an outer one. Then labels push one another apart.
+function layOut(nodes, width, height) {
+  for (const [type, radius] of [["entity", 0.24], ["note", 0.43]]) {
+    const ring = nodes.slice(1).filter((node) => node.type === type);
+    ring.forEach((node, position) => {
+      const angle = ((position + (type === "note" ? 0.5 : 0)) / ring.length) * 2 * Math.PI - Math.PI / 2;
+      Object.assign(node, { x: Math.cos(angle) * radius * width, y: Math.sin(angle) * radius * height });
+    });
+  }
+  Object.assign(nodes[0], { x: 0, y: 0 });
+  const within = (value, limit) => Math.max(-limit, Math.min(limit, value));
+  for (let round = 0; round < 150; round++) {
+    for (const node of nodes.slice(1)) {
+      for (const other of nodes) {
+        const [across, down] = [node.x - other.x, node.y - other.y];
+        if (node !== other && Math.abs(across) < (node.width + other.width) / 2 + 8 && Math.abs(down) < 40) {
+          node.x += Math.sign(across);
+          node.y += (Math.sign(down) || 1) * 1.5;
+        }
+      }
+      node.x = within(node.x, (width - node.width) / 2 - 8);
+      node.y = within(node.y, height / 2 - 32);
+    }
+  }
+}
+
+function drawEdge(edge, from, to) {
+  const isStated = !PLAIN_RELATIONS.includes(edge.relation);
+  const weight = { "stroke-width": Math.min(1 + Math.log2(edge.weight), 4) };
+  return el(
+    "g",
+    { class: `edge${isStated ? " stated" : ""}${edge.relation === "mentions" ? " loose" : ""}` },
+    el("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, ...weight }),
+    el("title", {}, `${from.name} ${edge.relation} ${to.name}`),
+    isStated && el("text", { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 }, shortened(edge.relation, 20)),
+  );
+}
+
+function drawNode(node, isCentre) {
+  const opens = node.type === "note" || (isCentre && node.path);
+  const follow = () => go(opens ? { note: node.path, lines: "" } : { entity: node.name });
+  return el(
+    "g",
+    {
+      class: `node ${node.type}${isCentre ? " centre" : ""}`,
+      transform: `translate(${node.x} ${node.y})`,
+      tabindex: 0,
+      role: "link",
+      onclick: follow,
+      onkeydown: (event) => event.key === "Enter" && follow(),
+    },
+    el("title", {}, node.name),
+    node.type === "note"
+      ? el("rect", { x: -6, y: -7, width: 12, height: 14, rx: 2 })
+      : el("circle", { r: isCentre ? 13 : 8 }),
+    el("text", { y: isCentre ? 30 : 23 }, shortened(node.name, LABEL_LETTERS)),
+  );
+}
+
+function draw({ nodes, edges }) {
+  const width = Math.max(Math.min(document.getElementById("view").clientWidth, 1100), 480);
+  const height = Math.max(innerHeight - 290, 420, (nodes.length * 15000) / width);
+  for (const node of nodes) node.width = Math.min(node.name.length, LABEL_LETTERS) * LETTER_WIDTH;
+  layOut(nodes, width, height);
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  return el(
+    "svg",
+    { class: "graph", viewBox: `${-width / 2} ${-height / 2} ${width} ${height}`, "aria-label": "Entity graph" },
+    edges.map((edge) => drawEdge(edge, byId.get(edge.source), byId.get(edge.target))),
+    nodes.map((node, position) => drawNode(node, position === 0)),
+  );
+}
+
+let commonest; // asked for once, since clicking through the graph does not change them
+
+export async function graphView({ entity }) {
+  if (!commonest?.length) commonest = await ask("entities", { top: 24 });
+  const name = entity ?? commonest[0]?.name;
+  if (!name) return message("No entities yet. They come from links, tags and names that recur in your notes.");
+  const graph = await ask("graph", { name });
+  const chip = (each) =>
+    el("a", { ...link({ entity: each.name }), "aria-current": each.name === name }, each.name, el("small", {}, each.notes));
+  return [
+    el("div", { class: "chips" }, commonest.map(chip)),
+    graph.nodes.length ? draw(graph) : message(`No note mentions ${name}.`),
+  ];
+}

@@ -1,0 +1,39 @@
+// What is indexed.
+
+import { el, kindBadge, kindColour, message } from "./dom.js";
+import { ask, link } from "./state.js";
+
+export async function statusView() {
+  const status = await ask("status");
+  const figure = (value, label) => el("div", {}, el("strong", {}, value.toLocaleString()), label);
+  const most = Math.max(...Object.values(status.kinds));
+  const rows = [
+    ...status.sources.map((source) => ["Source", `${source.path} (${source.missing ? "missing" : source.notes})`]),
+    ["Config", status.config ?? "None: a folder is the corpus"],
+    ["Index", status.index],
+    ["Model", status.model],
+    ["Languages", Object.keys(status.languages).join(", ")],
+  ];
+  return [
+    status.advice.map((advice) => message(advice, "warn")),
+    el(
+      "div",
+      { class: "figures" },
+      figure(status.notes, "notes"),
+      figure(status.passages, "passages"),
+      figure(status.pending, "still to embed"),
+      figure(`${(status.index_bytes / 1e6).toFixed(1)} MB`, "index"),
+    ),
+    el("h2", {}, "Notes by kind"),
+    el(
+      "div",
+      { class: "lanes" },
+      Object.entries(status.kinds).map(([kind, count]) => [
+        el("a", link({ view: "timeline", kind }), kindBadge(kind)),
+        el("div", { class: "count" }, el("i", { css: { ...kindColour(kind), width: `${(count / most) * 85}%` } }), count),
+      ]),
+    ),
+    el("h2", {}, "Where things are"),
+    el("dl", {}, rows.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
+  ];
+}

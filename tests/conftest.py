@@ -1,0 +1,126 @@
+"""Every test gets a home of its own. Only the downloaded and converted models are shared."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from recall import Filters, Recall
+
+ROOT = Path(__file__).resolve().parents[1]
+RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
+BACKGROUND = {
+    "home/boiler.md": "# Boiler\n\nBleed the radiators before the first frost and check the pressure gauge.",
+    "home/pancakes.md": "# Pancakes\n\nWhisk two eggs into the flour, then rest the batter for an hour.",
+    "home/knitting.md": "# Knitting\n\nCast on ninety stitches for the scarf and switch wool every tenth row.",
+}
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    sockets = tempfile.mkdtemp(prefix="rt", dir="/tmp")  # tmp_path is too long for a socket's name
+    monkeypatch.setenv("XDG_RUNTIME_DIR", sockets)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("RECALL_KEEP_WARM", "0")
+    monkeypatch.chdir(tmp_path)
+    yield tmp_path.resolve()
+    os.environ["XDG_RUNTIME_DIR"] = sockets
+    Recall.stop()
+    shutil.rmtree(sockets)
+
+
+class Corpus:
+    """A folder of notes with a config beside it."""
+
+    def __init__(self, home):
+        self.home = home
+        self.notes = home / "notes"
+        self.config = home / "corpus.yaml"
+        self.notes.mkdir(parents=True, exist_ok=True)
+        self.configure()
+
+    def configure(self, extra="", model="english"):
+        self.config.write_text(f"sources:\n  - paths: [notes]\nmodel: {model}\n{extra}\n")
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.notes / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def path(self, name):
+        return str(self.notes / name)
+
+    @property
+    def api(self):
+        return Recall(self.config)
+
+    def search(self, query, filters=None, **options):
+        return self.api.search(query, Filters(**(filters or {})), **options)
+
+    def keyword(self, query, **filters):
+        return self.search(query, filters, mode="keyword")
+
+    def start(self, *arguments, **environment):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen([RECALL, *arguments], env=os.environ | environment, encoding="utf-8", **pipes)
+
+    def run(self, *arguments, status=0, stdin="", **environment):
+        with self.start(*arguments, **environment) as process:
+            try:
+                out, err = process.communicate(stdin, timeout=120)
+            finally:
+                process.kill()
+        assert "Traceback" not in err
+        assert process.returncode == status, err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def json(self, *arguments, **how):
+        return json.loads(self.run(*arguments, "--json", **how).stdout)
+
+
+@pytest.fixture
+def corpus(home):
+    made = Corpus(home)
+    made.write(BACKGROUND)
+    return made
+
+
+@pytest.fixture
+def sample(home):
+    """The sample notes, copied so that a test may edit them."""
+    shutil.copytree(ROOT / "examples/notes", home / "notes")
+    return Corpus(home)
+
+
+def note(body, **frontmatter):
+    return "---\n" + "".join(f"{key}: {value}\n" for key, value in frontmatter.items()) + f"---\n{body}\n"
+
+
+def names(found):
+    return [Path(each["path"] if isinstance(each, dict) else each.path).name for each in found]
+
+
+def codes(found):
+    return [notice.code for notice in found.notices]
+
+
+def said(found):
+    return " ".join(notice.message for notice in found.notices)
+
+
+def problems(recall):
+    return [finding for finding in recall.doctor() if finding.level == "problem"]

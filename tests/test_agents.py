@@ -1,0 +1,90 @@
+"""The MCP server, through the SDK's own client, and the skill."""
+
+import asyncio
+import os
+import re
+import shlex
+import shutil
+
+from conftest import RECALL, note
+from mcp import Client, StdioServerParameters
+
+
+def converse(corpus, conversation):
+    async def run():
+        server = StdioServerParameters(
+            command=RECALL, args=["mcp", "--config", str(corpus.config)], env=dict(os.environ)
+        )
+        async with Client(server) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            await conversation(client, call)
+
+    asyncio.run(run())
+
+
+def test_the_five_tools(sample, home):
+    async def conversation(client, call):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert set(tools) == {"mem_search_memory", "mem_get", "mem_recent", "mem_about", "mem_status"}
+        assert all(tool.output_schema for tool in tools.values())
+
+        found = await call("mem_search_memory", query="nightly copy to the office NAS", kind="decision")
+        hit = found["hits"][0]
+        assert (hit["title"], found["hidden"], found["weak"]) == ("Move bookings to Postgres", {"superseded": 1}, False)
+        assert "include_superseded" in " ".join(found["notices"])
+        assert hit["snippet"] in (await call("mem_get", ref=hit["citation"]))["text"]
+
+        weak = await call("mem_search_memory", query="quantum chromodynamics")
+        assert weak["weak"]
+        assert "chromodynamics" in weak["hint"]
+
+        page = await call("mem_get", ref="small-decisions", max_chars=200)
+        rest = await call("mem_get", ref=page["next_ref"])
+        assert f"{page['text']}\n{rest['text']}\n" == (sample.notes / "small-decisions.md").read_text()
+
+        assert [each["date"] for each in (await call("mem_recent", kind=["diary"]))["notes"]] == [
+            "2026-06-15",
+            "2026-02-14",
+        ]
+        assert (await call("mem_about", name="SolidJS"))["notes"][0]["title"] == "Solid"
+        assert "No note" in await call("mem_get", ref=str(sample.config))
+        assert "not a date" in await call("mem_search_memory", query="x", since="soon")
+
+        sample.write({os.fsdecode(b"caf\xe9.md"): "The walrus is called Wally."})
+        fresh = (await call("mem_search_memory", query="walrus"))["hits"][0]
+        assert "Wally" in (await call("mem_get", ref=fresh["citation"]))["text"]
+        assert (await call("mem_status"))["notes"] == 17
+
+        shutil.move(sample.notes, home / "away")
+        assert (await call("mem_search_memory", query="walrus"))["missing_sources"] == [str(sample.notes)]
+
+    converse(sample, conversation)
+
+
+def test_an_agents_search_is_a_recall(corpus):
+    corpus.write({"sessions/a.md": note("heron", decay_state="dim")})
+
+    async def conversation(client, call):
+        found = [await call("mem_search_memory", query="heron", mode="keyword") for _ in range(2)]
+        assert [each["hits"][0]["decay_state"] for each in found] == ["dim", "alive"]
+
+    converse(corpus, conversation)
+
+
+def test_every_command_in_the_skill_runs(sample):
+    commands = re.findall(r"(?m)^ +recall (.+)$", sample.run("skill").stdout)
+    assert len(commands) >= 8
+    for command in commands:
+        assert sample.run(*shlex.split(command), RECALL_NOW="2026-06-16").stdout.strip() not in ("", "[]"), command
+
+
+def test_skill_installs_and_spares_another_skill(corpus, home):
+    corpus.run("skill", "--install", "skills")
+    assert (home / "skills/recall/SKILL.md").read_text() == corpus.run("skill").stdout
+    (home / "SKILL.md").write_text("mine")
+    corpus.run("skill", "--install", ".", status=1)
+    assert (home / "SKILL.md").read_text() == "mine"

@@ -1,0 +1,123 @@
+"""The command line as a process: streams, formats, exit statuses and terminals."""
+
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+from contextlib import suppress
+
+import pytest
+from conftest import RECALL, names
+
+KEYWORD = ("--mode", "keyword")
+
+
+def on_a_terminal(*arguments, **environment):
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "80"} | environment
+    with subprocess.Popen([RECALL, *arguments], stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode()
+
+
+def test_json_fields(sample):
+    hit = sample.json("search", "why", "Postgres", "seat")[0]
+    assert set(hit) >= {
+        "score", "weak", "score_breakdown", "ranks", "path", "line", "end_line", "citation", "slug", "title", "section",
+        "date", "date_source", "kind", "scope", "status", "tags", "snippet", "frontmatter", "decay_state",
+    }  # fmt: skip
+    assert set(sample.json("ingest")) >= {"added", "updated", "removed", "unchanged", "embedded", "pending", "warnings"}
+    assert set(sample.json("status")) >= {"notes", "passages", "pending", "model", "index", "sources"}
+    assert "score" not in sample.json("recent")[0]
+    assert set(sample.json("kg", "entities")[0]) == {"name", "notes"}
+
+
+def test_formats(corpus):
+    def printed(form):
+        return corpus.run("search", "scarf batter", *KEYWORD, "--format", form).stdout
+
+    assert [json.loads(line) for line in printed("jsonl").splitlines()] == json.loads(printed("json"))
+    assert printed("paths").splitlines() == [hit["path"] for hit in json.loads(printed("json"))]
+    assert re.search(r"knitting\.md:3` · modified \d{4}-\d\d-\d\d · note", printed("markdown"))
+    nothing = corpus.run("search", "zzz", *KEYWORD, "--json")
+    assert (nothing.stdout, "zzz" in nothing.stderr) == ("[]\n", True)
+
+
+def test_stdin_gives_one_line_for_each_query(corpus):
+    done = corpus.run("search", "-", *KEYWORD, "--json", stdin=f"scarf\n\n{'x' * 20_000}\nbatter\r\n", status=2)
+    assert [names(json.loads(line)) for line in done.stdout.splitlines()] == [["knitting.md"], [], [], ["pancakes.md"]]
+
+
+def test_words_that_start_with_a_dash(corpus):
+    assert names(corpus.json("search", "scarf", "batter", "-knitting", "-n5", *KEYWORD)) == ["pancakes.md"]
+    assert names(corpus.json("search", "--force the scarf", *KEYWORD)) == ["knitting.md"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (("search", "x", "--since", "soon"), "2026-03-04"),
+        (("search", "x", "--where", "owner"), "KEY=VALUE"),
+        (("search", "x", "--tpo", "3"), "--top"),
+        (("search", "x", "--dir", "nowhere"), "nowhere"),
+        (("serch",), "search"),
+    ],
+)
+def test_bad_usage_exits_2(corpus, arguments, advice):
+    assert advice in corpus.run(*arguments, status=2).stderr
+
+
+def test_ingest_is_silent_under_cron_and_draws_a_bar_on_a_terminal(corpus):
+    corpus.write({f"{n}.md": f"On day {n} the keeper wound the clock. " * 6 for n in range(450)})
+    assert re.search(r"Embedding.*passages/s.*ETA", on_a_terminal("ingest"))
+    done = corpus.run("ingest")
+    assert done.stdout + done.stderr == ""
+    assert "no changes" in on_a_terminal("ingest")
+    assert corpus.run("ingest", "--query", "keeper").stdout.count("\n## ") == 4
+
+
+def test_a_terminal_gets_highlights_unless_no_color(corpus):
+    assert "\x1b[1;33mscarf\x1b[0m" in on_a_terminal("search", "scarf", *KEYWORD)
+    assert "\x1b" not in on_a_terminal("search", "scarf", *KEYWORD, NO_COLOR="1")
+
+
+def test_text_from_notes_cannot_drive_a_terminal(corpus):
+    corpus.write(
+        {"a\x1b[2J\x9b.md": '---\ntitle: "x\\e[2J"\n---\nwalrus \x1b]0;owned\x07 [/red] [[link]] :smile: 東京'}
+    )
+    for arguments in (("search", "walrus", *KEYWORD), ("recent",), ("show", "a\\x1b[2J\\u009b.md"), ("kg", "entities")):
+        for form in ("markdown", "json"):
+            assert not re.search("[\x07\x1b\x9b]", on_a_terminal(*arguments, "--format", form, NO_COLOR="1"))
+    assert "[/red] [[link]] :smile: 東京" in corpus.run("search", "walrus", *KEYWORD, PYTHONIOENCODING="ascii").stdout
+
+
+def test_a_closed_pipe_is_quiet(corpus):
+    with corpus.start("search", "scarf", *KEYWORD) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+def test_ctrl_c_exits_130(corpus):
+    with corpus.start("ingest", "--watch", "--no-embed") as process:
+        assert "3 added" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == ("", 130)
+
+
+def test_help_version_and_completion(corpus):
+    assert re.fullmatch(r"recall \d+\.\d+\.\d+\n", corpus.run("--version").stdout)
+    assert "--no-dedupe" in corpus.run("search", "-h").stdout
+    assert corpus.run(_RECALL_COMPLETE="complete_bash", COMP_WORDS="recall sea", COMP_CWORD="1").stdout == "search\n"
+
+
+def test_mermaid_escapes_names(corpus):
+    corpus.write({"a.md": '# Say "hi" <b>\n\nAbout [[Ana]].'})
+    graph = corpus.run("kg", "subgraph", "Ana", "--format", "mermaid").stdout
+    assert graph == 'graph LR\n  n0(["Ana"])\n  n1["Say #34;hi#34;"]\n  n1 -->|"links to"| n0\n'
