@@ -11,6 +11,9 @@ from contextlib import suppress
 import pytest
 from conftest import RECALL, names
 
+from recall.cli import app, commands
+from recall.cli.quick import read_quickly
+
 KEYWORD = ("--mode", "keyword")
 
 
@@ -121,3 +124,23 @@ def test_mermaid_escapes_names(corpus):
     corpus.write({"a.md": '# Say "hi" <b>\n\nAbout [[Ana]].'})
     graph = corpus.run("kg", "subgraph", "Ana", "--format", "mermaid").stdout
     assert graph == 'graph LR\n  n0(["Ana"])\n  n1["Say #34;hi#34;"]\n  n1 -->|"links to"| n0\n'
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "search a b -n 3 --json --mode keyword --kind x --type y --no-rerank --min-score 0.5 --dir /tmp",
+        "search - --limit 2 --top 4 --rerank --low-score-threshold -1 --format paths --since 7d --read-only",
+        "show a.md:3 --no-refresh",
+        "ingest -q --query x --no-embed",
+        "recent --days 3 --where a=b --where c=d",
+    ],
+)
+def test_the_quick_reader_agrees_with_typer(line):
+    name, *words = line.split()
+    parameters = commands.load(name)[1]
+    by_typer = {}
+    app.build({name: (lambda **values: by_typer.update(values), parameters)})([name, *words], standalone_mode=False)
+    assert read_quickly(words, parameters) == by_typer
+    for unusual in ("--help", "--top=3", "--nonsense", "--config"):
+        assert read_quickly([*words, unusual], parameters) is None

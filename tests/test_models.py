@@ -116,7 +116,7 @@ def test_a_warm_search_imports_nothing_heavy(corpus):
     corpus.run("ingest", RECALL_KEEP_WARM="60")
     assert corpus.api.status().warm == []
     warm_process(corpus)
-    heavy = {"numpy", "onnxruntime", "fastembed", "huggingface_hub", "rich", "yaml", "pathspec", "pydantic", "httpx"}
+    heavy = {"numpy", "onnxruntime", "fastembed", "huggingface_hub", "rich", "yaml", "pathspec", "pydantic", "typer"}
     for command in (("search", "heating system"), ("ingest",)):
         modules = imported(corpus, *command)
         assert "apsw" in modules

@@ -20,16 +20,21 @@ def main() -> NoReturn:
 def _run(arguments: list[str]) -> int:
     try:
         from recall.cli import output
-        from recall.cli.app import run
+        from recall.cli.commands import run
 
         output.use_utf8()
         try:
-            return run(arguments)
+            run(arguments)
+        except SystemExit as stop:
+            is_closed_pipe = isinstance(stop.__context__, BrokenPipeError)  # which typer would count as a failure
+            return stop.code if isinstance(stop.code, int) and not is_closed_pipe else 0
         except RecallError as error:
             output.say(f"recall: {error}", "red")
             return 2 if isinstance(error, UsageError) else 1
         finally:
             sys.stdout.flush()
+            sys.stderr.flush()
+        return 0
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as head, has all that it wanted

@@ -1,20 +1,15 @@
-"""Assembles the commands. Only the one being run is imported, since building all of them takes time."""
+"""The typer application: help, shell completion, and the messages for a command line that is wrong."""
 
-import re
-import sys
-from importlib import import_module
-from typing import Annotated
+import inspect
+from typing import Annotated, Any
 
 import typer
 
+from recall.cli.parameters import Command, Option, Parameter
 from recall.version import __version__
 
-# Each command is the function of its name in that module.
-COMMANDS = {
-    "search": "search", "recent": "browse", "show": "browse", "kg": "kg", "ingest": "ingest", "init": "upkeep",
-    "status": "upkeep", "doctor": "upkeep", "stop": "upkeep", "mcp": "serve", "skill": "serve", "web": "serve",
-}  # fmt: skip
 _HELP = "Find what you decided, and where it is written, in your markdown notes.\n\nStart with: recall init ~/notes"
+_KG_HELP = "Explore the people, places and things in the notes."
 
 
 def _print_version(is_asked: bool) -> None:
@@ -31,44 +26,32 @@ def _root(
     """Options that stand before a command."""
 
 
-def build(only: str | None = None) -> typer.Typer:
+def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
     app = typer.Typer(
         help=_HELP,
         callback=_root,
         no_args_is_help=True,
-        add_completion=only is None,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for name in [only] if only else COMMANDS:
-        command = getattr(import_module(f"recall.cli.{COMMANDS[name]}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    kg = typer.Typer(help=_KG_HELP, no_args_is_help=True, rich_markup_mode=None)
+    for name, (command, parameters) in commands.items():
+        annotations = {parameter.name: _annotation(parameter) for parameter in parameters}
+        command.__annotations__ = annotations
+        command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [
+                inspect.Parameter(
+                    each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=annotations[each.name]
+                )
+                for each in parameters
+            ]
+        )
+        (kg if name.startswith("kg ") else app).command(name.split()[-1])(command)
+    app.add_typer(kg, name="kg")
     return app
 
 
-def run(arguments: list[str]) -> int:
-    name = arguments[0] if arguments else None
-    if name == "warm-model" and len(arguments) == 4:  # how a search starts the background process
-        from recall.models.server import serve
-
-        serve(arguments[1], arguments[2], float(arguments[3]))
-        return 0
-    if name == "search":
-        arguments = [f" {word}" if _is_query_with_dash(word) else word for word in arguments]
-    try:
-        build(name if name in COMMANDS else None)(arguments, prog_name="recall")
-    except SystemExit as stop:
-        if isinstance(stop.__context__, BrokenPipeError):
-            raise stop.__context__ from None
-        sys.stderr.flush()
-        return stop.code if isinstance(stop.code, int) else 0
-    return 0
-
-
-def _is_query_with_dash(word: str) -> bool:
-    """`-staging` and `"--force is unsafe"` are words to search for or to leave out, not options."""
-    return re.match(r"-(?![nh]$|n\d)[^\W\d]|--[\w-]+\s", word) is not None
+def _annotation(parameter: Parameter) -> Any:
+    declare: Any = typer.Option if isinstance(parameter.declared, Option) else typer.Argument
+    return Annotated[parameter.annotation, declare(*parameter.declared.flags, **parameter.declared.details)]

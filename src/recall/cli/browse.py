@@ -4,19 +4,16 @@ import sys
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, Option
-
 from recall.cli import output
-from recall.cli.options import Corpus, ListFormat, NoRefresh, ReadOnly, Top, with_shared_options
+from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, Top
+from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, short_path
-from recall.records import Filters
 from recall.text.printable import printable
 
 
-@with_shared_options
 def recent(
     corpus: Corpus,
-    filters: Filters,
+    filters: FilterOptions,
     top: Top = 10,
     days: Annotated[int | None, Option(metavar="N", help="Only the last N days.")] = None,
     no_refresh: NoRefresh = False,
@@ -31,10 +28,9 @@ def recent(
     output.say_all(found.notices)
 
 
-@with_shared_options
 def show(
     corpus: Corpus,
-    ref: Annotated[str, Argument(help="A path, a slug, path:line for that section, or path:from-to.")],
+    ref: Annotated[str, Argument(metavar="REF", help="A path, a slug, path:line for that section, or path:from-to.")],
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: ListFormat = "markdown",

@@ -3,16 +3,14 @@
 import sys
 from typing import Annotated
 
-from typer import Option
-
 from recall.cli import output
-from recall.cli.options import Corpus, ReportFormat, fail_if, with_shared_options
+from recall.cli.options import Corpus, ReportFormat, fail_if
+from recall.cli.parameters import Option
 from recall.errors import UsageError
 from recall.records import IngestReport
 from recall.reporting import counted
 
 
-@with_shared_options
 def ingest(
     corpus: Corpus,
     no_embed: Annotated[bool, Option("--no-embed", help="Keywords only; leave the vectors pending.")] = False,

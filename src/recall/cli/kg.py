@@ -4,24 +4,19 @@ import re
 from dataclasses import asdict
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
-
 from recall.cli import output
-from recall.cli.options import Corpus, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top, with_shared_options
+from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top
+from recall.cli.parameters import Argument, Command, Option
 from recall.cli.printers import print_excerpts
-from recall.records import Filters
 from recall.text.printable import printable
 from recall.views import Graph
 
-kg = Typer(help="Explore the people, places and things in the notes.", no_args_is_help=True, rich_markup_mode=None)
-Name = Annotated[list[str], Argument(help="A name, in any of its spellings.")]
+Name = Annotated[list[str], Argument(metavar="NAME", help="A name, in any of its spellings.")]
 
 
-@kg.command()
-@with_shared_options
 def entities(
     corpus: Corpus,
-    filters: Filters,
+    filters: FilterOptions,
     top: Top = 100,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
@@ -36,12 +31,10 @@ def entities(
     output.say_all(found.notices)
 
 
-def _add_listing(method: str, summary: str) -> None:
-    @kg.command(method.replace("_", "-"), help=summary)
-    @with_shared_options
+def _listing(method: str, summary: str) -> Command:
     def listing(
         corpus: Corpus,
-        filters: Filters,
+        filters: FilterOptions,
         name: Name,
         top: Top = 100,
         no_refresh: NoRefresh = False,
@@ -53,13 +46,14 @@ def _add_listing(method: str, summary: str) -> None:
         print_excerpts(found, form)
         output.say_all(found.notices)
 
+    listing.__doc__ = summary
+    return listing
 
-_add_listing("memories_about", "List the notes that link to or mention NAME.")
-_add_listing("evolution", "List the notes about NAME and what replaced them, oldest first.")
+
+memories_about = _listing("memories_about", "List the notes that link to or mention NAME.")
+evolution = _listing("evolution", "List the notes about NAME and what replaced them, oldest first.")
 
 
-@kg.command()
-@with_shared_options
 def subgraph(
     corpus: Corpus,
     name: Name,

@@ -1,26 +1,20 @@
 """Options that several commands share."""
 
-import inspect
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-import typer
-from typer import Option
+from typing import Annotated, Literal
 
 from recall.api import Recall
 from recall.cli import output
+from recall.cli.parameters import Group, Option
 from recall.records import Filters
 
 ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="The corpus.yaml to use.")]
-Json = Annotated[bool, Option("--json", help="The same as --format json.")]
 ListFormat = Annotated[Literal["markdown", "json", "jsonl", "paths"], Option("--format", help="How to print.")]
 ReportFormat = Annotated[Literal["markdown", "json", "jsonl"], Option("--format", help="How to print.")]
 Top = Annotated[int, Option("--top", "--limit", "-n", metavar="N", help="How many results.")]
 NoRefresh = Annotated[bool, Option("--no-refresh", help="Do not look for changed notes first.")]
 ReadOnly = Annotated[bool, Option("--read-only", help="No refresh and no record of recalls: nothing stored changes.")]
-Command = Callable[..., None]
 
 
 def open_corpus(
@@ -62,33 +56,10 @@ def read_filters(
     )
 
 
-Corpus = Callable[..., Recall]
-_GROUPS: dict[str, Callable[..., Any]] = {"filters": read_filters, "corpus": open_corpus}
-
-
-def with_shared_options(command: Command) -> Command:
-    """Give a command that takes `corpus` or `filters` the options behind them. Typer has no option groups."""
-    own = inspect.signature(command).parameters
-    groups = {name: inspect.signature(read).parameters for name, read in _GROUPS.items() if name in own}
-
-    @wraps(command)
-    def expanded(**values: Any) -> None:
-        for name, options in groups.items():
-            values[name] = _GROUPS[name](**{option: values.pop(option) for option in options})
-        if values.pop("as_json", False):
-            values["form"] = "json"
-        command(**values)
-
-    parameters = [parameter for name, parameter in own.items() if name not in groups]
-    if "form" in own:
-        parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Json))
-    parameters += [option for options in groups.values() for option in options.values()]
-    by_keyword = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
-    expanded.__signature__ = inspect.Signature(by_keyword)  # type: ignore[attr-defined]
-    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return expanded
+Corpus = Annotated[Callable[..., Recall], Group(open_corpus)]
+FilterOptions = Annotated[Filters, Group(read_filters)]
 
 
 def fail_if(has_failed: bool) -> None:
     if has_failed:
-        raise typer.Exit(1)
+        raise SystemExit(1)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -78,6 +77,8 @@ def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
 
 
 def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
+    import shutil
+
     width = max(min(shutil.get_terminal_size().columns, _WIDEST) - len(_INDENT) - 1, 20)
     score = ""
     if isinstance(excerpt, Hit):

@@ -5,23 +5,23 @@ import time
 from collections.abc import Callable
 from typing import Annotated
 
-from typer import Argument, Exit, Option
-
 from recall.cli import output
-from recall.cli.options import Corpus, ListFormat, NoRefresh, ReadOnly, Top, with_shared_options
+from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, Top
+from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, print_verdict
 from recall.errors import UsageError
-from recall.records import Filters, Hit, Mode, Notice, Results
+from recall.records import Hit, Mode, Notice, Results
 from recall.text.printable import printable
 
 _FRESH_SECONDS = 1  # queries that follow one another on stdin share a refresh
 
 
-@with_shared_options
 def search(
     corpus: Corpus,
-    filters: Filters,
-    query: Annotated[list[str], Argument(help='Plain words, "a phrase", -unwanted. Or - to read a query a line.')],
+    filters: FilterOptions,
+    query: Annotated[
+        list[str], Argument(metavar="QUERY...", help='Plain words, "a phrase", -unwanted. Or - to read a query a line.')
+    ],
     top: Top = 10,
     mode: Annotated[Mode, Option(help="literal scans the files for a substring and needs no index.")] = "hybrid",
     semantic: Annotated[bool, Option("--semantic", help="The same as --mode hybrid.")] = False,
@@ -87,4 +87,4 @@ def _answer_each_line(ask: Callable[[str, bool], Results[Hit]], form: str) -> No
         output.say_all(notice for notice in hits.notices if notice not in said)
         said.update(hits.notices)
     if was_refused:
-        raise Exit(2)
+        raise SystemExit(2)

@@ -4,15 +4,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from recall.cli import output
-from recall.cli.options import Corpus, with_shared_options
+from recall.cli.options import Corpus
+from recall.cli.parameters import Option
 from recall.errors import RecallError
 from recall.text.printable import printable
 
 
-@with_shared_options
 def mcp(corpus: Corpus) -> None:
     """Serve the notes to an agent, as an MCP server on stdio."""
     from recall.mcp.server import build_server
@@ -43,14 +41,13 @@ def skill(
     output.write(f"Wrote {printable(str(file))}")
 
 
-@with_shared_options
 def web(
     corpus: Corpus,
     port: Annotated[
         int | None, Option(min=0, max=65535, metavar="N", help="The port; else 8377, or any that is free.")
     ] = None,
 ) -> None:
-    """Open a dashboard on this machine: search, timeline, reader and graph."""
+    """Serve a dashboard to a browser on this machine."""
     from recall.web.server import serve
 
     def announce(url: str) -> None:

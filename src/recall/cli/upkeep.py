@@ -7,11 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from recall.api import Recall
 from recall.cli import output
-from recall.cli.options import Corpus, ReportFormat, fail_if, with_shared_options
+from recall.cli.options import Corpus, ReportFormat, fail_if
+from recall.cli.parameters import Argument, Option
 from recall.errors import ConfigError
 from recall.reporting import counted
 from recall.text.printable import printable
@@ -52,7 +51,6 @@ def _own_command() -> str:
     return f"{shlex.quote(sys.executable)} -m recall" if program.endswith(".py") else shlex.quote(program)
 
 
-@with_shared_options
 def status(corpus: Corpus, form: ReportFormat = "markdown") -> None:
     """Show what is indexed and what is pending. Changes nothing."""
     found = corpus().status()
@@ -84,9 +82,8 @@ def _status_rows(found: Status) -> list[tuple[str, str]]:
     ]
 
 
-@with_shared_options
 def doctor(corpus: Corpus, form: ReportFormat = "markdown") -> None:
-    """Check the config, sources, model and index, and say how to mend what is wrong."""
+    """Check the set-up and the index, and say how to mend them."""
     try:
         findings = corpus().doctor()
     except ConfigError as error:

@@ -128,7 +128,7 @@ class Update:
                     self.report.unchanged += 1
                 elif state or self.problems.get(path, ("", ""))[0] != f"{recipe} {_stamp_text(stamp)}":
                     changed.append((path, source, recipe))
-        return changed
+        return sorted(changed)  # in an order that does not depend on the file system
 
     def _read(self, path: str, source: Source, recipe: str) -> None:
         try:

@@ -1,7 +1,7 @@
 """Compares the files with the index, and has the differences written."""
 
 import marshal
-from hashlib import blake2b
+import zlib
 
 from recall.config import Config, Source
 from recall.notes.discover import Listing
@@ -77,4 +77,5 @@ def _fingerprint(listing: Listing, config: Config) -> str:
     files = [(tuple(source), stamps) for source, stamps in listing.files.items()]
     absent: list[Source] = [*listing.missing, *listing.empty]
     state = (recipe(config), files, listing.problems, [source.path for source in absent], len(listing.missing))
-    return blake2b(marshal.dumps(state, 2), digest_size=16).hexdigest()  # later formats depend on object identity
+    data = marshal.dumps(state, 2)  # later formats depend on object identity
+    return f"{len(data)} {zlib.crc32(data)} {zlib.adler32(data)}"

@@ -93,7 +93,7 @@ def _section(lines: list[str], body_start: int, line: int) -> tuple[int, int]:
     """The first and last line of the section that holds the line, with its subsections unless that is everything."""
     if line <= body_start:
         return 1, body_start
-    headings = read_structure("\n".join(lines[body_start:])).headings
+    headings = read_structure("\n".join(lines[body_start:]), with_blocks=False).headings
     own = next((heading for heading in reversed(headings) if heading.line < line - body_start), None)
     later = [heading for heading in headings if heading.line >= line - body_start]
     peers = [heading for heading in later if own and heading.level <= own.level]

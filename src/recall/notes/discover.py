@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-from operator import attrgetter
 
 from recall.config import Config, Source
 from recall.text.globs import glob_regex
@@ -20,7 +19,7 @@ def stamp_of(status: os.stat_result) -> Stamp:
 
 def is_note_name(name: str) -> bool:
     # ._x.md and .#x.md are the side files of macOS and Emacs.
-    return name.lower().endswith(EXTENSIONS) and not name.startswith(("._", ".#"))
+    return (name[-3:] == ".md" or name.lower().endswith(EXTENSIONS)) and name[:2] not in ("._", ".#")
 
 
 class Listing:
@@ -32,14 +31,13 @@ class Listing:
         self.unreachable: list[str] = []  # paths whose notes cannot be seen, but may well be there
         self.missing: list[Source] = []
         self.empty: list[Source] = []
-        self.folders: list[str] = []
         self._base = f"{config.base}{os.sep}"
         # A rule with a folder in it, such as notes/drafts/, may start at the source or at the config's folder.
         self._rules = [
             (re.compile(regex).match, excludes, not regex.startswith("^(?:.+/)?"))
             for regex, excludes in reversed(config.exclude)
         ]
-        self._taken: set[str] = set()  # real paths
+        self._taken: dict[str, set[str]] = {}  # names, by the real path of their folder
         # A source that names a kind is more specific than one that merely contains the same files.
         for source in sorted(config.sources, key=lambda source: -len(source.path) if source.kind else 0):
             self._scan(source)
@@ -72,44 +70,62 @@ class Listing:
             if self._enters(path, source):
                 self._walk(path, source)
         elif path == source.path or (is_note_name(os.path.basename(path)) and self._is_wanted(path, source)):
-            self._add(path, os.path.realpath(path), status, source)
+            self._add(path, status, source)
 
     def _walk(self, top: str, source: Source) -> None:
         stack = [(top, os.path.realpath(top))]
-        is_filtered = bool(self._rules or self._wanted)
         while stack:
             folder, real = stack.pop()
-            if real in self._visited:
-                continue
-            self._visited.add(real)
-            self.folders.append(folder)
-            prefix, real_prefix = folder.rstrip(os.sep) + os.sep, real.rstrip(os.sep) + os.sep
-            for entry in self._entries(folder):
-                name = entry.name
-                path = prefix + name
-                if entry.is_symlink():
-                    if self._may_follow(path, source):
-                        self._links.append(path)
-                elif entry.is_dir():
-                    if self._enters(path, source):
-                        stack.append((path, real_prefix + name))
-                elif is_note_name(name) and (not is_filtered or self._is_wanted(path, source)):
-                    try:
-                        self._add(path, real_prefix + name, entry.stat(), source)
-                    except FileNotFoundError:
-                        pass
-                    except OSError as error:
-                        self._cannot_read(path, path, error)
+            if real not in self._visited:
+                self._visited.add(real)
+                below = self._list_folder(folder.rstrip(os.sep) + os.sep, real, source)
+                stack += [(path, os.path.join(real, os.path.basename(path))) for path in sorted(below)]
+        self._links.sort()
 
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+    def _list_folder(self, prefix: str, real: str, source: Source) -> list[str]:
+        """Take the folder's notes and return its folders. Every search runs this loop over every note."""
+        folders = []
+        files, taken = self.files[source], self._taken.setdefault(real, set())
+        is_filtered = bool(self._rules or self._wanted)
         try:
-            with os.scandir(folder) as entries:
-                return sorted(entries, key=attrgetter("name"))
+            # With a descriptor, the kernel need not resolve the whole path again for each file.
+            descriptor = os.open(prefix, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                for entry in list(os.scandir(descriptor)):
+                    name = entry.name
+                    path = prefix + name
+                    if not entry.is_file(follow_symlinks=False):
+                        folders += self._list_other(entry, path, source)
+                    elif is_note_name(name) and (not is_filtered or self._is_wanted(path, source)):
+                        self._saw_notes = True
+                        if name not in taken and (stamp := self._stamp(entry, path)):
+                            taken.add(name)
+                            files[path] = stamp
+            finally:
+                os.close(descriptor)
         except FileNotFoundError:
-            return []
+            pass
         except OSError as error:
-            self._cannot_read(folder, folder + os.sep, error)
-            return []
+            self._cannot_read(prefix.rstrip(os.sep), prefix, error)
+        return folders
+
+    def _stamp(self, entry: os.DirEntry[str], path: str) -> Stamp | None:
+        try:
+            status = entry.stat()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            self._cannot_read(path, path, error)
+            return None
+        return stamp_of(status)
+
+    def _list_other(self, entry: os.DirEntry[str], path: str, source: Source) -> list[str]:
+        """A folder to enter, if it is one. Links and special files are looked at after the walk."""
+        if entry.is_dir(follow_symlinks=False):
+            return [path] if self._enters(path, source) else []
+        if self._may_follow(path, source):
+            self._links.append(path)
+        return []
 
     def _cannot_read(self, path: str, covers: str, error: OSError) -> None:
         self._saw_notes = True
@@ -118,12 +134,13 @@ class Listing:
             f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
         )
 
-    def _add(self, path: str, real: str, status: os.stat_result, source: Source) -> None:
+    def _add(self, path: str, status: os.stat_result, source: Source) -> None:
         self._saw_notes = True
+        folder, name = os.path.split(os.path.realpath(path))
         if not stat.S_ISREG(status.st_mode):
             self.problems[path] = "is not a regular file; skipped. Rename it or add it to `exclude`."
-        elif real not in self._taken:
-            self._taken.add(real)
+        elif name not in self._taken.setdefault(folder, set()):
+            self._taken[folder].add(name)
             self.files[source][path] = stamp_of(status)
 
     def _may_follow(self, path: str, source: Source) -> bool:

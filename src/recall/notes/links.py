@@ -55,19 +55,18 @@ def links(text: str) -> Iterator[str]:
 
 def proper_names(text: str) -> Iterator[str]:
     """Capitalised words inside a sentence. Any word may open one, so there a capital says nothing."""
+    in_sentence = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
     for match in re.finditer(_CAPITALISED, text):
-        before = text[max(match.start() - 6, 0) : match.start()]
-        if before[-1:].isalnum() and before[-1] < "\u2e80":
+        start, end = match.span()
+        opens = not in_sentence.search(text, max(start - 4, 0), start)
+        is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
+        if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
             continue
         words = match[0].split(" ")
-        opens = not re.search(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z", before)
-        is_speaker = text.startswith((":**", "**:"), match.end())
-        skipped = next((n for n, word in enumerate(words) if fold(word) not in _NOT_NAMES), len(words))
-        if skipped or not opens or (is_speaker and len(words) > 1):
-            while words[skipped:] and fold(words[-1]) in _NOT_NAMES:
-                words.pop()
-            if words[skipped:] and not re.match("['’][tlmvrd]", text[match.end() : match.end() + 2]):
-                yield " ".join(words[skipped:])
+        kept = [position for position, word in enumerate(words) if fold(word) not in _NOT_NAMES]
+        is_speaker = text.startswith((":**", "**:"), end)
+        if kept and (kept[0] or not opens or is_speaker):
+            yield " ".join(words[kept[0] : kept[-1] + 1])
     if not text.isascii():
         yield from re.findall(_HONORIFIC, text)
 

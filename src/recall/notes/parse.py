@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from recall.config import Source
 from recall.notes import links
-from recall.notes.chunk import chunk, cut_text
+from recall.notes.chunk import BUDGET, chunk, cut_text
 from recall.notes.dating import Dated, Dating
 from recall.notes.frontmatter import Frontmatter, read_frontmatter
 from recall.notes.properties import ALIAS_KEYS, Properties, linked_name, normal_key, scalars
@@ -29,7 +29,7 @@ def parse_note(path: str, source: Source, text: str, mtime: float, date_order: s
     frontmatter = read_frontmatter(text)
     properties = Properties(frontmatter.values)
     lines = _body_lines(text, frontmatter.body_start)
-    structure = read_structure("\n".join(lines))
+    structure = read_structure("\n".join(lines), with_blocks=len(text.encode()) > BUDGET)
     opening = _opening_heading(lines, structure)
     stated_title = " ".join(unlink(properties.first("title") or "").split())[:_LONGEST_TITLE]
     title = stated_title or (opening.text if opening else page)

@@ -30,7 +30,13 @@ class Structure(NamedTuple):
     code: list[range]
 
 
-def read_structure(body: str) -> Structure:
+def read_structure(body: str, with_blocks: bool = True) -> Structure:
+    """Without blocks, parsing can stop after the last line that could be a heading or a fence."""
+    if not with_blocks and "```" not in body and "~~~" not in body:
+        last = max(
+            body.rfind("#"), *(match.end() for match in re.finditer(r"\n {0,3}[-=]+[ \t]*$|\A", body, re.MULTILINE))
+        )
+        body = body[: body.find("\n", last) % (len(body) + 1)]
     lines = body.encode().split(b"\n")
     ends = list(accumulate(len(line) + 1 for line in lines))
     structure = Structure([], {}, [])

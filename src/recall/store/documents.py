@@ -109,9 +109,8 @@ def add(index: Index, entries: Sequence[Entry]) -> None:
         rows["notes"].append((note_id, path, len(passages), min(moments), max(moments), note.status, note.kind))
         rows["note_details"].append((note_id, json.dumps(note[1:]), " ".join(note_words)))
         rows["facets"] += [(key, value, note_id) for key, value in parsed.facets]
-        rows["names"] += {
-            (name_key(name), how): (name_key(name), note_id, how, name) for name, how in parsed.names
-        }.values()
+        names = {(name_key(name), how): name for name, how in parsed.names}
+        rows["names"] += [(key, note_id, how, name) for (key, how), name in names.items()]
         rows["mentions"] += [(mention_key(name, how), note_id, how, name) for name, how in parsed.mentions]
         words.update(note_words)
         for (passage, language, head, body, digest), when, length in zip(passages, moments, lengths, strict=True):

@@ -75,9 +75,10 @@ def stems(word: str, language: str) -> list[str]:
     Stemmers rely on accents and people leave them out, so only both together match either way.
     """
     stem = _stemmer(language).stemWord
-    plain = fold(word)
-    found = [stem(plain) or plain]
-    if not word.isascii() and (written := fold(stem(word.casefold().replace("’", "'")))) not in ("", found[0]):
+    if word.isascii():
+        return [(stem(word.lower()) or word.lower()).replace("'", "")]
+    found = [stem(fold(word)) or fold(word)]
+    if (written := fold(stem(word.casefold().replace("’", "'")))) not in ("", found[0]):
         found.append(written)
     return [term.replace("'", "") for term in found]
 

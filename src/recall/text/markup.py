@@ -18,7 +18,7 @@ def is_machine_line(line: str) -> bool:
 
 def without_blobs(text: str) -> str:
     """Drop base64, hex dumps and the like. Hashes and ids are short enough to stay."""
-    if not re.search(r"\S{60}", text):
+    if max(map(len, text.split()), default=0) < 60:
         return text
     wrapped = r"(?m)(?:^[ \t]*[A-Za-z0-9+/]{60,}={0,2}\n){3,}(?:[ \t]*[A-Za-z0-9+/]+={1,2}$)?"
     text = re.sub(wrapped, lambda match: "\n" * match[0].count("\n") if _is_dense(match[0]) else match[0], text)

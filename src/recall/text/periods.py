@@ -41,9 +41,10 @@ _NUMBERS = {name: n for n, names in enumerate(_NUMBER_NAMES.split(","), 1) for n
 _COUNT = rf"(?P<count>(?<!\d)\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _HAN_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()  # noqa: SIM905
 _ALSO_WORDS = {"may", "march", "august", "april", "june", "julio", "abril", "mayo"}
-_CUES = {"yesterday", "today", "tonight", "last", "this", "past", "ago", "recently", "lately", "ayer", "anoche",
-         "anteayer", "antier", "hoy", "pasada", "pasado", "esta", "este", "hace", "ultimos", "ultimas",
-         "recientemente", *MONTHS, *WEEKDAYS}  # fmt: skip
+_CUES = {"yesterday", "today", "tonight", "night", "morning", "day", "days", "week", "weeks", "weekend", "month",
+         "months", "year", "years", "recently", "lately", "ayer", "anoche", "anteayer", "antier", "hoy", "manana",
+         "dia", "dias", "semana", "semanas", "mes", "meses", "ano", "anos", "recientemente",
+         *MONTHS, *WEEKDAYS}  # fmt: skip
 
 
 def find_period(question: str, now: date, order: str | None = None) -> Period | None:
@@ -79,7 +80,8 @@ def _relative(text: str, now: date) -> Iterator[Period]:
 
 def _counted(text: str, now: date) -> Iterator[Period]:
     amount = rf"{_COUNT} ?(?:{_UNIT})"
-    for pattern in (rf"{amount}(?: ago|前)", rf"hace {amount}", rf"(?:last|past|ultim[oa]s|过去|過去|最近) ?{amount}"):
+    patterns = (rf"{amount}(?: ago|前)", rf"hace {amount}", rf"(?:last|past|ultim[oa]s|过去|過去|最近) ?{amount}")
+    for pattern in patterns if re.search(r"\d|ago|hace|[lp]ast|ultim|[^ -~]", text) else ():
         for match in _matches(pattern, text):
             unit = next(unit for unit in _UNITS if match[unit])
             count = _NUMBERS.get(match["count"]) or int(match["count"])

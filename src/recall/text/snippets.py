@@ -29,13 +29,14 @@ class Match(NamedTuple):
 def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list[Match]:
     """Where `text` holds the terms."""
     found: list[Match] = []
+    openings = {term[:1] for term in weights}
     for start, end, token in token_spans(text) if weights else ():
         if is_unspaced(token) and len(token) == end - start:
             for at in range(len(token)):
                 terms = (term for term in (token[at : at + 2], token[at]) if term in weights)
                 if term := next(terms, None):
                     found.append(Match(start + at, start + at + len(term), term, weights[term]))
-        else:
+        elif token[0] in openings or not (token.isascii() and token.isalpha() and token.islower()):
             found += [
                 Match(start, end, term, weights[term]) for term in token_terms(token, language) if term in weights
             ]
