@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +12,7 @@ import pytest
 from conftest import codes, names, note, problems
 
 from recall import Recall, limits
-from recall.ingest import apply, embed
+from recall.ingest import embed, parallel, reading
 from recall.store import vectors
 
 
@@ -36,7 +38,7 @@ def test_an_unchanged_file_is_not_read(corpus, monkeypatch):
     time.sleep(0.05)  # a file written within the last clock tick is read again, in case it was written twice
     corpus.api.ingest(embed=False)
     read = []
-    monkeypatch.setattr(apply, "read_bytes", lambda path, real=apply.read_bytes: read.append(path) or real(path))
+    monkeypatch.setattr(reading, "read_bytes", lambda path, real=reading.read_bytes: read.append(path) or real(path))
     corpus.write({"new.md": "fresh"})
     corpus.api.ingest(embed=False)
     assert read == [corpus.path("new.md")]
@@ -152,12 +154,12 @@ def test_a_linked_folder_that_is_unmounted_keeps_its_notes(corpus, home):
 
 
 def test_a_file_that_vanishes_after_being_listed(corpus, monkeypatch):
-    def vanishing(path, real=apply.read_bytes):
+    def vanishing(path, real=reading.read_bytes):
         if path.endswith("boiler.md"):
             os.unlink(path)
         return real(path)
 
-    monkeypatch.setattr(apply, "read_bytes", vanishing)
+    monkeypatch.setattr(reading, "read_bytes", vanishing)
     assert corpus.api.ingest(embed=False).added == 2
 
 
@@ -200,3 +202,15 @@ def test_watch_sees_a_rename_on_save_and_a_burst(corpus):
         finally:
             stop.set()
     assert names(corpus.search("Okafor", mode="keyword", read_only=True)) == ["boiler.md"]
+
+
+def test_work_that_a_dead_worker_owed_is_made_up():
+    script = f"""
+import os
+from recall.ingest.parallel import mapped
+parent, jobs = os.getpid(), range({parallel.WORTH_FORKING})
+with mapped(lambda job: os._exit(1) if job == 130 and os.getpid() != parent else job * 2, jobs) as results:
+    assert list(results) == [job * 2 for job in jobs]
+"""
+    # In a process of its own, since one with other threads does not fork.
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -1,36 +1,24 @@
-"""Reads the files that changed and writes their keywords."""
+"""Works out which files changed, and writes what was read from them."""
 
 import os
-import time
+from functools import partial
 from hashlib import blake2b
 
 from recall.config import Config, Source
 from recall.errors import UnusableFileError
-from recall.ingest.prepare import prepare
-from recall.notes.discover import Listing, Stamp, stamp_of
-from recall.notes.files import content_digest, read_bytes, to_text
-from recall.notes.parse import parse_note
+from recall.ingest.parallel import mapped
+from recall.ingest.reading import UNSETTLED, Job, Reading, read, stamp_text
+from recall.notes.discover import Listing, unreadable
 from recall.records import FileWarning, IngestReport, Notice
 from recall.reporting import Progress
 from recall.store import documents
-from recall.store.documents import Entry, FileState
+from recall.store.documents import Entry
 from recall.store.index import Index
 from recall.store.usage import UsageStore
 from recall.text.dates import today
 
-_BATCH_NOTES = 1000
+_BATCH_NOTES = 500
 _BATCH_BYTES = 4_000_000
-_UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again
-
-
-def _stamp_text(stamp: Stamp) -> str:
-    return f"{stamp[0]} {stamp[1]} {stamp[2]}"
-
-
-def _could_change_unseen(status: os.stat_result) -> bool:
-    """A second write within one tick of the file system's clock would leave the same stamp."""
-    tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
-    return 0 <= time.time_ns() - status.st_ctime_ns < tick
 
 
 class Update:
@@ -72,11 +60,17 @@ class Update:
 
     def read_changes(self, progress: Progress) -> None:
         for path, message in self.listing.problems.items():
-            self._note_problem(path, _UNSETTLED, message)
-        changed = self._changed_files()
-        with progress.task("Indexing", len(changed), "notes") as advance:
-            for path, source, recipe in changed:
-                self._read(path, source, recipe)
+            self._note_problem(path, UNSETTLED, message)
+        jobs = self._changed_files()
+        with (
+            mapped(partial(read, config=self.config), jobs) as readings,
+            progress.task("Indexing", len(jobs), "notes") as advance,
+        ):
+            for job, reading in zip(jobs, readings, strict=True):
+                if isinstance(reading, Reading):
+                    self._take(job, reading)
+                else:
+                    self._skip(job, reading)
                 advance(1)
                 if len(self.entries) >= _BATCH_NOTES or self.batch_bytes >= _BATCH_BYTES:
                     self._commit()
@@ -118,63 +112,51 @@ class Update:
     def _came_from(self, path: str, source: Source) -> bool:
         return self.known[path].source == source.path or path.startswith(source.path + os.sep)
 
-    def _changed_files(self) -> list[tuple[str, Source, str]]:
-        changed = []
+    def _changed_files(self) -> list[Job]:
+        jobs = []
         for source, stamps in self.listing.files.items():
             recipe = blake2b(repr((self.recipe, source)).encode(), digest_size=6).hexdigest()
             for path, stamp in stamps.items():
-                state = self.known.get(path)
-                if state and state.recipe == recipe and state.stamp == _stamp_text(stamp):
+                old = self.known.get(path)
+                if old and old.recipe == recipe and old.stamp == stamp_text(stamp):
                     self.report.unchanged += 1
-                elif state or self.problems.get(path, ("", ""))[0] != f"{recipe} {_stamp_text(stamp)}":
-                    changed.append((path, source, recipe))
-        return sorted(changed)  # in an order that does not depend on the file system
+                elif old:
+                    is_stale = (
+                        old.recipe != recipe or path in self.problems or documents.is_dated_by_mtime(self.index, path)
+                    )
+                    jobs.append(Job(path, source, recipe, stamp, None if is_stale else old.digest))
+                elif self.problems.get(path, ("", ""))[0] != f"{recipe} {stamp_text(stamp)}":
+                    jobs.append(Job(path, source, recipe, stamp, None))
+        return sorted(jobs, key=lambda job: job.path)  # an order that does not depend on the file system
 
-    def _read(self, path: str, source: Source, recipe: str) -> None:
-        try:
-            self._take(path, source, recipe)
-        except FileNotFoundError:  # it went since it was listed; the next listing settles it
-            self.is_settled = False
-        except OSError as error:
-            self.is_settled = False
-            message = f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
-            self._note_problem(path, _UNSETTLED, message)
-        except UnusableFileError as error:
-            self._note_problem(path, f"{recipe} {_stamp_text(self.listing.files[source][path])}", str(error))
-            if path in self.known:
-                self.dropped.append(path)
-                self.report.removed += 1
-
-    def _take(self, path: str, source: Source, recipe: str) -> None:
-        data, status = read_bytes(path)
-        is_settled = stamp_of(status) == self.listing.files[source][path] and not _could_change_unseen(status)
-        self.is_settled &= is_settled
-        stamp = _stamp_text(stamp_of(status)) if is_settled else _UNSETTLED
-        state = FileState(source.path, stamp, content_digest(data), recipe)
-        old = self.known.get(path)
-        is_same = old is not None and (old.digest, old.recipe) == (state.digest, recipe)
-        if is_same and path not in self.problems and not documents.is_dated_by_mtime(self.index, path):
-            self.stamps[path] = stamp
-        else:
-            self.entries.append(self._parse(path, source, data, status.st_mtime, state))
-            self.batch_bytes += len(data)
+    def _take(self, job: Job, reading: Reading) -> None:
+        state, entry = reading
+        old = self.known.get(job.path)
+        is_same = old is not None and (old.digest, old.recipe) == (state.digest, state.recipe)
         self.report.unchanged += is_same
         self.report.updated += bool(old and not is_same)
         self.report.added += not old
+        self.is_settled &= state.stamp != UNSETTLED
+        if not entry:
+            self.stamps[job.path] = state.stamp
+            return
+        self.entries.append(entry)
+        self.batch_bytes += job.stamp[0]
+        if entry.parsed.warnings:
+            self._note_problem(job.path, UNSETTLED, " ".join(dict.fromkeys(entry.parsed.warnings)))
+        elif job.path in self.problems:
+            self.problem_changes[job.path] = None
 
-    def _parse(self, path: str, source: Source, data: bytes, mtime: float, state: FileState) -> Entry:
-        try:
-            parsed = parse_note(path, source, to_text(data, self.config.redact), mtime, self.config.date_order)
-            entry = prepare(parsed, state, self.config.language)
-        except UnusableFileError:
-            raise
-        except Exception as error:  # one file that trips a reader must not stop the rest
-            raise UnusableFileError(f"could not be parsed ({error!r:.100}); skipped. Please report this.") from error
-        if parsed.warnings:
-            self._note_problem(path, _UNSETTLED, " ".join(dict.fromkeys(parsed.warnings)))
-        elif path in self.problems:
-            self.problem_changes[path] = None
-        return entry
+    def _skip(self, job: Job, error: OSError | UnusableFileError) -> None:
+        if isinstance(error, UnusableFileError):
+            self._note_problem(job.path, f"{job.recipe} {stamp_text(job.stamp)}", str(error))
+            if job.path in self.known:
+                self.dropped.append(job.path)
+                self.report.removed += 1
+            return
+        self.is_settled = False
+        if not isinstance(error, FileNotFoundError):  # if it went since it was listed, the next listing settles it
+            self._note_problem(job.path, UNSETTLED, unreadable(error))
 
     def _note_problem(self, path: str, stamp: str, message: str) -> None:
         """A warning is given once, and again only if it changes."""

@@ -26,4 +26,4 @@ def prepare(parsed: ParsedNote, state: FileState, language: str | None) -> Entry
         digest = blake2b("\n".join(embedded_parts(title, passage.section, passage.text)).encode(), digest_size=16)
         analyzed.append(Analyzed(passage, stemmed_as, head, analyze(passage.text, stemmed_as), digest.digest()))
     spelled = {word for word in all_words if len(word) in _SPELLED_LENGTHS and (word.isascii() or max(word) < "\u0e00")}
-    return Entry(state, parsed, analyzed, spelled)
+    return Entry(state, parsed, analyzed, " ".join(spelled))

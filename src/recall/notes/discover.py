@@ -22,6 +22,10 @@ def is_note_name(name: str) -> bool:
     return (name[-3:] == ".md" or name.lower().endswith(EXTENSIONS)) and name[:2] not in ("._", ".#")
 
 
+def unreadable(error: OSError) -> str:
+    return f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
+
+
 class Listing:
     """What is on disk now. Each file is listed once, however many sources or links lead to it."""
 
@@ -130,9 +134,7 @@ class Listing:
     def _cannot_read(self, path: str, covers: str, error: OSError) -> None:
         self._saw_notes = True
         self.unreachable.append(covers)
-        self.problems[path] = (
-            f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
-        )
+        self.problems[path] = unreadable(error)
 
     def _add(self, path: str, status: os.stat_result, source: Source) -> None:
         self._saw_notes = True

@@ -33,13 +33,13 @@ class Entry(NamedTuple):
     state: FileState
     parsed: ParsedNote
     passages: list[Analyzed]
-    words: set[str]
+    words: str  # for spelling, with spaces between
 
 
 def unanalyzed(parsed: ParsedNote, source: str, digest: bytes) -> Entry:
     """An entry that filters and citations can use, but that no route will find."""
     passages = [Analyzed(passage, "", "", "", b"") for passage in parsed.passages]
-    return Entry(FileState(source, "", digest, ""), parsed, passages, set())
+    return Entry(FileState(source, "", digest, ""), parsed, passages, "")
 
 
 def file_states(index: Index) -> dict[str, FileState]:
@@ -107,12 +107,12 @@ def add(index: Index, entries: Sequence[Entry]) -> None:
         note_length = sum(lengths)
         rows["files"].append((path, note_id, os.fsencode(state.source), *state[1:]))
         rows["notes"].append((note_id, path, len(passages), min(moments), max(moments), note.status, note.kind))
-        rows["note_details"].append((note_id, json.dumps(note[1:]), " ".join(note_words)))
+        rows["note_details"].append((note_id, json.dumps(note[1:]), note_words))
         rows["facets"] += [(key, value, note_id) for key, value in parsed.facets]
         names = {(name_key(name), how): name for name, how in parsed.names}
         rows["names"] += [(key, note_id, how, name) for (key, how), name in names.items()]
         rows["mentions"] += [(mention_key(name, how), note_id, how, name) for name, how in parsed.mentions]
-        words.update(note_words)
+        words.update(note_words.split())
         for (passage, language, head, body, digest), when, length in zip(passages, moments, lengths, strict=True):
             passage_id += 1
             rows["passages"].append((passage_id, note_id, text_ids[digest], when, length, note_length))

@@ -2,9 +2,9 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.machinery import PathFinder
 from typing import Any, NamedTuple
 
 import apsw
@@ -61,8 +61,7 @@ class Index(Database):
         if self._has_extension:
             return
         # Importing sqlite_vec would import numpy, so only its folder is looked up.
-        package = PathFinder.find_spec("sqlite_vec")
-        folders = list(package.submodule_search_locations or ()) if package else []
+        folders = [folder for base in sys.path if base and os.path.isdir(folder := os.path.join(base, "sqlite_vec"))]
         try:
             self.connection.enable_load_extension(True)
             self.connection.load_extension(os.path.join(folders[0], "vec0"))

@@ -1,0 +1,76 @@
+"""Coverage-guided fuzzing of the readers. It needs atheris: .venv/bin/python -m pip install atheris
+
+.venv/bin/python scripts/fuzz.py query|note|date -max_total_time=60
+"""
+
+import sys
+import tempfile
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["recall"]):
+    from recall import Recall
+    from recall.config import Source
+    from recall.errors import UnusableFileError, UsageError
+    from recall.ingest.prepare import prepare
+    from recall.notes.files import to_text
+    from recall.notes.parse import parse_note
+    from recall.search import find, spelling  # noqa: F401 (loaded here to be instrumented)
+    from recall.store import documents
+    from recall.store.index import Index
+    from recall.store.schema import INDEX_FORMAT
+    from recall.text import yaml_values  # noqa: F401
+    from recall.text.dates import find_date
+    from recall.text.periods import find_period, read_bound
+
+SAMPLES = Path(__file__).resolve().parents[1] / "examples/notes"
+TODAY = date(2026, 5, 20)
+SEEDS = {
+    "query": ['"seat map" -React last week', "FERRY-0217 C++ postgress", "先週の予算はどこ ¿qué reunión?"],
+    "note": [
+        *(path.read_text() for path in SAMPLES.glob("decisions/*.md")),
+        '+++\ntitle = "T"\ndate = 2026-03-04\n[a]\nb = [1.5]\n+++\n# H\n\n- a\n\t- ## 4 March 2026\n',
+        '---\na: &x [1, {b: "\\u00e9"}]\nc: *x\nrelations: [[a, b, c]]\n---\n[[A|b]] #t [x](y.md)',
+        "alias:: a, [[b]]\n\n- id:: 1\n",
+    ],
+    "date": ["2026-03-04T09:30:00", "March 4th, 2026 at 9:05 pm", "2026年3月4日", "03/04/2026", "3 weeks ago", "7d"],
+}
+
+
+def fuzz_query(data: bytes) -> None:
+    with suppress(UsageError):
+        recall.search(data.decode("utf-8", "surrogateescape"), mode="keyword", read_only=True)
+
+
+def fuzz_note(data: bytes) -> None:
+    with suppress(UnusableFileError), scratch.writing():
+        parsed = parse_note("/n/a.md", Source("/n", "/n", None, None), to_text(data, True), 0, None)
+        documents.add(scratch, [prepare(parsed, documents.FileState("", "", b"", ""), None)])
+        documents.remove(scratch, ["/n/a.md"])
+        documents.sweep(scratch)
+
+
+def fuzz_date(data: bytes) -> None:
+    text = data.decode("utf-8", "replace")
+    find_date(text, "dmy")
+    find_period(text, TODAY)
+    with suppress(UsageError):
+        read_bound(text, "--since", TODAY)
+
+
+if __name__ == "__main__":
+    target = sys.argv.pop(1)
+    work = Path(tempfile.mkdtemp(prefix="recall-fuzz-"))
+    (work / "seeds").mkdir()
+    for number, seed in enumerate(SEEDS[target]):
+        (work / f"seeds/{number}").write_text(seed)
+    scratch = Index.in_memory(INDEX_FORMAT)
+    recall = Recall(dir=SAMPLES, db=work / "index.db")
+    recall.ingest(embed=False)
+    atheris.Setup(
+        [*sys.argv, f"-artifact_prefix={work}/", "-timeout=5", str(work / "seeds")], globals()[f"fuzz_{target}"]
+    )
+    atheris.Fuzz()

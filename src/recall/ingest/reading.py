@@ -1,0 +1,55 @@
+"""Reads one changed file. It touches no index, so that many can be read at once."""
+
+import os
+import time
+from typing import NamedTuple
+
+from recall.config import Config, Source
+from recall.errors import UnusableFileError
+from recall.ingest.prepare import prepare
+from recall.notes.discover import Stamp, stamp_of
+from recall.notes.files import content_digest, read_bytes, to_text
+from recall.notes.parse import parse_note
+from recall.store.documents import Entry, FileState
+
+UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again
+
+
+class Job(NamedTuple):
+    path: str
+    source: Source
+    recipe: str
+    stamp: Stamp  # as listed
+    known_digest: bytes | None  # with this content it need not be parsed again
+
+
+class Reading(NamedTuple):
+    state: FileState
+    entry: Entry | None
+
+
+def stamp_text(stamp: Stamp) -> str:
+    return f"{stamp[0]} {stamp[1]} {stamp[2]}"
+
+
+def read(job: Job, config: Config) -> Reading | OSError | UnusableFileError:
+    try:
+        data, status = read_bytes(job.path)
+        is_settled = stamp_of(status) == job.stamp and not _could_change_unseen(status)
+        state = FileState(
+            job.source.path, stamp_text(job.stamp) if is_settled else UNSETTLED, content_digest(data), job.recipe
+        )
+        if state.digest == job.known_digest:
+            return Reading(state, None)
+        parsed = parse_note(job.path, job.source, to_text(data, config.redact), status.st_mtime, config.date_order)
+        return Reading(state, prepare(parsed, state, config.language))
+    except (OSError, UnusableFileError) as error:
+        return error
+    except Exception as error:  # one file that trips a reader must not stop the rest
+        return UnusableFileError(f"could not be parsed ({type(error).__name__}); skipped. Please report this.")
+
+
+def _could_change_unseen(status: os.stat_result) -> bool:
+    """A second write within one tick of the file system's clock would leave the same stamp."""
+    tick = 20_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
+    return 0 <= time.time_ns() - status.st_ctime_ns < tick
