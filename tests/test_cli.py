@@ -101,6 +101,12 @@ def test_text_from_notes_cannot_drive_a_terminal(corpus):
     assert "[/red] [[link]] :smile: 東京" in corpus.run("search", "walrus", *KEYWORD, PYTHONIOENCODING="ascii").stdout
 
 
+def test_an_ascii_locale_changes_nothing(corpus):
+    corpus.write({"reunión.md": "jamón"})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert corpus.json("search", "jamón", *KEYWORD, **ascii_only)[0]["title"] == "reunión"
+
+
 def test_a_closed_pipe_is_quiet(corpus):
     with corpus.start("search", "scarf", *KEYWORD) as process:
         process.stdout.close()

@@ -51,6 +51,11 @@ def test_config_as_windows_saves_it(corpus):
     assert names(corpus.keyword("scarf")) == ["knitting.md"]
 
 
+def test_config_with_tabs_and_pasted_spaces(corpus):
+    corpus.config.write_text("sources:\n\t- source_type:\u00a0craft\n\t\tpaths: [notes]\n")
+    assert corpus.keyword("scarf")[0].kind == "craft"
+
+
 def test_globs_excludes_and_skipped_folders(corpus, monkeypatch):
     files = "p/a/brief.md p/a/b/brief.md p/a/other.md d/x.MDX d/Templates/t.md d/keep.tmp.md d/a.tmp.md d/old/o.md"
     skipped = "d/.git/g.md d/node_modules/n.md d/trashbox/t.md d/x.txt .named/in.md"

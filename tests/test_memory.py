@@ -116,6 +116,7 @@ def test_recent(sample, monkeypatch):
         ("2026-06-01", None),
     ]
     assert "Dogs travel" in found[-1].snippet
+    assert "Holds bookings" in next(each for each in sample.api.recent() if each.slug == "Postgres").snippet
 
 
 def test_show_opens_every_citation_and_nothing_else(sample, home):

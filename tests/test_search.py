@@ -127,6 +127,12 @@ def test_one_long_note_starves_no_other(corpus, mode):
     assert names(corpus.search("loom wove", mode=mode, dedupe=False)).count("long.md") > 5
 
 
+def test_the_passage_shown_is_the_one_that_answers(sample):
+    assert sample.search("why did we move bookings to Postgres")[0].section == "Why"
+    assert "stutters" in next(hit for hit in sample.search("seat map") if hit.kind == "session").snippet
+    assert sample.search("ferry-app", mode="keyword")[0].snippet.startswith("project: ferry-app")
+
+
 def test_snippet_is_centred_on_the_match(corpus):
     lines = [f"Line {n} is routine." for n in range(40)]
     lines[30] = "The spare key is under the gnome."

@@ -11,29 +11,15 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-# Importable in a development environment, but never used. Some would add a hook to every start.
-UNUSED = ("setuptools", "pkg_resources", "_distutils_hack", "tkinter", "pytest", "mypy", "hypothesis", "playwright",
-          "onnx.reference", "onnx.backend", "onnxruntime.transformers", "onnxruntime.tools")  # fmt: skip
-READ_OWN_METADATA = ("fastembed", "mcp", "huggingface-hub")
 
 
 def freeze() -> Path:
-    extension = next(Path(find_spec("sqlite_vec").origin).parent.glob("vec0.*"))
-    options = [
-        *("--noconfirm", "--log-level=ERROR", "--name=recall", "--onedir"),
-        *(f"--distpath={BUILD / 'frozen'}", f"--workpath={BUILD / 'work'}", f"--specpath={BUILD}"),
-        *("--collect-submodules=recall", "--collect-data=recall", "--collect-submodules=uvicorn"),
-        "--collect-submodules=shellingham",
-        f"--add-binary={extension}:sqlite_vec",
-        *(f"--recursive-copy-metadata={name}" for name in READ_OWN_METADATA),
-        *(f"--exclude-module={name}" for name in UNUSED),
-    ]
-    subprocess.run([sys.executable, "-m", "PyInstaller", *options, ROOT / "src/recall/__main__.py"], check=True)
+    options = ["--noconfirm", "--clean", "--log-level=ERROR", f"--distpath={BUILD}/frozen", f"--workpath={BUILD}/work"]
+    subprocess.run([sys.executable, "-m", "PyInstaller", *options, Path(__file__).with_name("recall.spec")], check=True)
     return BUILD / "frozen/recall"
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from recall.config import Config, Provider
+from recall.errors import DamagedIndexError
 from recall.models.calibration import Calibration
 from recall.models.catalog import ModelName, label
 from recall.records import Notice
@@ -24,7 +25,12 @@ def stored_model(index: Index) -> IndexModel | None:
     stored = index.meta("model")
     if not stored:
         return None
-    return IndexModel(_name(stored[0]), _name(stored[1]), Calibration(*stored[2]) if stored[2] else None)
+    try:
+        return IndexModel(_name(stored[0]), _name(stored[1]), Calibration(*stored[2]) if stored[2] else None)
+    except (TypeError, LookupError) as error:
+        raise DamagedIndexError(
+            "The index's record of its model is damaged. `recall ingest` builds it anew."
+        ) from error
 
 
 def _name(value: Any) -> ModelName:

@@ -9,6 +9,9 @@ from recall.errors import RecallError, UsageError
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii" and not getattr(sys, "frozen", False):
+        # Arguments and file names are UTF-8 in practice, and must read the same under cron as in a shell.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Start-up makes many objects and no garbage, so collecting during it is time lost.
     gc.set_threshold(100_000)
     status = _run(sys.argv[1:])

@@ -11,7 +11,8 @@ from recall.records import Excerpt, Hit
 from recall.text.printable import printable
 
 _WIDEST = 110
-_MOST_LINES = 7
+_MOST_LINES = 8
+_WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
 _INDENT = "    "
 
 
@@ -100,13 +101,11 @@ def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
     """The snippet in lines that fit, with its matches highlighted. Prose that was wrapped in the note is reflowed."""
     line, used, previous_end = "", 0, 0
     text = excerpt.snippet
-    for word in (
-        re.finditer(rf"[^\s\u2e80-\uffef]{{1,{width}}}|\S", text)
-        if not text.isascii()
-        else re.finditer(rf"\S{{1,{width}}}", text)
-    ):
+    unspaced = "" if text.isascii() else "\u2e80-\uffef"  # such a line may break after any character
+    for word in re.finditer(rf"[^\s{unspaced}]{{1,{width}}}|\S", text):
         gap = text[previous_end : word.start()]
-        starts_block = gap.count("\n") > 1 or ("\n" in gap and (not word[0][0].isalpha() or word[0].endswith(":")))
+        was_wrapped = gap.count("\n") == 1 and previous_end - text.rfind("\n", 0, previous_end) > _WRAPPED_FROM
+        starts_block = "\n" in gap and not (was_wrapped and word[0][0].isalpha() and not word[0].endswith(":"))
         if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
             yield line
             line, used = "", 0

@@ -32,9 +32,7 @@ class _UniqueKeyLoader(LiteralLoader):
 def parse(data: bytes, file: Path) -> dict[str, Any]:
     """The file's keys, checked, in a form that JSON can hold."""
     try:
-        text = re.sub(r"(?m)^[\t \u00a0]+", lambda indent: indent[0].expandtabs(4).replace("\u00a0", " "), decode(data))
-        check_bounds(text)
-        keys = _mapping(yaml.load(text, Loader=_UniqueKeyLoader) or {}, "the file", KEYS)
+        keys = _mapping(_load(decode(data)) or {}, "the file", KEYS)
         if "sources" not in keys:
             raise ConfigError(
                 "`sources` is missing. List your folders under it, as in `sources: [{paths: [~/notes]}]`."
@@ -51,6 +49,18 @@ def parse(data: bytes, file: Path) -> dict[str, Any]:
         raise ConfigError(f"{file} is not a config file: it is binary or far too complex. Run `recall init`.") from None
     except ConfigError as error:
         raise ConfigError(f"{file}: {error}") from None
+
+
+def _load(text: str, tab_widths: tuple[int, ...] = (2, 4, 8)) -> Any:
+    """YAML forbids tabs as indentation, but editors insert them, at one width or another."""
+    spaced = re.sub(r"(?m)^[\t ]+", lambda indent: indent[0].expandtabs(tab_widths[0]), text)
+    try:
+        check_bounds(spaced)
+        return yaml.load(spaced, Loader=_UniqueKeyLoader)
+    except yaml.YAMLError:
+        if spaced == text or len(tab_widths) == 1:
+            raise
+        return _load(text, tab_widths[1:])
 
 
 def _mapping(value: Any, where: str, known: Collection[str] | None = None) -> dict[str, Any]:

@@ -17,10 +17,21 @@ from recall.text.markup import MARKDOWN_LINK, WIKILINK, link_target
 _ATTACHMENT = r"(?i)\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|webm|base|canvas|excalidraw|zip)$"
 _LONGEST_NAME = 120
 _WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
-_CAPITALISED = rf"{_WORD}(?:(?: | of | de | del | van | von |-){_WORD}){{0,3}}"
+_CAPITALISED = rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}"
 _HONORIFIC = r"(?<![一-鿿])([一-鿿]{2,3}|[ァ-ヺー]{2,12})(?:さん|氏|くん|先生|女士|老师)"
 _GREETINGS = "hey hi hello dear thanks thank yes yeah yep oh ok okay wow sorry congrats hola gracias mr mrs ms dr"
-_NOT_NAMES = {*STOP_WORDS["english"], *MONTHS, *WEEKDAYS, *_GREETINGS.split(), "todo", "done"}
+_NOT_NAMES = {
+    *STOP_WORDS["english"],
+    *MONTHS,
+    *WEEKDAYS,
+    *_GREETINGS.split(),
+    "todo",
+    "done",
+    "mon",
+    "tue",
+    "thu",
+    "fri",
+}
 
 
 def page_name(file_stem: str) -> str:

@@ -16,10 +16,13 @@ from recall.search.terms import Terms
 from recall.store import notes
 from recall.store.notes import StoredPassage
 from recall.store.selection import Selection
+from recall.text.analysis import fold
 from recall.text.languages import UNSTEMMED
+from recall.text.markup import is_only_headings
 from recall.text.snippets import Match, term_matches
 
 _LEAST_EXAMINED = 20  # so that a short list is the start of a longer one
+_RUNNERS_UP = 5
 _DIMMED = 0.9
 
 
@@ -43,18 +46,34 @@ class HitMaker:
         count = max(self.options.top + 5, _LEAST_EXAMINED) + spare
         # The first by keywords is the newest of its equals, and may yet be levelled up to them.
         results = results[:count] + [result for result in results[count:] if result.ranks.get(FULLTEXT) == 1]
-        passage_ids = {candidate.passage_id for result in results for candidate in result.candidates.values()}
+        offers = {result: self._offers(result) for result in results}
+        passage_ids = {passage for offered in offers.values() for passage in offered}
         self.stored = notes.passages(self.context.index, passage_ids)
-        coverage = {passage: self.terms.coverage(held) for passage, held in self.keyword.terms_in(passage_ids).items()}
         closeness = self.vector.closeness(passage_ids) if self.vector and self.vector.literacy > 0.5 else {}
-        for passage in passage_ids:
-            self.confidences[passage] = self._confidence(passage, coverage[passage], closeness.get(passage))
+        appeal = {}
+        for passage, (head, body) in self.keyword.terms_in(passage_ids).items():
+            coverage, own_coverage = self.terms.coverage(head | body), self.terms.coverage(body)
+            self.confidences[passage] = self._confidence(passage, coverage, closeness.get(passage))
+            appeal[passage] = coverage + closeness.get(passage, 0) + self._appeal(passage, coverage, own_coverage)
         for result in results:
-            offered = dict.fromkeys(candidate.passage_id for candidate in result.candidates.values())
-            result.passage_id = max(offered, key=lambda passage: coverage[passage] + closeness.get(passage, 0))
+            result.passage_id = max(offers[result], key=appeal.__getitem__)
             result.moment = self.stored[result.passage_id].moment
         self._level_repeats(results)
         return in_order(results)
+
+    def _offers(self, result: Fused) -> list[int]:
+        """Each route's choice, and for a note its next best keyword matches."""
+        chosen = [candidate.passage_id for candidate in result.candidates.values()]
+        others = self.keyword.best_of(result.note_id, _RUNNERS_UP) if self.options.dedupe else []
+        return list(dict.fromkeys([*chosen, *others]))
+
+    def _appeal(self, passage_id: int, coverage: float, own_coverage: float) -> float:
+        """Every passage of a note matches its title. The one to show says something itself."""
+        passage, query = self.stored[passage_id].passage, self.keyword.query
+        is_bare = (passage.is_properties and coverage and not own_coverage) or is_only_headings(passage.text)
+        is_asked_for = fold(passage.section.rpartition(" > ")[2]) in fold(query.text).split()  # "Why", a stop word
+        in_period = query.period_fit(self.stored[passage_id].moment)
+        return 0.3 * own_coverage + is_asked_for + 0.5 * in_period - bool(is_bare)
 
     def _confidence(self, passage: int, coverage: float, closeness: float | None) -> float:
         if closeness is None or not self.vector:
@@ -72,7 +91,7 @@ class HitMaker:
                 result.shares = dict(leaders.setdefault(key, result).shares)
 
     def hits(self, results: list[Fused], stand_ins: dict[int, int], allowed: Selection) -> list[Hit]:
-        own = [max(self.confidences[each.passage_id] for each in result.candidates.values()) for result in results]
+        own = [max(map(self.confidences.__getitem__, self._offers(result))) for result in results]
         faded = self.context.lifecycle.faded
         dimmed = [
             value * (1 if faded.get(r.note_id, ALIVE) == ALIVE else _DIMMED)

@@ -27,14 +27,15 @@ _EXAMINED_FOR_COMMON_TERMS = 240
 
 class KeywordRoute:
     def __init__(self, context: Context, query: Query, terms: Terms, selection: Selection) -> None:
-        self._index, self._query, self._terms, self._selection = context.index, query, terms, selection
+        self._index, self.query, self._terms, self._selection = context.index, query, terms, selection
         totals = context.totals
         self._mean_length = totals.length / max(totals.passages, 1) or 1
         self._mean_note_length = totals.length / max(totals.notes, 1) or 1
         self._places: dict[int, tuple[int, int]] = {}  # passage to its moment and note
         self._passage_scores: dict[int, float] = defaultdict(float)
         self._note_scores: dict[int, float] = defaultdict(float)
-        self.scores: dict[int, Candidate] = {}
+        self._by_note: dict[int, list[int]] = defaultdict(list)
+        self._scores: dict[int, Candidate] = {}
         for term in terms.all:
             term.idf = idf(term.frequency * selection.passages / max(totals.passages, 1), selection.passages)
 
@@ -57,7 +58,9 @@ class KeywordRoute:
         if len(examined) < _EXAMINED:
             examined += self._by_common_terms([term for term in common if not term.is_secondary], reach)
         self._examine(set(examined), present, common)
-        return reach.best(self.scores.values())
+        for passage, (_, note) in self._places.items():
+            self._by_note[note].append(passage)
+        return reach.best(self._scores.values())
 
     def _add_postings(self, term: Term, rows: list[Row]) -> None:
         weight = term.weight * term.idf
@@ -78,15 +81,15 @@ class KeywordRoute:
         for passage in passages:
             moment, note = self._places[passage]
             score = (1 - NOTE_SHARE) * self._passage_scores[passage] + NOTE_SHARE * self._note_scores[note]
-            if self._query.period:
-                score *= 1 + PERIOD_BOOST * self._query.period_fit(moment)
-            self.scores[passage] = Candidate(round(score, 9), moment, passage, note)
+            if self.query.period:
+                score *= 1 + PERIOD_BOOST * self.query.period_fit(moment)
+            self._scores[passage] = Candidate(round(score, 9), moment, passage, note)
 
     def _leaders(self, count: int, reach: Reach) -> list[int]:
         """The best passages, with no more than three of any one note."""
         taken: dict[int, int] = defaultdict(int)
         leaders = []
-        for candidate in sorted(self.scores.values(), reverse=True):
+        for candidate in sorted(self._scores.values(), reverse=True):
             taken[reach.key(candidate)] += 1
             if taken[reach.key(candidate)] <= 3:
                 leaders.append(candidate.passage_id)
@@ -120,7 +123,13 @@ class KeywordRoute:
             self._add_postings(term, postings)
         self._total(passages & self._places.keys())
 
-    def terms_in(self, passage_ids: Iterable[int]) -> dict[int, set[str]]:
-        return {
-            each.id: {*each.head.split(), *each.body.split()} for each in fulltext.terms_of(self._index, passage_ids)
-        }
+    def best_of(self, note_id: int, count: int) -> list[int]:
+        """The note's best passages."""
+        return sorted(self._by_note.get(note_id, ()), key=lambda passage: (-self._scores[passage].score, passage))[
+            :count
+        ]
+
+    def terms_in(self, passage_ids: Iterable[int]) -> dict[int, tuple[set[str], set[str]]]:
+        """The terms of each passage's head, and of its body."""
+        found = fulltext.terms_of(self._index, passage_ids)
+        return {each.id: (set(each.head.split()), set(each.body.split())) for each in found}

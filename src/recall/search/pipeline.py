@@ -81,7 +81,7 @@ class Search:
 
     def _fuse(self, rankings: dict[str, list[Candidate]]) -> list[Fused]:
         by_keyword = [candidate.passage_id for candidate in rankings.get(FULLTEXT, [])]
-        best_terms = {term for held in self.keyword.terms_in(by_keyword[:1]).values() for term in held}
+        best_terms = {term for head, body in self.keyword.terms_in(by_keyword[:1]).values() for term in head | body}
         nearest = notes.passages(self.context.index, [each.passage_id for each in rankings.get(VECTOR, [])[:1]])
         signals = Signals(
             coverage=self.terms.coverage(best_terms),

@@ -1,7 +1,6 @@
 """Reads notes and passages back."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from recall.records import Note, Passage
 from recall.store.database import AMONG, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
+from recall.text.markup import is_only_headings
 
 _PASSAGE = """SELECT p.id, p.note_id, p.moment, c.language, c.text, c.line, c.section, c.date, c.time, c.date_source,
               c.is_properties FROM passages p JOIN contents c USING (id)"""
@@ -57,13 +57,11 @@ def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
 
 def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredPassage:
     """The passage that stands for a note: the start of its newest entry, a selected one if there is any."""
-    order = f"({selection.condition}) DESC, c.date_source = 'heading' DESC, c.is_properties, p.moment DESC, p.id"
+    unselected = f"CASE WHEN {selection.condition} THEN 0 ELSE 1 END"
+    order = f"{unselected}, c.date_source != 'heading', c.is_properties, p.moment DESC, p.id"
     found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 3", note_id)
-    only_headings = re.compile(r"(?:#.*+\s*+)*+")
-    has_words = (
-        each for each in found if each.moment == found[0].moment and not only_headings.fullmatch(each.passage.text)
-    )
-    return next(has_words, found[0])
+    of_that_entry = (each for each in found if each.moment == found[0].moment)
+    return next((each for each in of_that_entry if not is_only_headings(each.passage.text)), found[0])
 
 
 def passages_of(index: Index, note_id: int, selection: Selection) -> list[StoredPassage]:

@@ -13,7 +13,7 @@ from recall.store.index import Index
 from recall.store.selection import Selection
 
 EXACT_UP_TO = 50_000  # passages; above it, sign bits pick the vectors to compare
-_SHORTLIST = 3000
+_SHORTLIST = 5000
 _COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?1)), -1)"  # NULL for a zero vector
 
 

@@ -24,6 +24,8 @@ def decode(data: bytes) -> str:
     if not data.translate(None, _PLAIN_BYTES):
         return _one_line_end(data.decode("ascii"))
     text = unicodedata.normalize("NFC", _one_line_end(_decode(data)).lstrip("\ufeff"))
+    if "\u00a0" in text:  # pasted from a web page; where markup needs a space, this one would not count
+        text = re.sub("(?m)^[ \t\u00a0]+|[#:*-]\u00a0", lambda match: match[0].replace("\u00a0", " "), text)
     return re.sub(_CONTROLS, lambda match: " " if match[1] else "", text)
 
 

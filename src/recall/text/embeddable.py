@@ -2,7 +2,7 @@
 
 import re
 
-from recall.text.markup import prose
+from recall.text.markup import opening_headings, prose
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
@@ -13,7 +13,7 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
     is_named = re.search(r"[^\W\d_a-fA-F]|[a-fA-F]{2}(?![\w-]*\d)", title) is not None
     heading = " > ".join(filter(None, (title if is_named else "", section)))
     # The headings that open the passage are in its heading already.
-    body = re.sub(r"\A(?:\s*(?:- )?#{1,6} .*)+\s*", "", text) if heading else text
+    body = text[opening_headings(text) :] if heading else text
     return heading, "" if _is_figures(body) else body
 
 

@@ -7,7 +7,7 @@ _BY_NAME = {name: kind for kind in _KINDS for name in (kind, kind + "s")} | {"di
 
 
 def kind_of_folder(name: str) -> str | None:
-    return _BY_NAME.get(name.lower())
+    return _BY_NAME.get(fold(name).rstrip("."))
 
 
 def kind_key(name: str) -> str:

@@ -32,6 +32,16 @@ def _is_dense(run: str) -> bool:
     return sum(map(sample.count, "/-_")) * 11 < len(sample) and not re.fullmatch(r"(?:[0-9a-f]{64}\s+)+\w*", sample)
 
 
+def opening_headings(text: str) -> int:
+    """The length of the heading lines that the text starts with."""
+    match = re.match(r"(?:\s*+(?:- )?#{1,6} .*+)*+\s*", text)
+    return match.end() if match else 0
+
+
+def is_only_headings(text: str) -> bool:
+    return opening_headings(text) == len(text)
+
+
 def link_target(inner: str) -> str:
     """The page that the inside of a wikilink names."""
     return re.split(r"\\?\||(?<![A-Z])#", inner)[0].strip()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recall import limits
 from recall.records import Span
 from recall.text.analysis import is_unspaced, token_spans, token_terms
+from recall.text.markup import is_only_headings, opening_headings
 
 _LENGTH = 420
 _LEAD = 140  # how much may come before the first match
@@ -45,8 +46,11 @@ def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list
 
 def cut_snippet(text: str, matches: list[Match], keep_blank_tail: bool = False) -> Snippet:
     """An exact stretch of `text` that starts shortly before the best cluster of matches."""
-    anchor = max(range(len(matches)), key=lambda first: _worth(matches, first), default=None)
-    start = _after_headings(text) if anchor is None else _start_before(text, matches[anchor].start)
+    # A heading is cited anyway, so the snippet starts below it unless all that matches is there.
+    body = 0 if is_only_headings(text) else opening_headings(text)
+    anchors = [number for number, match in enumerate(matches) if match.start >= body] or range(len(matches))
+    anchor = max(anchors, key=lambda first: _worth(matches, first), default=None)
+    start = body if anchor is None else _start_before(text, matches[anchor].start)
     start += len(text[start:]) - len(text[start:].lstrip())
     end = len(text) if len(text) - start <= limits.SNIPPET_CHARS else _end_after(text, start)
     shown = text[start:end].rstrip()
@@ -75,18 +79,13 @@ def _worth(matches: list[Match], first: int) -> float:
     return sum(weights.values())
 
 
-def _after_headings(text: str) -> int:
-    headings = re.match(r"(?:\s*(?:- )?#{1,6} .*\n)+(?=\s*\S)", text)
-    return headings.end() if headings else 0
-
-
 def _start_before(text: str, place: int) -> int:
     line = text.rfind("\n", 0, place) + 1
     if place - line > _LEAD:
         lead = text[place - _LEAD : place]
         boundary = re.search(r"[.!?]\s+|[。！？]", lead) or re.search(r"\s+", lead)
         return place - _LEAD + (boundary.end() if boundary else _LEAD // 2)
-    # The line above often says what this one is about. A heading is cited anyway.
+    # The line above often says what this one is about.
     above = text.rfind("\n", 0, max(line - 2, 0)) + 1
     is_context = line > 1 and place - above <= _LEAD and not text[above:line].lstrip().startswith(("#", "- #"))
     return above if is_context else line
