@@ -58,6 +58,15 @@ def test_stdin_gives_one_line_for_each_query(corpus):
     assert [names(json.loads(line)) for line in done.stdout.splitlines()] == [["knitting.md"], [], [], ["pancakes.md"]]
 
 
+def test_each_query_on_stdin_sees_the_edits_before_it(corpus):
+    with corpus.start("search", "-", *KEYWORD, "--format", "jsonl") as process:
+        for word in ("heron", "otter"):
+            corpus.write({"a.md": word})
+            print(word, file=process.stdin, flush=True)
+            hit = json.loads(process.stdout.readline())
+            assert (hit["query"], hit["snippet"]) == (word, word)
+
+
 def test_words_that_start_with_a_dash(corpus):
     assert names(corpus.json("search", "scarf", "batter", "-knitting", "-n5", *KEYWORD)) == ["pancakes.md"]
     assert names(corpus.json("search", "--force the scarf", *KEYWORD)) == ["knitting.md"]

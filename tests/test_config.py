@@ -36,6 +36,8 @@ def test_order_of_finding_the_corpus(corpus, home, monkeypatch, tmp_path_factory
         ("sources: [notes]\nlanguage: klingon", "spanish"),
         ("sources: [notes]\ndecay: {session: soon}", "decay.session"),
         ("sources: [notes]\nprovider: {model: m, url: 'http://me:secret@localhost'}", "OPENAI_API_KEY"),
+        ("sources: [notes]\nmodel: englsh", "Did you mean 'english'"),
+        ("sources: [notes]\nweights: {fulltext: 0, vector: 0}", "Raise one"),
         ("- a list", "key: value"),
     ],
 )

@@ -214,3 +214,15 @@ with mapped(lambda job: os._exit(1) if job == 130 and os.getpid() != parent else
 """
     # In a process of its own, since one with other threads does not fork.
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_long_lived_program_follows_edits_to_its_config(corpus):
+    server = corpus.api
+    server.ingest(embed=False)
+    corpus.write({"../more/a.md": "A heron."})
+    corpus.config.write_text("sources: [notes, more]")
+    assert corpus.api.ingest(embed=False).added == 1
+    assert names(server.search("heron", mode="keyword")) == ["a.md"]
+    corpus.config.write_text("sources: [")
+    hits = server.search("heron", mode="keyword")
+    assert (names(hits), codes(hits)) == (["a.md"], ["config"])

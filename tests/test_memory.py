@@ -170,3 +170,22 @@ def test_subgraph(sample):
     }
     assert ("Rewrite the seat map in Solid", "replaces", "React") in edges("Solid")
     assert len(sample.api.subgraph("Solid", depth=2).nodes) > len(sample.api.subgraph("Solid").nodes)
+
+
+@pytest.mark.parametrize("status", ["Superseded by adr-7", "superseded by [[adr-7]]", "Superseded by [7](adr-7.md)."])
+def test_a_status_may_name_the_successor(corpus, status):
+    corpus.write({"adr-3.md": note("Jobs queue in RabbitMQ.", status=status), "adr-7.md": "Kafka from now on."})
+    assert names(corpus.keyword("RabbitMQ")) == ["adr-7.md"]
+
+
+def test_doctor_finds_names_that_lead_nowhere(corpus):
+    corpus.configure("decay: {sesion: 90}")
+    corpus.write({"a.md": note("a", supersedes="bioler"), "b.md": note("b", supersedes="boiler, pancakes")})
+    corpus.api.ingest()
+    first, second = (finding.message for finding in corpus.api.doctor() if finding.level != "ok")
+    assert ("bioler" in first, "sesion" in second) == (True, True)
+
+
+def test_dates_and_property_keys_are_no_entities(corpus):
+    corpus.write({"a.md": "#genre [[2026-03-04]]", "b.md": note("Seen on [[2026-03-04]].", genre="horror")})
+    assert [(entity.name, entity.notes) for entity in corpus.api.entities()] == [("genre", 1)]

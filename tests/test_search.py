@@ -214,3 +214,67 @@ def test_rerank_lifts_the_answer_and_leaves_other_languages_alone(corpus):
     spanish = corpus.search("cuál es la torre más alta", rerank=True)
     assert names(spanish) == names(corpus.search("cuál es la torre más alta"))
     assert "rerank_skipped" in codes(spanish)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["what did I do yesterday", "notes on March 14", "¿qué hice ayer?", "昨天做了什么", "昨日何をした"],
+)
+def test_a_question_that_names_only_a_time_gets_the_notes_of_that_time(corpus, monkeypatch, question):
+    monkeypatch.setenv("RECALL_NOW", "2026-03-15")
+    corpus.write({"2026-03-14.md": "Piano lesson.", "2026-03-02.md": "What happened yesterday was a shame."})
+    hits = corpus.search(question)
+    assert [hit.slug for hit in hits if not hit.weak] == ["2026-03-14"]
+    assert "weak" not in codes(hits)
+    (corpus.notes / "2026-03-14.md").unlink()
+    assert "2026-03-02.md" not in names(hit for hit in corpus.keyword(question) if not hit.weak)
+
+
+def test_the_width_of_a_query_makes_no_difference(corpus):
+    corpus.configure(model="multilingual")
+    corpus.write({"a.md": "今日は新宿でラーメンを食べた。", "b.md": "サーバーは東京リージョンに置く。"})
+    assert corpus.search("ｻｰﾊﾞｰ") == corpus.search("サーバー")
+    assert names(hit for hit in corpus.search("ｻｰﾊﾞｰ") if not hit.weak) == ["b.md"]
+
+
+def test_a_corrected_word_leads_in_hybrid_mode_too(corpus):
+    corpus.write({"a.md": "Woke early. Called the landlord about the roof.", "b.md": "Planted the lawn and a rod."})
+    assert names(corpus.search("landlrod"))[0] == "a.md"
+
+
+def test_an_exclusion_is_announced(corpus):
+    corpus.write({"a.md": "Run rm -rf build first."})
+    assert "-rf left out 1 note" in said(corpus.keyword("rm -rf build"))
+    assert names(corpus.keyword('"rm -rf" build')) == ["a.md"]
+
+
+def test_embeds_and_properties_are_shown_only_for_want_of_better(corpus):
+    corpus.write({
+        "Kyoto.md": note("## Trips\n\n![[Trips.base#Location]]", country="Japan", tags="[a]", rating=7),
+        "old.md": "We use React with Redux.",
+        "new.md": note("# Front end\n\nWe move in June.", project="shop", supersedes="old"),
+    })  # fmt: skip
+    assert corpus.search("Kyoto")[0].snippet == "country: Japan\nrating: 7"
+    assert corpus.search("Trips.base")[0].snippet == "![[Trips.base#Location]]"
+    assert corpus.search("React Redux")[0].snippet == "We move in June."
+    rated = corpus.keyword("rating")[0]
+    assert [rated.snippet[start:end] for start, end in rated.highlights] == ["rating"]
+
+
+def test_the_later_entry_of_a_log_wins_a_near_tie(corpus):
+    corpus.write({"log.md": "# 2026-03-04\nThe refund window is 30 days.\n# 2026-04-04\nThe refund window is now 14."})
+    assert corpus.search("what is the refund window")[0].date == "2026-04-04"
+    assert corpus.api.show("log.md:2").date == "2026-03-04"
+
+
+def test_a_snippet_of_wrapped_prose_starts_with_its_sentence(corpus):
+    first = "It rained all day and nobody came to the office before noon, as usual. We rode the last crossing home"
+    corpus.write({"a.md": f"{first}\nwith Ines and stood on deck for an hour to watch the old lighthouse come on."})
+    assert corpus.keyword("lighthouse")[0].snippet.startswith("We rode")
+
+
+def test_no_notes_and_no_model_are_explained(corpus):
+    corpus.configure(model="none")
+    assert codes(corpus.search("scarf", mode="vector")) == ["no_model"]
+    corpus.configure("exclude: [home/]")
+    assert "There are no notes" in said(corpus.search("scarf"))

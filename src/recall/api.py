@@ -42,8 +42,8 @@ class Recall:
         keep_warm: bool = False,
         progress: Progress | None = None,
     ) -> None:
-        self._config = load_config(config, dir, db)
-        self._workspace = Workspace(self._config, progress or Progress(), self._config.keep_warm if keep_warm else 0)
+        settings = load_config(config, dir, db)
+        self._workspace = Workspace(settings, progress or Progress(), settings.keep_warm if keep_warm else 0)
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +57,7 @@ class Recall:
     @property
     def corpus(self) -> Path:
         """The config file, or the folder that is the whole corpus."""
-        return self._config.origin
+        return self._workspace.config.origin
 
     @staticmethod
     def init(folders: Sequence[Location], config: Location | None = None) -> Path:
@@ -107,13 +107,14 @@ class Recall:
 
         if mode not in get_args(Mode):
             raise UsageError(f"Unknown mode {mode!r}. Use one of: {', '.join(get_args(Mode))}.")
-        rerank = self._config.rerank if rerank is None else rerank
+        config = self._workspace.current_config()
+        rerank = config.rerank if rerank is None else rerank
         options = Options(mode, _checked_top(top), dedupe, rerank, low_score_threshold, min_score)
         text, record = find.checked(query), record and not read_only
         if mode == "literal":
             from recall.search.literal import search_literally
 
-            return search_literally(self._config, text, filters, options, record)
+            return search_literally(config, text, filters, options, record)
         depth: Refresh = "keywords" if mode == "keyword" else "vectors"
         runner = self._workspace.runner
         runner.forget_failures()
@@ -221,15 +222,14 @@ class Recall:
         from recall.memory.context import Context
 
         def work(index: Index, report: IngestReport) -> Answer:
-            context = Context(index, self._config, filters)
+            context = Context(index, self._workspace.config, filters)
             context.notices[:0] = report.notices
             answer = question(context)
             if isinstance(answer, Results):
                 answer.missing_sources = report.missing_sources
             return answer
 
-        wants_refresh = self._config.refresh if refresh is None else refresh
-        return self._workspace.read(work, depth, wants_refresh, read_only)
+        return self._workspace.read(work, depth, refresh, read_only)
 
 
 def _checked_top(top: int) -> int:

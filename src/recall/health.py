@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 
 from recall import model_choice
 from recall.config import Config, Source
@@ -15,9 +15,10 @@ from recall.models.catalog import label
 from recall.models.runner import Runner
 from recall.notes.discover import Listing
 from recall.reporting import counted
-from recall.store import documents, integrity, notes
+from recall.store import documents, graph, integrity, notes, selection
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
+from recall.text.kinds import kind_key
 from recall.views import Finding, SourceStatus, Status, WarmProcess
 from recall.workspace import Workspace
 
@@ -26,9 +27,8 @@ _FILES_LISTED = 20
 
 
 def status(workspace: Workspace) -> Status:
-    config = workspace.config
-    opened = workspace.open(may_write=False) if workspace.has_index() else closing(Index.in_memory(INDEX_FORMAT))
-    with opened as index, index.snapshot():
+    config = workspace.current_config()
+    with _opened(workspace) as index, index.snapshot():
         totals, stored, per_source = index.totals(), model_choice.stored_model(index), notes.per_source(index)
         wanted = model_choice.wanted_model(config, stored, totals.languages)
         missing, pending = sync.last_missing(index), pending_passages(index, config)
@@ -52,6 +52,11 @@ def status(workspace: Workspace) -> Status:
         )
 
 
+def _opened(workspace: Workspace) -> AbstractContextManager[Index]:
+    """The index, or an empty one in its place: looking creates nothing."""
+    return workspace.open(may_write=False) if workspace.has_index() else closing(Index.in_memory(INDEX_FORMAT))
+
+
 def _is_missing(source: Source, last_missing: list[str]) -> bool:
     return not os.path.exists(source.root if source.pattern else source.path) or source.path in last_missing
 
@@ -71,14 +76,14 @@ def _advice(index: Index, config: Config, pending: int) -> Iterator[str]:
 
 
 def doctor(workspace: Workspace) -> list[Finding]:
-    config = workspace.config
+    config = workspace.current_config()
     findings = [Finding("config", OK, str(config.origin))]
     findings += [Finding("config", WARNING, warning, "Name the file with --config.") for warning in config.warnings]
     findings += _check_sqlite()
     try:
-        opened = workspace.open(may_write=False) if workspace.has_index() else closing(Index.in_memory(INDEX_FORMAT))
-        with opened as index:
-            findings += [*_check_sources(index, config), *_check_model(index, config), *_check_index(index, config)]
+        with _opened(workspace) as index:
+            for check in (_check_sources, _check_names, _check_model, _check_index):
+                findings += check(index, config)
     except StoreError as error:
         findings.append(Finding("index", PROBLEM, str(error), "Follow that advice, or pass another --db."))
     return findings
@@ -114,6 +119,17 @@ def _check_sources(index: Index, config: Config) -> Iterator[Finding]:
         yield Finding(
             "files", WARNING, f"{len(problems) - _FILES_LISTED} more like these", "Mend those above to see them."
         )
+
+
+def _check_names(index: Index, config: Config) -> Iterator[Finding]:
+    """A slip in one of these has no effect, and so would go unnoticed."""
+    for path, how, name in graph.dangling_successions(index, _FILES_LISTED):
+        message = f"{path}: `{how}` names {name}, which is no note"
+        yield Finding("files", WARNING, message, "Mend the name, unless that note is gone.")
+    for kind in config.decay or ():
+        if sync.is_ready(index) and not selection.has_facet(index, [("kind", kind_key(kind))]):
+            message = f"`decay` names the kind {kind}, which no note has"
+            yield Finding("config", WARNING, message, "`recall status` lists the kinds.")
 
 
 def _check_model(index: Index, config: Config) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Literal, TypeVar
 
 from recall import limits, places
-from recall.config import Config
+from recall.config import Config, reloaded
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
 from recall.ingest import sync
 from recall.ingest.embed import Embedding
@@ -38,6 +38,11 @@ class Workspace:
         if self._temporary:
             self._temporary.close()
             self._temporary = None
+
+    def current_config(self) -> Config:
+        """A server or a watcher that kept an old config would drop the notes that other runs add under the new one."""
+        self.config = reloaded(self.config)
+        return self.config
 
     def has_index(self) -> bool:
         return database.exists(self.config.index_path)
@@ -76,6 +81,7 @@ class Workspace:
             return report
 
         self._patient_runner.forget_failures()
+        self.current_config()
         return self._recovering(work, self._config_notices())
 
     def watch(self, embed: bool, stop: threading.Event) -> Iterator[IngestReport]:
@@ -84,9 +90,11 @@ class Workspace:
         return keep_ingesting(self.config, lambda seconds: self.ingest(embed and seconds > 0, seconds=seconds), stop)
 
     def read(
-        self, work: Callable[[Index, IngestReport], Answer], needs: Refresh, refresh: bool, read_only: bool
+        self, work: Callable[[Index, IngestReport], Answer], needs: Refresh, refresh: bool | None, read_only: bool
     ) -> Answer:
         """Run `work` on a snapshot of the index. It is handed what the refresh had to say."""
+        config = self.current_config()
+        refresh = config.refresh if refresh is None else refresh
 
         def on_disk(notices: list[Notice]) -> Answer:
             with self.open(may_write=not read_only) as index:

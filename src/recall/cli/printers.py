@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from recall.cli.output import styled, write, write_json
 from recall.records import Excerpt, Hit
 from recall.text.printable import printable
+from recall.text.snippets import WRAPPED_FROM
 
 _WIDEST = 110
 _MOST_LINES = 8
-_WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
 _INDENT = "    "
 
 
@@ -53,7 +53,7 @@ def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
         f"modified {date}" if excerpt.date_source == "mtime" else date,
         excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
-        excerpt.status if excerpt.status in ("superseded", "deprecated") else "",
+        excerpt.status[:40] if excerpt.status != "active" else "",
         excerpt.decay_state if excerpt.decay_state != "alive" else "",
     ]
     return [printable(detail) for detail in details if detail]
@@ -104,12 +104,13 @@ def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
     unspaced = "" if text.isascii() else "\u2e80-\uffef"  # such a line may break after any character
     for word in re.finditer(rf"[^\s{unspaced}]{{1,{width}}}|\S", text):
         gap = text[previous_end : word.start()]
-        was_wrapped = gap.count("\n") == 1 and previous_end - text.rfind("\n", 0, previous_end) > _WRAPPED_FROM
+        was_wrapped = gap.count("\n") == 1 and previous_end - text.rfind("\n", 0, previous_end) > WRAPPED_FROM
         starts_block = "\n" in gap and not (was_wrapped and word[0][0].isalpha() and not word[0].endswith(":"))
         if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
             yield line
             line, used = "", 0
-        space = " " if gap and used else ""
+        nesting = gap.rpartition("\n")[2].expandtabs(2)[:8] if starts_block else ""
+        space = " " if gap and used else " " * len(nesting)
         line += space + _highlighted(excerpt, *word.span())
         used += len(space) + _width(word[0])
         previous_end = word.end()

@@ -1,8 +1,8 @@
 """recall search"""
 
+import os
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from recall.cli import output
@@ -12,8 +12,6 @@ from recall.cli.printers import print_excerpts, print_verdict
 from recall.errors import UsageError
 from recall.records import Hit, Mode, Notice, Results
 from recall.text.printable import printable
-
-_FRESH_SECONDS = 1  # queries that follow one another on stdin share a refresh
 
 
 def search(
@@ -66,25 +64,38 @@ def print_hits(hits: Results[Hit], form: str) -> None:
 def _answer_each_line(ask: Callable[[str, bool], Results[Hit]], form: str) -> None:
     """One result for each line, a blank or refused one included, so that input and output stay in step."""
     said: set[Notice] = set()
-    last_answer = -float("inf")
     was_refused = False
-    for line in sys.stdin:
+    is_fresh = False
+    for line, is_new_arrival in _lines():
         text = line.strip().lstrip("\ufeff")
+        is_fresh &= not is_new_arrival
         hits: Results[Hit] = Results()
         try:
             if text:
-                hits = ask(text, time.monotonic() - last_answer < _FRESH_SECONDS)
-                last_answer = time.monotonic()
+                hits, is_fresh = ask(text, is_fresh), True
         except UsageError as error:
             hits.notices.append(Notice("refused", f"recall: {error}"))
             was_refused = True
         if form == "markdown":
             output.write(output.styled(f"# {printable(text[:200])}\n", "bold"))
             print_verdict(hits)
-        print_excerpts(hits, form, on_one_line=True)
+        if form == "jsonl":  # nothing else would tell where one query's hits end
+            output.write_json([hit.to_dict() | {"query": text} for hit in hits], form)
+        else:
+            print_excerpts(hits, form, on_one_line=True)
         if form == "markdown":
             output.write("")
         output.say_all(notice for notice in hits.notices if notice not in said)
         said.update(hits.notices)
     if was_refused:
         raise SystemExit(2)
+
+
+def _lines() -> Iterator[tuple[str, bool]]:
+    """Each line of stdin, and whether it arrived after the one before. Lines that came together share a refresh."""
+    rest = b""
+    while arrived := os.read(sys.stdin.fileno(), 1 << 20):
+        *lines, rest = (rest + arrived).split(b"\n")
+        yield from ((line.decode(errors="replace"), not number) for number, line in enumerate(lines))
+    if rest:
+        yield rest.decode(errors="replace"), True

@@ -36,9 +36,31 @@ def load_config(config: Location = None, folder: Location = None, db: Location =
     trusted = bool(config) or file == _resolved(user_config_path())
     if file.is_dir():
         raise ConfigError(f"{file} is a folder, not a config file. To search a folder, pass --dir.")
-    keys, cache_entry = _read_keys(file)
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"Cannot read {file}: {error.strerror}. Check the path, or run `recall init`.") from None
+    return _file_config(file, content, trusted, db)
+
+
+def reloaded(config: Config) -> Config:
+    """The config as its file reads now. While that is missing or broken, the last good settings stay."""
+    try:
+        content = config.file.read_bytes() if config.file else b""
+    except OSError:
+        return config
+    if not config.file or content == config.content:
+        return config
+    try:
+        return _file_config(config.file, content, config.is_trusted, config.named_db)
+    except ConfigError as error:
+        return config._replace(content=content, warnings=[f"{error} The earlier settings stay in use."])
+
+
+def _file_config(file: Path, content: bytes, trusted: bool, db: Location) -> Config:
+    keys, cache_entry = _read_keys(file, content)
     sources = [_source(path, entry["source_type"], file) for entry in keys["sources"] for path in entry["paths"]]
-    return _resolve(file, file, sources, keys, trusted, db)._replace(cache_entry=cache_entry)
+    return _resolve(file, file, sources, keys, trusted, db)._replace(content=content, cache_entry=cache_entry)
 
 
 def _resolved(location: str | os.PathLike[str]) -> Path:
@@ -73,12 +95,8 @@ def _folder_config(folder: Path, db: Location) -> Config:
     return config
 
 
-def _read_keys(file: Path) -> tuple[dict[str, Any], bytes | None]:
+def _read_keys(file: Path, data: bytes) -> tuple[dict[str, Any], bytes | None]:
     """The checked keys, and a cache entry for them unless they came from one."""
-    try:
-        data = file.read_bytes()
-    except OSError as error:
-        raise ConfigError(f"Cannot read {file}: {error.strerror}. Check the path, or run `recall init`.") from None
     stamp = [__version__, data.decode("latin-1")]
     try:
         cached = json.loads((_home(file) / "config.json").read_bytes())
@@ -141,6 +159,9 @@ def _resolve(
     return Config(
         origin=origin,
         file=file,
+        content=b"",
+        is_trusted=trusted,
+        named_db=_resolved(db) if db else None,
         home=home,
         index_path=_resolved(db or named_index or home / "index.db"),
         index_is_trusted=trusted or bool(db) or not named_index,

@@ -15,6 +15,7 @@ from recall.text.decode import decode
 from recall.text.yaml_values import LiteralLoader, TooComplexError, check_bounds
 
 ROUTES = ("fulltext", "vector", "entity")
+_MODELS = ("auto", "english", "multilingual", "none")
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -130,7 +131,11 @@ def _exclude(value: Any, key: str) -> list[tuple[str, bool]]:
 
 def _model(value: Any, key: str) -> str:
     name = "none" if _is_off(value) else _text(value, key)
-    return name.lower() if name.lower() in ("auto", "english", "multilingual", "none") else name
+    if name.lower() in _MODELS:
+        return name.lower()
+    if "/" not in name and (nearest := difflib.get_close_matches(name.lower(), _MODELS, n=1, cutoff=0.85)):
+        raise ConfigError(f"unknown model {name!r}. Did you mean {nearest[0]!r}? Write a folder as ./{name}.")
+    return name
 
 
 def _language(value: Any, key: str) -> str | None:
@@ -155,9 +160,11 @@ def _decay(value: Any, key: str) -> dict[str, int] | None:
 
 
 def _weights(value: Any, key: str) -> dict[str, float]:
-    return {
-        route: _number(weight, f"weights.{route}") for route, weight in _mapping(value, "`weights`", ROUTES).items()
-    }
+    given = _mapping(value, "`weights`", ROUTES)
+    weights = {route: _number(weight, f"weights.{route}") for route, weight in given.items()}
+    if weights.get("fulltext") == weights.get("vector") == 0:
+        raise ConfigError("`weights` turns off both fulltext and vector, so little could be found. Raise one of them.")
+    return weights
 
 
 def _synonyms(value: Any, key: str) -> list[list[str]]:

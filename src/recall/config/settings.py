@@ -24,6 +24,9 @@ class Provider(NamedTuple):
 class Config(NamedTuple):
     origin: Path  # the config file, or the folder that is the whole corpus
     file: Path | None
+    content: bytes  # of the file, by which to tell that it has been edited
+    is_trusted: bool  # False for a file that was merely found
+    named_db: Path | None
     home: Path  # this corpus's folder under the data home
     index_path: Path
     index_is_trusted: bool  # False where a config that the user did not name chose the index file

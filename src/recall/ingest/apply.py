@@ -104,6 +104,7 @@ class Update:
                 self.report.missing_sources.append(source.path)
                 kept.update(theirs)
         self.kept = kept
+        self.report.unchanged += len(kept)
         self.dropped = [path for path in unlisted if path not in kept]
         self.report.removed = len(self.dropped)
         for path in self.problems.keys() - listed - kept - self.listing.problems.keys():

@@ -67,7 +67,7 @@ def _write_changes(
 def missing_notice(path: str) -> Notice:
     return Notice(
         "missing_source",
-        f"The source {path} is missing or empty; the notes indexed from it are kept. "
+        f"The source {path} is missing or empty; any notes indexed from it are kept. "
         "Mount it or mend the path, or drop them with `recall ingest --prune`.",
     )
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import watchfiles
 
 from recall.config import Config
-from recall.records import IngestReport
+from recall.records import IngestReport, Notice
 
 _QUIET_MS = 60  # a burst, or an editor's write-and-rename, is over after this long without an event
 _LONGEST_BURST_MS = 700
@@ -29,11 +29,15 @@ def keep_ingesting(
         report = ingest(_EMBEDDING_SECONDS if time.monotonic() >= embed_again_at else 0)
         if any(notice.code == "no_model" for notice in report.notices):
             embed_again_at = time.monotonic() + _RETRY_MODEL_SECONDS
-        if not last or report.has_news or report.missing_sources != last.missing_sources:
+        if not last or report.has_news or _complaints(report) != _complaints(last):
             yield report
         last = report
         if not (report.embedded and report.pending):
             next(changes, None)
+
+
+def _complaints(report: IngestReport) -> list[Notice]:
+    return [notice for notice in report.notices if notice.code in ("missing_source", "config")]
 
 
 def _changes(config: Config, stop: threading.Event) -> Iterator[None]:

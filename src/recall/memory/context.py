@@ -14,7 +14,7 @@ from recall.store.selection import Selection, select
 from recall.store.usage import UsageStore
 from recall.text.dates import today
 from recall.text.languages import ENGLISH, stemming_language
-from recall.text.snippets import Match, cut_snippet
+from recall.text.snippets import Match, cut_snippet, without_blank_lines
 
 Cited = TypeVar("Cited", bound=Excerpt)
 
@@ -41,6 +41,7 @@ class Context:
     ) -> dict[str, Any]:
         """The fields of an excerpt."""
         snippet = cut_snippet(passage.text, matches, keep_blank_tail=passage.is_properties)
+        snippet = without_blank_lines(snippet) if passage.is_properties else snippet
         successor = self.lifecycle.supersession.successor(note_id)
         fields = notes.notes(self.index, [note_id])[note_id]._asdict()
         return fields | {

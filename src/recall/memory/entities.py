@@ -134,4 +134,8 @@ def _passages_with_words(
 ) -> list[tuple[int, int, int, str]]:
     wordings = dict.fromkeys(map(fold, known.spellings))
     rows = (row for wording in wordings for row in lookup.candidates(context, wording, selection, most))
-    return list({row[0]: (row[0], row[1], row[2], row[3]) for row in rows}.values())
+    # A property's key mentions nothing.
+    return [
+        (passage, note, moment, re.sub(r"(?m)^[^:\n]{1,80}: ", "", text) if is_properties else text)
+        for passage, note, moment, text, is_properties in {row[0]: row for row in rows}.values()
+    ]

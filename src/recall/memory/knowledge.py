@@ -8,6 +8,7 @@ from recall.memory.entities import OWN_PAGE, RECURRING, Known, Tie
 from recall.records import Excerpt, Notice, Results
 from recall.store import graph, notes
 from recall.store.selection import everything
+from recall.text.dates import find_date
 from recall.views import Entity
 
 _SPARE_CANDIDATES = 100  # plain mentions can lift an entity past those with more links
@@ -21,7 +22,8 @@ def commonest(context: Context, top: int) -> Results[Entity]:
         if key and key not in seen:
             known = entities.resolve(context, key)
             seen |= known.keys
-            count = len(entities.ties(context, known, context.selection))
+            is_daily_note = find_date(known.name)  # linked to often, but no subject
+            count = 0 if is_daily_note else len(entities.ties(context, known, context.selection))
             if count and entities.is_name(context, known, everything(context.totals)):
                 found[known.name] = Entity(known.name, count)
     return Results(sorted(found.values(), key=lambda entity: (-entity.notes, entity.name))[:top], context.notices)

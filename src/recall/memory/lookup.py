@@ -12,7 +12,7 @@ _MOST_TERMS = 24
 
 
 def candidates(context: Context, wording: str, selection: Selection, most: int = -1) -> list[Row]:
-    """(passage, note, moment, text, section) for the passages that hold these words near one another."""
+    """(passage, note, moment, text, is_properties) for the passages that hold these words near one another."""
     by_language = (list(_terms(wording, language))[:_MOST_TERMS] for language in context.languages)
     expression = " OR ".join(dict.fromkeys(fulltext.near(terms) for terms in by_language if terms))
     return fulltext.texts_matching(context.index, expression, selection, most) if expression else []

@@ -39,13 +39,17 @@ def show(context: Context, reference: str) -> Document:
     first, last = 1, len(lines)
     if place:
         first = int(place[2])
-        if not 1 <= first <= len(lines) or (place[3] and int(place[3]) < first):
+        if place[3] and int(place[3]) < first:
+            raise UsageError(f"{reference} ends before it starts. Give the lower line first.")
+        if not 1 <= first <= len(lines):
             raise UsageError(f"{reference} is out of range: {note.path} has lines 1-{len(lines)}.")
         first, last = (first, min(int(place[3]), last)) if place[3] else _section(lines, body_start, first)
     supersession = context.lifecycle.supersession
     successor = supersession.successor(note_id)
     fields = note._asdict()
     del fields["time"]
+    if place and (passage := notes.passage_at(context.index, note_id, int(place[2]))):  # a log's entry has its own date
+        fields |= {"date": passage.date, "date_source": passage.date_source}
     return Document(
         **fields,
         line=first,

@@ -108,7 +108,8 @@ def _entities(properties: Properties) -> Iterator[str]:
 
 def _successions(properties: Properties, key: str) -> Iterator[str]:
     """A comma may part two names or belong to one, so both readings are offered. A dangling one does no harm."""
-    for name in {*properties.all(key), *properties.items(key)}:
+    in_status = properties.status()[1] if key == "superseded_by" else None
+    for name in {*properties.all(key), *properties.items(key), *filter(None, [in_status])}:
         link = re.fullmatch(MARKDOWN_LINK, name)
         yield unquote(link[2].strip("<>")) if link else name
 

@@ -63,7 +63,7 @@ def parse_note(path: str, source: Source, text: str, mtime: float, date_order: s
         title=title,
         kind=kind_of_folder(kinds[0]) or kinds[0].lower(),
         scope=scopes[0] if scopes else None,
-        status=unicodedata.normalize("NFKC", properties.first("status") or "active").lower().rstrip("."),
+        status=properties.status()[0],
         date=dated.date,
         time=dated.time,
         date_source=dated.source,

@@ -1,6 +1,7 @@
 """What frontmatter keys mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -71,6 +72,12 @@ class Properties:
         spaced = any(isinstance(value := self.values.get(key), str) and "[[" not in value for key in TAG_KEYS)
         pieces = tags[0].split() if spaced and len(tags) == 1 else [part for tag in tags for part in tag.split(" #")]
         return [name for piece in pieces if (name := piece.strip("#[]\"' "))]
+
+    def status(self) -> tuple[str, str | None]:
+        """The status, and the successor that it names in the usual wording of a decision record."""
+        written = unicodedata.normalize("NFKC", self.first("status") or "active").rstrip(".")
+        retired = re.match(r"(?i)(superseded|deprecated)\b(?:,? (?:by|in favou?r of):? (.+))?", written)
+        return (retired[1].lower(), retired[2] and linked_name(retired[2])) if retired else (written.lower(), None)
 
     def descriptions(self) -> Iterator[tuple[str, str]]:
         """Each descriptive key as it is written, with its values as one line of text."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-WEAK_BELOW = 0.3
+_WEAK_BELOW = 0.3
 _KEYWORD_CUT = 0.42
 _BLEND_CUT = 0.6  # for the english model and 500 passages
 _BLEND_RANGE = 0.8
@@ -32,8 +32,8 @@ def by_words_and_meaning(coverage: float, closeness: float, spread: float, passa
 def _rescaled(value: float, cut: float, certain: float) -> float:
     """Piecewise linear, with `cut` landing on the default threshold."""
     if value <= cut:
-        return WEAK_BELOW * max(value, 0) / cut
-    return min(WEAK_BELOW + (1 - WEAK_BELOW) * (value - cut) / (certain - cut), 1)
+        return _WEAK_BELOW * max(value, 0) / cut
+    return min(_WEAK_BELOW + (1 - _WEAK_BELOW) * (value - cut) / (certain - cut), 1)
 
 
 def scores(confidences: Sequence[float], values: Sequence[float]) -> list[float]:

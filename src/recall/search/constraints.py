@@ -3,6 +3,7 @@
 from recall.memory import lookup
 from recall.memory.context import Context
 from recall.records import Notice
+from recall.reporting import counted
 from recall.search.query import Query
 from recall.search.terms import word_forms
 from recall.store import fulltext
@@ -12,7 +13,13 @@ from recall.text.analysis import is_unspaced, tokens
 
 def without_exclusions(context: Context, query: Query) -> Selection:
     unwanted = {note for wording in query.excluded for note in _notes_with(context, wording)}
-    return select(context.index, context.criteria, context.totals, unwanted) if unwanted else context.selection
+    if not unwanted:
+        return context.selection
+    # In a pasted command, such as rm -rf, the dash was not meant as syntax.
+    listed = " ".join(f"-{wording}" for wording in query.excluded)
+    message = f"{listed} left out {counted(len(unwanted), 'note')}. To search for a dash, put quotes around it."
+    context.notices.append(Notice("excluded", message))
+    return select(context.index, context.criteria, context.totals, unwanted)
 
 
 def with_phrases(context: Context, query: Query, selection: Selection) -> Selection:

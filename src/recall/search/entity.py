@@ -14,7 +14,7 @@ from recall.store.selection import Selection
 from recall.text.analysis import analyze, is_unspaced, name_key, tokens
 from recall.text.languages import STOP_WORDS
 
-STRENGTH = {OWN_PAGE: 2.0, LINKS_TO: 1.2, MENTIONS: 1.0}
+_STRENGTH = {OWN_PAGE: 2.0, LINKS_TO: 1.2, MENTIONS: 1.0}
 _LONGEST_NAME = 5  # words
 _LONGEST_UNSPACED_NAME = 10
 _MOST_ENTITIES = 4
@@ -48,7 +48,7 @@ class EntityRoute:
             self.spellings += known.spellings
             ties = entities.ties(context, known, selection, _PASSAGES_READ)
             for note, tie in ties.items():
-                scores[note] += STRENGTH[tie.relation] * idf(len(ties), selection.notes)
+                scores[note] += _STRENGTH[tie.relation] * idf(len(ties), selection.notes)
                 if tie.passage_id:
                     passages.setdefault(note, tie.passage_id)
         moments = notes.moments(context.index, scores)

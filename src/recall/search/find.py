@@ -8,6 +8,7 @@ from recall.memory.context import Context
 from recall.models.runner import Runner
 from recall.records import Hit, Notice, Results
 from recall.reporting import counted
+from recall.search.fusion import FULLTEXT
 from recall.search.options import Options
 from recall.search.pipeline import Search
 from recall.search.query import Query
@@ -34,6 +35,8 @@ def find(context: Context, text: str, options: Options, runner: Runner, record: 
             f"{counted(results.pending, 'passage')} still to embed; keywords stand in. `recall ingest` finishes that."
         )
         results.notices.insert(0, Notice("pending", message))
+    elif options.mode == "vector" and not is_explained and any(hit.ranks[FULLTEXT] for hit in results):
+        results.notices.insert(0, Notice("no_model", "No model is in use, so keywords answered. Set `model: auto`."))
     if record:
         context.record_recalls([hit.path for hit in results if not hit.weak and hit.score > 0])
     return results

@@ -8,8 +8,9 @@ from recall.search.candidates import Candidate, Reach
 from recall.search.formulas import reciprocal_rank
 
 FULLTEXT, VECTOR, ENTITY, RERANK = "fulltext", "vector", "entity", "rerank"
-K = 1.5
-ENTITY_WEIGHT = 0.08
+_K = 1.5
+_ENTITY_WEIGHT = 0.08
+_FLOOR = 0.02  # keeps the order among results of no confidence
 Rankings = Mapping[str, list[Candidate]]
 
 
@@ -38,6 +39,9 @@ class Fused:
     def value(self) -> float:
         return sum(self.shares.values())
 
+    def scale(self, factor: float) -> None:
+        self.shares = {route: share * factor for route, share in self.shares.items()}
+
 
 def lead(ranking: list[Candidate]) -> float:
     """How far the best hit stands above the next five, as a share of its score."""
@@ -65,7 +69,7 @@ def route_weights(rankings: Rankings, signals: Signals, configured: Mapping[str,
     if len(rankings) == 1:
         return dict.fromkeys(rankings, 1)
     share = keyword_share(rankings[FULLTEXT], rankings.get(VECTOR, []), signals)
-    weights = {FULLTEXT: share, VECTOR: 1 - share, ENTITY: ENTITY_WEIGHT * signals.entity_share}
+    weights = {FULLTEXT: share, VECTOR: 1 - share, ENTITY: _ENTITY_WEIGHT * signals.entity_share}
     return {route: weight * configured.get(route, 1) for route, weight in weights.items()}
 
 
@@ -78,7 +82,7 @@ def fuse(rankings: Rankings, weights: Mapping[str, float], reach: Reach, unembed
             rank = rank if candidate.score == previous else position  # equals share a rank
             previous = candidate.score
             result = fused.setdefault(reach.key(candidate), Fused(candidate))
-            result.shares[route] = weights[route] * reciprocal_rank(rank, K)
+            result.shares[route] = weights[route] * reciprocal_rank(rank, _K)
             result.ranks[route] = position
             result.candidates[route] = candidate
     for result in fused.values():
@@ -86,6 +90,13 @@ def fuse(rankings: Rankings, weights: Mapping[str, float], reach: Reach, unembed
             imputed = result.shares[FULLTEXT] * weights[VECTOR] / weights[FULLTEXT]
             result.shares[FULLTEXT] += max(imputed - result.shares.get(VECTOR, 0), 0)
     return in_order(list(fused.values()))
+
+
+def temper(confidences: Mapping[Fused, float]) -> None:
+    """A route ranks something first even when it has found nothing, so a doubtful result yields to a sure one."""
+    surest = max(confidences.values(), default=0)
+    for result, confidence in confidences.items():
+        result.scale(math.sqrt((confidence + _FLOOR) / (surest + _FLOOR)))
 
 
 def in_order(results: list[Fused]) -> list[Fused]:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from recall.memory import entities
 from recall.memory.context import Context
 from recall.memory.lifecycle import ALIVE
-from recall.records import Hit
+from recall.records import Hit, Passage
 from recall.search import confidence
 from recall.search.entity import EntityRoute
-from recall.search.fusion import ENTITY, FULLTEXT, RERANK, VECTOR, Fused, in_order
+from recall.search.fusion import ENTITY, FULLTEXT, RERANK, VECTOR, Fused, in_order, temper
 from recall.search.keyword import KeywordRoute
 from recall.search.options import Options
 from recall.search.semantic import VectorRoute
@@ -18,7 +18,7 @@ from recall.store.notes import StoredPassage
 from recall.store.selection import Selection
 from recall.text.analysis import fold
 from recall.text.languages import UNSTEMMED
-from recall.text.markup import is_only_headings
+from recall.text.markup import says_nothing
 from recall.text.snippets import Match, term_matches
 
 _LEAST_EXAMINED = 20  # so that a short list is the start of a longer one
@@ -39,43 +39,61 @@ class HitMaker:
         self.context, self.options, self.terms = context, options, terms
         self.keyword, self.vector, self.entity = keyword, vector, entity
         self.stored: dict[int, StoredPassage] = {}
-        self.confidences: dict[int, float] = {}
+        self.confidences: dict[Fused, float] = {}
 
-    def with_best_passages(self, results: list[Fused], spare: int) -> list[Fused]:
+    def with_best_passages(self, results: list[Fused], selection: Selection, spare: int) -> list[Fused]:
         """The leading results, each at the passage that its routes together favour."""
         count = max(self.options.top + 5, _LEAST_EXAMINED) + spare
         # The first by keywords is the newest of its equals, and may yet be levelled up to them.
         results = results[:count] + [result for result in results[count:] if result.ranks.get(FULLTEXT) == 1]
-        offers = {result: self._offers(result) for result in results}
-        passage_ids = {passage for offered in offers.values() for passage in offered}
-        self.stored = notes.passages(self.context.index, passage_ids)
-        closeness = self.vector.closeness(passage_ids) if self.vector and self.vector.literacy > 0.5 else {}
-        appeal = {}
-        for passage, (head, body) in self.keyword.terms_in(passage_ids).items():
+        offers = self._offers(results, selection)
+        closeness = self.vector.closeness(self.stored) if self.vector and self.vector.literacy > 0.5 else {}
+        appeal, confidences, if_corrected = {}, {}, {}
+        for id_, (head, body) in self.keyword.terms_in(self.stored).items():
             coverage, own_coverage = self.terms.coverage(head | body), self.terms.coverage(body)
-            self.confidences[passage] = self._confidence(passage, coverage, closeness.get(passage))
-            appeal[passage] = coverage + closeness.get(passage, 0) + self._appeal(passage, coverage, own_coverage)
-        for result in results:
-            result.passage_id = max(offers[result], key=appeal.__getitem__)
+            confidences[id_] = self._confidence(id_, coverage, closeness.get(id_))
+            meant = self.terms.coverage(self.terms.as_typed(head | body)) if self.terms.corrected else coverage
+            if_corrected[id_] = self._confidence(id_, meant, closeness.get(id_))
+            appeal[id_] = coverage + closeness.get(id_, 0) + self._appeal(id_, coverage, own_coverage)
+        for result, offered in offers.items():
+            # A near tie goes to a log's newest entry, which may overrule the others, and else to the top of the note.
+            prose = (self.stored[id_] for id_ in offered if not _is_bare(self.stored[id_].passage))
+            if favourite := max(prose, key=lambda stored: (stored.moment, -stored.id), default=None):
+                appeal[favourite.id] += 0.15
+            result.passage_id = max(offered, key=appeal.__getitem__)
             result.moment = self.stored[result.passage_id].moment
+            self.confidences[result] = max(map(confidences.__getitem__, offered))
+        temper({result: max(map(if_corrected.__getitem__, offered)) for result, offered in offers.items()})
         self._level_repeats(results)
         return in_order(results)
 
-    def _offers(self, result: Fused) -> list[int]:
-        """Each route's choice, and for a note its next best keyword matches."""
-        chosen = [candidate.passage_id for candidate in result.candidates.values()]
-        others = self.keyword.best_of(result.note_id, _RUNNERS_UP) if self.options.dedupe else []
-        return list(dict.fromkeys([*chosen, *others]))
+    def _offers(self, results: list[Fused], selection: Selection) -> dict[Fused, list[int]]:
+        """Each route's choice; for a note also its next best keyword matches, and its top if those are bare."""
+        offers = {result: [each.passage_id for each in result.candidates.values()] for result in results}
+        whole_notes = results if self.options.dedupe else []
+        for result in whole_notes:
+            offers[result] += self.keyword.best_of(result.note_id, _RUNNERS_UP)
+        self.stored = notes.passages(self.context.index, {id_ for offered in offers.values() for id_ in offered})
+        for result in whole_notes:
+            if all(_is_bare(self.stored[id_].passage) for id_ in offers[result]):
+                leading = notes.leading_passage(self.context.index, result.note_id, selection)
+                self.stored[leading.id] = leading
+                offers[result].append(leading.id)
+        return offers
 
     def _appeal(self, passage_id: int, coverage: float, own_coverage: float) -> float:
         """Every passage of a note matches its title. The one to show says something itself."""
         passage, query = self.stored[passage_id].passage, self.keyword.query
-        is_bare = (passage.is_properties and coverage and not own_coverage) or is_only_headings(passage.text)
+        bareness = 1.2 * says_nothing(passage.text)
+        if passage.is_properties and not own_coverage:
+            bareness = 0.7 if coverage else 0.4
         is_asked_for = fold(passage.section.rpartition(" > ")[2]) in fold(query.text).split()  # "Why", a stop word
         in_period = query.period_fit(self.stored[passage_id].moment)
-        return 0.3 * own_coverage + is_asked_for + 0.5 * in_period - bool(is_bare)
+        return 0.3 * own_coverage + is_asked_for + 0.5 * in_period - bareness
 
     def _confidence(self, passage: int, coverage: float, closeness: float | None) -> float:
+        if self.terms.is_only_time and (fit := self.keyword.query.period_fit(self.stored[passage].moment)):
+            return confidence.by_words(0.9 * fit)
         if closeness is None or not self.vector:
             return confidence.by_words(coverage)
         is_unspaced = self.stored[passage].language in UNSTEMMED and self.vector.query.likely_language in UNSTEMMED
@@ -91,11 +109,10 @@ class HitMaker:
                 result.shares = dict(leaders.setdefault(key, result).shares)
 
     def hits(self, results: list[Fused], stand_ins: dict[int, int], allowed: Selection) -> list[Hit]:
-        own = [max(map(self.confidences.__getitem__, self._offers(result))) for result in results]
         faded = self.context.lifecycle.faded
         dimmed = [
-            value * (1 if faded.get(r.note_id, ALIVE) == ALIVE else _DIMMED)
-            for value, r in zip(own, results, strict=True)
+            self.confidences[result] * (1 if faded.get(result.note_id, ALIVE) == ALIVE else _DIMMED)
+            for result in results
         ]
         scores = confidence.scores(dimmed, [result.value for result in results])
         shown: dict[int, tuple[Fused, float, StoredPassage]] = {}
@@ -125,3 +142,7 @@ class HitMaker:
             score_breakdown={route: round(score * result.shares.get(route, 0) / result.value, 4) for route in routes},
             ranks={route: result.ranks.get(route) for route in routes},
         )
+
+
+def _is_bare(passage: Passage) -> bool:
+    return passage.is_properties or says_nothing(passage.text)

@@ -16,10 +16,10 @@ from recall.store import fulltext
 from recall.store.database import Row
 from recall.store.selection import Selection
 
-HEAD_WEIGHT = 1.5
-NOTE_SHARE = 0.45
-PROXIMITY_WEIGHT = 0.25
-PERIOD_BOOST = 0.7
+_HEAD_WEIGHT = 1.5
+_NOTE_SHARE = 0.45
+_PROXIMITY_WEIGHT = 0.25
+_PERIOD_BOOST = 0.7
 _POSTINGS_BUDGET = 12_000  # the rarest terms are fetched in full; the rest are only counted in the best passages
 _EXAMINED = 60
 _EXAMINED_FOR_COMMON_TERMS = 240
@@ -67,22 +67,22 @@ class KeywordRoute:
         in_notes: dict[int, list[float]] = {}
         for passage, note, moment, length, note_length, head, body in rows:
             self._places[passage] = (moment, note)
-            self._passage_scores[passage] += weight * saturation(body + HEAD_WEIGHT * head, length, self._mean_length)
+            self._passage_scores[passage] += weight * saturation(body + _HEAD_WEIGHT * head, length, self._mean_length)
             counts = in_notes.setdefault(note, [0, 0, note_length])
             counts[0] += body
             counts[1] = max(counts[1], head)  # the title heads every passage, but stands in the note once
         weight = term.weight * min(idf(len(in_notes), self._selection.notes), term.idf)
         for note, (body, head, note_length) in in_notes.items():
             self._note_scores[note] += weight * saturation(
-                body + HEAD_WEIGHT * head, note_length, self._mean_note_length
+                body + _HEAD_WEIGHT * head, note_length, self._mean_note_length
             )
 
     def _total(self, passages: Iterable[int]) -> None:
         for passage in passages:
             moment, note = self._places[passage]
-            score = (1 - NOTE_SHARE) * self._passage_scores[passage] + NOTE_SHARE * self._note_scores[note]
+            score = (1 - _NOTE_SHARE) * self._passage_scores[passage] + _NOTE_SHARE * self._note_scores[note]
             if self.query.period:
-                score *= 1 + PERIOD_BOOST * self.query.period_fit(moment)
+                score *= 1 + _PERIOD_BOOST * self.query.period_fit(moment)
             self._scores[passage] = Candidate(round(score, 9), moment, passage, note)
 
     def _leaders(self, count: int, reach: Reach) -> list[int]:
@@ -118,7 +118,7 @@ class KeywordRoute:
                 if any(counts):
                     postings.append((*found[:5], *counts))
             occurrences = [(position, numbers[word]) for position, word in enumerate(body) if word in numbers]
-            self._passage_scores[found.id] += PROXIMITY_WEIGHT * proximity(occurrences, weights)
+            self._passage_scores[found.id] += _PROXIMITY_WEIGHT * proximity(occurrences, weights)
         for term, postings in zip(common, rows, strict=True):
             self._add_postings(term, postings)
         self._total(passages & self._places.keys())

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 
 from recall import limits
 from recall.config import Config
-from recall.errors import UnusableFileError
 from recall.memory.context import Context
 from recall.notes.discover import Listing
 from recall.notes.files import content_digest, read_bytes, to_text
@@ -40,7 +40,7 @@ def search_literally(config: Config, needle: str, filters: Filters, options: Opt
                 hits += _hits(context, note, found, pattern, options)
         hits = list({(hit.path, 0 if options.dedupe else hit.line): hit for hit in hits}.values())[: options.top]
         results = context.results(hits, ranked[: options.top])
-        results.notices += requery_hint(context, options, hits, [])
+        results.notices += requery_hint(context, options, results, [])
         if record and config.index_path.exists():
             context.record_recalls([hit.path for hit in hits])
         return results
@@ -54,16 +54,14 @@ def _scan(index: Index, listing: Listing, config: Config, pattern: re.Pattern[st
     entries = []
     for source, paths in listing.files.items():
         for path in paths:
-            try:
+            with suppress(Exception):  # ingest reports a bad file; here it must not stop the rest
                 data, status = read_bytes(path)
                 text = to_text(data, config.redact)
-            except (OSError, UnusableFileError):
-                continue
-            if pattern.search(text):
-                matching[path] = text
-            if path in matching or reads_all or "supersede" in text[:4000].lower():
-                parsed = parse_note(path, source, text, status.st_mtime, config.date_order)
-                entries.append(documents.unanalyzed(parsed, source.path, content_digest(data)))
+                if pattern.search(text):
+                    matching[path] = text
+                if path in matching or reads_all or "supersede" in text[:4000].lower():
+                    parsed = parse_note(path, source, text, status.st_mtime, config.date_order)
+                    entries.append(documents.unanalyzed(parsed, source.path, content_digest(data)))
     with index.writing():
         documents.add(index, entries)
     return matching

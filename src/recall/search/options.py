@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from recall.memory.context import Context
-from recall.records import Hit, Mode, Notice
+from recall.records import Hit, Mode, Notice, Results
 
 
 class Options(NamedTuple):
@@ -15,9 +15,12 @@ class Options(NamedTuple):
     min_score: float
 
 
-def requery_hint(context: Context, options: Options, hits: list[Hit], unknown_words: list[str]) -> list[Notice]:
+def requery_hint(context: Context, options: Options, hits: Results[Hit], unknown_words: list[str]) -> list[Notice]:
     if options.low_score_threshold <= 0 or (hits and not hits[0].weak):
         return []
+    if not context.totals.notes and options.mode != "literal":
+        message = f"There are no notes in {context.config.origin}. Check the path; `recall doctor` tells more."
+        return [Notice("no_results", message)]
     found = f"Only weak matches (best {hits[0].score:.2f})" if hits else "No match"
     unknown = f" Found in no note: {', '.join(unknown_words[:8])}." if unknown_words else ""
     advice = ["other words"]
@@ -27,6 +30,7 @@ def requery_hint(context: Context, options: Options, hits: list[Hit], unknown_wo
         advice.append("a lower --min-score")
     if options.mode in ("keyword", "literal"):
         advice.append("--mode hybrid")
-    verdict = f"{found} in {context.config.origin}; it may not be in your notes."
+    whereabouts = "be in a hidden note, or not be in your notes" if hits.hidden else "not be in your notes"
+    verdict = f"{found} in {context.config.origin}; it may {whereabouts}."
     message = f"{verdict}{unknown} Try {', '.join(advice)} or `recall recent`."
     return [Notice("weak" if hits else "no_results", message)]

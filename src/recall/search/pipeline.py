@@ -6,7 +6,7 @@ from recall.memory.context import Context
 from recall.memory.lifecycle import ALIVE
 from recall.models.runner import Runner
 from recall.records import Hit, Results
-from recall.search import constraints
+from recall.search import constraints, period
 from recall.search.candidates import Candidate, Reach
 from recall.search.entity import EntityRoute
 from recall.search.fusion import ENTITY, FULLTEXT, VECTOR, Fused, Signals, fuse, in_order, route_weights
@@ -39,13 +39,15 @@ class Search:
         self.selection = constraints.with_phrases(context, self.query, self.allowed)
         self.terms = Terms(context, self.query)
         self.keyword = KeywordRoute(context, self.query, self.terms, self.selection)
-        has_subject = bool(self.terms.all) or not text.isascii()
-        self.vector = vector_route(self.query) if options.mode != "keyword" and has_subject else None
-        self.entity = EntityRoute(context, self.query) if options.mode == "hybrid" else None
         # Hidden notes are ranked too, to be counted and replaced, so the routes reach past all of them.
         hidden = context.lifecycle.hidden
         spare = len(hidden) if options.dedupe else notes.passage_count(context.index, hidden)
         self.reach = Reach(max(_DEPTH, options.top * 2) + spare, options.dedupe)
+        is_listing = self.terms.is_only_time and options.mode != "vector"
+        self.timely = period.of_the_time(context, self.query, self.selection, self.reach) if is_listing else []
+        has_subject = (bool(self.terms.all) or not text.isascii()) and not self.timely
+        self.vector = vector_route(self.query) if options.mode != "keyword" and has_subject else None
+        self.entity = EntityRoute(context, self.query) if options.mode == "hybrid" and has_subject else None
 
     def run(self) -> Results[Hit]:
         context, options = self.context, self.options
@@ -56,7 +58,7 @@ class Search:
             {route: [c for c in found if c.note_id not in hidden] for route, found in rankings.items()}
         )
         maker = HitMaker(context, options, self.terms, self.keyword, self.vector, self.entity)
-        results = maker.with_best_passages(results, spare=len(stand_ins))
+        results = maker.with_best_passages(results, self.selection, spare=len(stand_ins))
         if options.rerank:
             from recall.search.rerank import rerank
 
@@ -65,13 +67,14 @@ class Search:
         if self.terms.corrected and FULLTEXT in rankings:
             context.notices.append(self.terms.corrected)
         answer = context.results(hits, self._would_have_ranked(rankings))
-        answer.notices += requery_hint(context, options, hits, self.terms.unknown)
+        answer.notices += requery_hint(context, options, answer, self.terms.unknown)
         return answer
 
     def _rank(self, selection: Selection) -> dict[str, list[Candidate]]:
         rankings = {}
         if self.options.mode != "vector" or not self.vector:  # with no vectors to be had, keywords answer
-            rankings[FULLTEXT] = self.keyword.rank(self.reach)
+            by_words = self.keyword.rank(self.reach)
+            rankings[FULLTEXT] = period.ahead_of(self.timely, by_words, self.reach) if self.timely else by_words
         if self.vector:
             rankings[VECTOR] = self.vector.rank(selection, self.reach)
         if self.entity:
@@ -84,7 +87,7 @@ class Search:
         best_terms = {term for head, body in self.keyword.terms_in(by_keyword[:1]).values() for term in head | body}
         nearest = notes.passages(self.context.index, [each.passage_id for each in rankings.get(VECTOR, [])[:1]])
         signals = Signals(
-            coverage=self.terms.coverage(best_terms),
+            coverage=self.terms.coverage(self.terms.as_typed(best_terms)),
             identifiers=self.terms.identifier_coverage(best_terms),
             is_foreign=any(stored.language != self.query.likely_language for stored in nearest.values()),
             literacy=self.vector.literacy if self.vector else 0,
@@ -95,7 +98,7 @@ class Search:
         results = fuse(rankings, weights, self.reach, unembedded)
         for result in results:
             if self.context.lifecycle.faded.get(result.note_id, ALIVE) != ALIVE:
-                result.shares = {route: share * _DIMMED for route, share in result.shares.items()}
+                result.scale(_DIMMED)
         return in_order(results)
 
     def _stand_ins(self, rankings: dict[str, list[Candidate]]) -> dict[int, int]:

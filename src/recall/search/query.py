@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recall.store.index import moment
 from recall.text import languages
-from recall.text.analysis import folded_words, tokens
+from recall.text.analysis import folded_words, one_width, tokens
 from recall.text.periods import find_period
 
 _SYNTAX = (
@@ -41,6 +41,7 @@ def parse_query(text: str, today: date, date_order: str | None, usual_language: 
             (phrases if match["phrase"] else excluded).append(words.strip())
         return f" {words} " if match["phrase"] else ""
 
+    text = text if text.isascii() else one_width(text)
     plain = " ".join((re.sub(_SYNTAX, take, text) if re.search(r'["“”]|\s-', text) else text).split())
     period = find_period(plain, today, date_order)
     ranges = [(moment(str(first)), moment(str(last), "23:59:59")) for first, last in period.ranges] if period else []

@@ -10,7 +10,7 @@ from recall.store import vectors
 from recall.store.selection import Selection, within
 from recall.text.languages import ENGLISH, UNSTEMMED
 
-PERIOD_BOOST = 0.25
+_PERIOD_BOOST = 0.25
 
 
 class VectorRoute:
@@ -23,7 +23,7 @@ class VectorRoute:
         selections = [selection, *([within(self._index, selection, self.query.period)] if self.query.period else [])]
         return reach.best(
             Candidate(
-                self.calibration.closeness(cosine) + PERIOD_BOOST * self.query.period_fit(moment),
+                self.calibration.closeness(cosine) + _PERIOD_BOOST * self.query.period_fit(moment),
                 moment,
                 passage,
                 note,

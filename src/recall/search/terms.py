@@ -10,7 +10,7 @@ from recall.store import fulltext
 from recall.text import languages
 from recall.text.analysis import character_pairs, fold, is_unspaced, parts, stands_alone, tokens, whole_terms
 
-COUNTED_EXACTLY = 20_000
+_COUNTED_EXACTLY = 20_000
 _MOST_TERMS = 300
 _MOST_CORRECTIONS = 6
 _PART_WEIGHT = 0.5
@@ -29,6 +29,7 @@ class Term:
         self.weight = weight  # in ranking
         self.need = need  # in confidence: 0 for a term that the question can be answered without
         self.stand_ins: list[tuple[Term, float]] = []  # other terms, and the share of this one that each makes up for
+        self.correction: Term | None = None
         self.is_secondary = False  # adds to the score of a passage that matches anyway
         self.frequency = 0  # passages in the whole index
         self.idf = 0.0  # within the selection
@@ -47,14 +48,16 @@ class Terms:
         self.corrected: Notice | None = None
         words = tokens(query.text)
         subjects = [subject for position, word in enumerate(words) for subject in self._subjects(word, position)]
+        others = [word for word in map(fold, subjects) if word not in self._time_words]
+        self.is_only_time = bool(query.period) and all(re.fullmatch(languages.EVENT_WORDS, word) for word in others)
+        # A time's own words count only where they are the whole query, which may then be looking for them.
+        is_bare_time = self._time_words.issuperset(map(fold, words))
         for word in subjects or words:
             if len(self._by_forms) < _MOST_TERMS:
-                self._add_word(word)
+                self._add_word(word, is_bare_time or not (self.is_only_time or fold(word) in self._time_words))
         self._add_synonyms()
-        if not any(term.need for term in self._by_forms.values()):  # the time is all that was asked
-            for term in self._by_forms.values():
-                term.need = not term.is_secondary
-        self._review()
+        if not self.is_only_time:
+            self._review()
         self.all = list(self._by_forms.values())
 
     def _subjects(self, word: str, position: int) -> list[str]:
@@ -77,13 +80,12 @@ class Terms:
         forms = (word,) if is_unspaced(word) else word_forms(word, self._context.languages)
         if forms not in self._by_forms:
             self._by_forms[forms] = Term(word, forms, weight, need)
-            self._by_forms[forms].frequency = fulltext.frequency(self._context.index, forms, COUNTED_EXACTLY)
+            self._by_forms[forms].frequency = fulltext.frequency(self._context.index, forms, _COUNTED_EXACTLY)
         term = self._by_forms[forms]
         term.weight, term.need = max(term.weight, weight), max(term.need, need)
         return term
 
-    def _add_word(self, word: str) -> None:
-        need = 0 if fold(word) in self._time_words else 1
+    def _add_word(self, word: str, need: float) -> None:
         if is_unspaced(word):
             self._add_run(word[:_MOST_TERMS], need)
             return
@@ -146,14 +148,14 @@ class Terms:
 
                 if nearest := nearest_word(self._context.index, term.word):
                     corrections[term.word] = nearest
-                    self._term(nearest, _CORRECTED_WEIGHT, 0)
+                    term.correction = self._term(nearest, _CORRECTED_WEIGHT, 0)
         for run in filter(is_unspaced, tokens(self._query.text)):
             pairs = [self._by_forms[pair,] for pair in character_pairs(run) if (pair,) in self._by_forms]
             if pairs and not any(pair.frequency or not pair.need for pair in pairs):
                 self.unknown.append(run)
         if corrections:
             readings = ", ".join(f'"{nearest}" for "{word}"' for word, nearest in corrections.items())
-            self.corrected = Notice("corrected", f"Also searched for {readings}, which is in no note.")
+            self.corrected = Notice("corrected", f"Also searched for {readings}, found in no note.")
 
     def coverage(self, present: set[str]) -> float:
         """The share of the question's information that a passage with these terms holds."""
@@ -166,6 +168,11 @@ class Terms:
                 )
                 covered += term.need * term.idf * min(held, 1)
         return covered / total if total else 0
+
+    def as_typed(self, present: set[str]) -> set[str]:
+        """The terms, and the misspelt words that they correct."""
+        mended = (term for term in self.all if term.correction and not present.isdisjoint(term.correction.forms))
+        return present.union(*(term.forms for term in mended))
 
     def identifier_coverage(self, present: set[str]) -> float:
         """The share of the question that is identifiers, such as OPS-0217, which such a passage holds whole."""

@@ -63,6 +63,13 @@ def successions(index: Index) -> list[Row]:
     return [(*row[:3], os.fsdecode(row[3]), row[4], os.fsdecode(row[5]), row[6]) for row in index.run(sql)]
 
 
+def dangling_successions(index: Index, most: int) -> list[Row]:
+    """(path, how, name as written) where none of a note's names for its predecessor or successor leads anywhere."""
+    sql = f"""SELECT path, how, min(name) FROM mentions m JOIN notes n ON n.id = m.note_id WHERE {_SUCCESSION}
+              GROUP BY 1, 2 HAVING NOT max(EXISTS (SELECT 1 FROM names WHERE key = m.key)) LIMIT ?"""
+    return [(os.fsdecode(path), how, name) for path, how, name in index.run(sql, (most,))]
+
+
 def retired_notes(index: Index) -> list[int]:
     return index.column("SELECT id FROM notes WHERE status IN ('superseded', 'deprecated')")
 

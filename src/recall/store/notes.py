@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recall.records import Note, Passage
-from recall.store.database import AMONG, from_json, id_list
+from recall.store.database import AMONG, Row, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
-from recall.text.markup import is_only_headings
+from recall.text.markup import says_nothing
 
 _PASSAGE = """SELECT p.id, p.note_id, p.moment, c.language, c.text, c.line, c.section, c.date, c.time, c.date_source,
               c.is_properties FROM passages p JOIN contents c USING (id)"""
@@ -59,9 +59,15 @@ def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredP
     """The passage that stands for a note: the start of its newest entry, a selected one if there is any."""
     unselected = f"CASE WHEN {selection.condition} THEN 0 ELSE 1 END"
     order = f"{unselected}, c.date_source != 'heading', c.is_properties, p.moment DESC, p.id"
-    found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 3", note_id)
+    found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 12", note_id)
     of_that_entry = (each for each in found if each.moment == found[0].moment)
-    return next((each for each in of_that_entry if not is_only_headings(each.passage.text)), found[0])
+    return next((each for each in of_that_entry if not says_nothing(each.passage.text)), found[0])
+
+
+def passage_at(index: Index, note_id: int, line: int) -> Passage | None:
+    """The last that starts on or above the line."""
+    found = _passages(index, f"WHERE p.note_id = ? AND c.line <= {line} ORDER BY c.line DESC LIMIT 1", note_id)
+    return found[0].passage if found else None
 
 
 def passages_of(index: Index, note_id: int, selection: Selection) -> list[StoredPassage]:
@@ -73,6 +79,13 @@ def newest(index: Index, selection: Selection, count: int) -> list[int]:
     sql = f"""SELECT p.note_id FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
               GROUP BY p.note_id ORDER BY max(p.moment) DESC, n.path DESC LIMIT ?"""
     return index.column(sql, (count,))
+
+
+def newest_passages(index: Index, selection: Selection, count: int, per_note: bool) -> list[Row]:
+    """(passage, note, moment); with `per_note`, of each note's newest passage."""
+    sql = f"""SELECT p.id, p.note_id, max(p.moment) FROM passages p WHERE {selection.condition}
+              GROUP BY {"p.note_id" if per_note else "p.id"} ORDER BY 3 DESC, 1 LIMIT ?"""
+    return index.run(sql, (count,))
 
 
 def kinds(index: Index) -> dict[str, int]:

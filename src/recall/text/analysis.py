@@ -28,10 +28,10 @@ def tokens(text: str) -> list[str]:
     """Words, identifiers and unspaced runs as they are written, in one width."""
     if text.isascii():
         return _token_pattern(True).findall(text)
-    return _token_pattern(False).findall(_one_width(text))
+    return _token_pattern(False).findall(one_width(text))
 
 
-def _one_width(text: str) -> str:
+def one_width(text: str) -> str:
     # NFKC would spell ™ as TM and glue it to its word; soft hyphens and joiners sit inside words unseen.
     return unicodedata.normalize("NFKC", re.sub("[\u00ad\u200b-\u200d\ufeff]", "", text).replace("™", " "))
 
@@ -39,7 +39,7 @@ def _one_width(text: str) -> str:
 def token_spans(text: str) -> Iterator[tuple[int, int, str]]:
     """Each token with its place in `text` itself."""
     for match in _token_pattern(text.isascii()).finditer(text):
-        yield match.start(), match.end(), match[0] if match[0].isascii() else _one_width(match[0])
+        yield match.start(), match.end(), match[0] if match[0].isascii() else one_width(match[0])
 
 
 def is_unspaced(token: str) -> bool:

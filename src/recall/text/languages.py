@@ -54,6 +54,12 @@ UNSPACED_STOP_WORDS = (
     "|我们|我們|关于|關於|[吗嗎呢]|について|でしょうか|ですか|ますか|ましたか|なぜ|どこ|どのような|どんな|いつ"
     "|何と(?:いう|言う|呼ばれる|呼ぶ)か?|は何か?$|は誰か?$"
 )
+# Words that only ask what went on, beside a time: "what happened yesterday", "¿qué hice ayer?", "昨日何をした".
+EVENT_WORDS = (
+    "happen(?:ed|ing|s)?|done|go|going|went|get|got|up|work(?:ed|ing)?|writ(?:e|ten)|wrote|notes?|entry|entries|show"
+    "|tell|(?:any|every|some)thing|summary|summari[sz]e|paso|ocurrio|sucedio|hice|hicimos|hizo|hecho|notas?|resumen"
+    "|[我的都做干发發生了过過事情些有在啥何私はをがにのしたてまだっあいやき]+|笔记|日记|日記|メモ"
+)
 
 
 @cache

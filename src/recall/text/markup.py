@@ -42,6 +42,12 @@ def is_only_headings(text: str) -> bool:
     return opening_headings(text) == len(text)
 
 
+def says_nothing(text: str) -> bool:
+    """Whether it holds only headings, embedded files and punctuation, such as an empty bullet."""
+    rest = text[opening_headings(text) :]
+    return not any(map(str.isalnum, re.sub(f"!(?:{WIKILINK}|{MARKDOWN_LINK})", "", rest) if "![" in rest else rest))
+
+
 def link_target(inner: str) -> str:
     """The page that the inside of a wikilink names."""
     return re.split(r"\\?\||(?<![A-Z])#", inner)[0].strip()

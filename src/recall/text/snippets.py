@@ -11,6 +11,7 @@ from recall.text.markup import is_only_headings, opening_headings
 
 _LENGTH = 420
 _LEAD = 140  # how much may come before the first match
+WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
 
 
 class Snippet(NamedTuple):
@@ -66,6 +67,16 @@ def cut_snippet(text: str, matches: list[Match], keep_blank_tail: bool = False) 
     return Snippet(shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights)
 
 
+def without_blank_lines(snippet: Snippet) -> Snippet:
+    """Properties are spaced out to stand on the lines of their keys, which a reader need not see."""
+
+    def up_to(place: int | None) -> str:
+        return re.sub("\n+", "\n", snippet.text[:place])
+
+    spans = [(len(up_to(start)), len(up_to(end))) for start, end in snippet.highlights]
+    return snippet._replace(text=up_to(None), highlights=spans)
+
+
 def _worth(matches: list[Match], first: int) -> float:
     """Distinct terms count once; those that stand side by side, as a phrase does, count for more."""
     weights: dict[str, float] = {}
@@ -88,7 +99,12 @@ def _start_before(text: str, place: int) -> int:
     # The line above often says what this one is about.
     above = text.rfind("\n", 0, max(line - 2, 0)) + 1
     is_context = line > 1 and place - above <= _LEAD and not text[above:line].lstrip().startswith(("#", "- #"))
-    return above if is_context else line
+    start = above if is_context else line
+    # Prose that was wrapped by hand: the sentence opens on an earlier line.
+    if text[start : start + 1].islower() and start - text.rfind("\n", 0, max(start - 1, 0)) > WRAPPED_FROM:
+        openings = re.compile(r"\A|[.!?]\s+|\n\n").finditer(text, max(place - _LEAD * 3 // 2, 0), start)
+        return max((opening.end() for opening in openings), default=start)
+    return start
 
 
 def _end_after(text: str, start: int) -> int:
