@@ -111,6 +111,7 @@ def imported(corpus, *arguments):
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in trace.splitlines()}
 
 
+@pytest.mark.skipif("RECALL_UNDER_TEST" in os.environ, reason="a frozen program does not report its imports")
 def test_a_warm_search_imports_nothing_heavy(corpus):
     corpus.configure("exclude: [Templates/]")
     corpus.run("ingest", RECALL_KEEP_WARM="60")

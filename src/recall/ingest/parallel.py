@@ -26,8 +26,7 @@ def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Itera
     count = min(cores, _MOST_WORKERS)
     with ExitStack() as stack:
         pipes: list[BinaryIO] = []
-        # A fork copies the locks that other threads hold, but not the threads that would release them.
-        if count > 1 and len(jobs) >= WORTH_FORKING and threading.active_count() == 1:
+        if count > 1 and len(jobs) >= WORTH_FORKING and _is_safe_to_fork():
             with suppress(OSError):
                 pipes = [stack.enter_context(_worker(work, chunks[first::count])) for first in range(count)]
 
@@ -37,6 +36,14 @@ def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Itera
                 yield from delivered or map(work, chunk)
 
         yield results()
+
+
+def _is_safe_to_fork() -> bool:
+    """A fork copies the locks that other threads hold, but not the threads that would release them."""
+    try:
+        return len(os.listdir("/proc/self/task")) == 1  # a library's own threads too
+    except OSError:
+        return threading.active_count() == 1
 
 
 def _receive(pipe: BinaryIO) -> list[Result]:
