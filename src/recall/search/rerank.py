@@ -16,6 +16,7 @@ from recall.text.languages import ENGLISH
 _DEPTH = 12
 _WEIGHT = 1.3  # against about 1 for all the routes together
 _TEMPERATURE = 5.0  # in logits
+_HALF_TRUSTED = -4.0  # as the best logit
 
 
 def rerank(context: Context, runner: Runner, query: Query, results: list[Fused]) -> list[Fused]:
@@ -38,8 +39,10 @@ def rerank(context: Context, runner: Runner, query: Query, results: list[Fused])
         logits = runner.score(model, query.text, texts)
     except ModelError as error:
         return _skipped(context, results, f"The reranker {label(model)} is not available: {error}")
+    # Where it takes no passage for an answer, its order among them is noise.
+    weight = _WEIGHT * (1 + math.tanh((max(logits) - _HALF_TRUSTED) / 4)) / 2
     for logit, (result, passage) in sorted(zip(logits, pairs, strict=True), key=lambda scored: scored[0]):
-        result.shares[RERANK] = _WEIGHT * math.exp((logit - max(logits)) / _TEMPERATURE)
+        result.shares[RERANK] = weight * math.exp((logit - max(logits)) / _TEMPERATURE)
         result.passage_id = passage
     judged = sorted(offered, key=lambda result: -result.shares[RERANK])
     for rank, result in enumerate(judged, 1):
