@@ -99,8 +99,9 @@ def _width(text: str) -> int:
 
 def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
     """The snippet in lines that fit, with its matches highlighted. Prose that was wrapped in the note is reflowed."""
-    line, used, previous_end = "", 0, 0
+    line, used, previous_end, nesting = "", 0, 0, 0
     text = excerpt.snippet
+    margin = min((len(indent.expandtabs(2)) for indent in re.findall(r"\n([ \t]*)\S", text)), default=0)
     unspaced = "" if text.isascii() else "\u2e80-\uffef"  # such a line may break after any character
     for word in re.finditer(rf"[^\s{unspaced}]{{1,{width}}}|\S", text):
         gap = text[previous_end : word.start()]
@@ -109,8 +110,9 @@ def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
         if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
             yield line
             line, used = "", 0
-        nesting = gap.rpartition("\n")[2].expandtabs(2)[:8] if starts_block else ""
-        space = " " if gap and used else " " * len(nesting)
+        if starts_block:
+            nesting = min(len(gap.rpartition("\n")[2].expandtabs(2)) - margin, 8)
+        space = " " if gap and used else "" if used else " " * nesting
         line += space + _highlighted(excerpt, *word.span())
         used += len(space) + _width(word[0])
         previous_end = word.end()
