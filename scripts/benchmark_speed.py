@@ -5,6 +5,7 @@
 The notes are copied first. dist/recall is timed too, if it has been built.
 """
 
+import json
 import os
 import shutil
 import sys
@@ -19,6 +20,14 @@ from timing import QUESTIONS, RECALL, isolate, run
 BINARY = Path(__file__).resolve().parents[1] / "dist/recall"
 ROUNDS = 21
 FIRST_INDEXES = 3
+STOCK_CALL = """
+import json, sys
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
+folder, weights, listing = sys.argv[1:]
+TextEmbedding.add_custom_model("stock", PoolingType.MEAN, True, ModelSource(hf="stock"), 384, weights)
+list(TextEmbedding("stock", specific_model_path=folder).embed(json.load(open(listing))))
+"""
 
 
 def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callable[[str], float]]:
@@ -68,17 +77,23 @@ def embedding_against_stock(notes: Path) -> None:
     )
     texts = [embedded_text(each.title, each.section, each.text) for each in pending]
     files = resolve("english", None, Progress(), [])
-    seconds, peak = run([RECALL, "ingest", "--dir", notes], env=os.environ | {"MEMORIES_EMBEDDING_MODEL": "english"})
-    print(f"Whole ingest, {len(texts):,} passages: {seconds:.1f} s, {peak:.0f} MB")
+    listing = notes.with_name("texts.json")
+    listing.write_text(json.dumps(texts))
+    english = os.environ | {"MEMORIES_EMBEDDING_MODEL": "english"}
+    ours, peaks, stock = [], [], []
+    for turn in range(FIRST_INDEXES):
+        # The last turn builds the index that the searches use.
+        elsewhere = ["--db", notes.with_name(f"whole{turn}.db")] if turn < FIRST_INDEXES - 1 else []
+        seconds, peak = run([RECALL, "ingest", "--dir", notes, *elsewhere], env=english)
+        ours.append(seconds)
+        peaks.append(peak)
+        stock.append(run([sys.executable, "-c", STOCK_CALL, files.folder, files.weights, listing])[0])
+    print(f"Whole ingest, {len(texts):,} passages: {spread(ours)}, {max(peaks):.0f} MB")
+    print(f"Stock fastembed call: {spread(stock)}, {median(stock) / median(ours):.2f} times as long\n")
 
-    started = time.perf_counter()
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
 
-    TextEmbedding.add_custom_model("stock", PoolingType.MEAN, True, ModelSource(hf="stock"), 384, files.weights)
-    list(TextEmbedding("stock", specific_model_path=str(files.folder)).embed(texts))
-    stock = time.perf_counter() - started
-    print(f"Stock fastembed call on the same passages and file: {stock:.1f} s ({stock / seconds:.2f} times as long)\n")
+def spread(seconds: list[float]) -> str:
+    return f"{median(seconds):.1f} s ({min(seconds):.1f} to {max(seconds):.1f})"
 
 
 def main() -> None:
