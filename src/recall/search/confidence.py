@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 
+from recall.models.calibration import Calibration
+
 _WEAK_BELOW = 0.3
 _KEYWORD_CUT = 0.42
 _BLEND_CUT = 0.6  # for the english model and 500 passages
 _BLEND_RANGE = 0.8
 _ENGLISH_SPREAD = 0.144
+_MULTILINGUAL_RISE = 0.055
 _LOOKAHEAD = 3
 
 
@@ -16,13 +19,17 @@ def by_words(coverage: float) -> float:
     return _rescaled(coverage, _KEYWORD_CUT, 1)
 
 
-def by_words_and_meaning(coverage: float, closeness: float, spread: float, passages: int, is_unspaced: bool) -> float:
+def by_words_and_meaning(
+    coverage: float, closeness: float, model: Calibration, passages: int, is_unspaced: bool
+) -> float:
     """Chance alone brings some passage closer the more passages there are, and the noisier the model is.
 
     Models set any two Chinese or Japanese texts close together, while character pairs seldom match by chance,
-    so there the words count for more.
+    so there the words count for more. Elsewhere, a multilingual model makes too much of one shared name.
     """
-    cut = _BLEND_CUT + 0.008 * math.log(max(passages, 1) / 500) + 1.5 * max(spread - _ENGLISH_SPREAD, 0)
+    cut = _BLEND_CUT + 0.008 * math.log(max(passages, 1) / 500) + 1.5 * max(model.spread - _ENGLISH_SPREAD, 0)
+    if model.is_multilingual and not is_unspaced:
+        cut += min(0.01 * math.log(max(passages, 1)), _MULTILINGUAL_RISE)
     share, cut = (0.4, cut + 0.03) if is_unspaced else (0.25, cut)
     blend = _rescaled(share * coverage + (1 - share) * closeness, cut, cut + _BLEND_RANGE)
     # A passage with every word of the question is on topic even if the model cannot tell, as with a rare name.

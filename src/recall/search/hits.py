@@ -97,8 +97,8 @@ class HitMaker:
         if closeness is None or not self.vector:
             return confidence.by_words(coverage)
         is_unspaced = self.stored[passage].language in UNSTEMMED and self.vector.query.likely_language in UNSTEMMED
-        spread, passages = self.vector.calibration.spread, self.context.totals.passages
-        return confidence.by_words_and_meaning(coverage, closeness, spread, passages, is_unspaced)
+        model, passages = self.vector.calibration, self.context.totals.passages
+        return confidence.by_words_and_meaning(coverage, closeness, model, passages, is_unspaced)
 
     def _level_repeats(self, results: list[Fused]) -> None:
         """The same words in two notes are equals, although their titles set their vectors a little apart."""
