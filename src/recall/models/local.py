@@ -84,11 +84,7 @@ class LocalEmbedder:
 
     def windows(self, text: str, prefix: str = "") -> list[str]:
         """The text in equal parts that each fit the model, so that none of it is cut off."""
-        whole = prefix + text
-        if len(whole.encode()) + _WINDOW_MARGIN <= self._limit:
-            return [text]
-        # Nearly every passage fits, and this count needs no offsets and lets the other threads run.
-        if len(self._tokenizer.encode_batch_fast([whole])[0]) < self._limit:
+        if len((prefix + text).encode()) + _WINDOW_MARGIN <= self._limit:
             return [text]
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         offsets = [offset for part in (encoding, *encoding.overflowing) for offset in part.offsets]
