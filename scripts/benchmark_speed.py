@@ -63,12 +63,12 @@ def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callabl
 
 def embedding_against_stock(notes: Path) -> None:
     from recall import Progress
+    from recall.analysis.embeddable import embedded_text
     from recall.config import load_config
     from recall.models.resolve import resolve
     from recall.store import vectors
     from recall.store.index import Index
     from recall.store.schema import INDEX_FORMAT
-    from recall.text.embeddable import embedded_text
 
     scratch = notes.with_name("texts.db")
     run([RECALL, "ingest", "--no-embed", "--dir", notes, "--db", scratch])

@@ -13,18 +13,19 @@ import atheris
 
 with atheris.instrument_imports(include=["recall"]):
     from recall import Recall
+    from recall.analysis.dates import find_date
+    from recall.analysis.periods import find_period, read_bound
     from recall.config import Source
     from recall.errors import UnusableFileError, UsageError
+    from recall.formats.markdown.parse import parse_note
     from recall.ingest.prepare import prepare
-    from recall.notes.files import to_text
-    from recall.notes.parse import parse_note
-    from recall.search import find, spelling  # noqa: F401 (loaded here to be instrumented)
+    from recall.plumbing import yaml_values  # noqa: F401
+    from recall.search import find  # noqa: F401 (loaded here to be instrumented)
+    from recall.search.query import spelling  # noqa: F401 (loaded here to be instrumented)
+    from recall.sources.files import to_text
     from recall.store import documents
     from recall.store.index import Index
     from recall.store.schema import INDEX_FORMAT
-    from recall.text import yaml_values  # noqa: F401
-    from recall.text.dates import find_date
-    from recall.text.periods import find_period, read_bound
 
 SAMPLES = Path(__file__).resolve().parents[1] / "examples/notes"
 TODAY = date(2026, 5, 20)

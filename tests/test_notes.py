@@ -4,8 +4,8 @@ import pytest
 from conftest import note
 
 from recall.config import Source
-from recall.notes.chunk import BUDGET
-from recall.notes.parse import parse_note
+from recall.formats.markdown.chunk import BUDGET
+from recall.formats.markdown.parse import parse_note
 
 
 def parse(text, name="a.md", kind=None, order=None):

@@ -14,9 +14,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from recall import Filters, Recall, UsageError, limits
 from recall.config import Source
 from recall.errors import UnusableFileError
+from recall.formats.markdown.parse import parse_note
 from recall.ingest.prepare import prepare
-from recall.notes.files import to_text
-from recall.notes.parse import parse_note
+from recall.sources.files import to_text
 from recall.store.documents import FileState
 
 WORDS = ["kiln", "glaze", "Porto", "reunión", "予算", "OPS-7", "clay", "the", "wheel"]

@@ -11,7 +11,7 @@ import pytest
 from conftest import RECALL, codes, names, problems
 
 from recall import Recall, StoreError
-from recall.locks import file_lock
+from recall.plumbing.locks import file_lock
 from recall.store.database import Database, lock_path
 from recall.store.schema import INDEX_FORMAT
 

@@ -4,7 +4,7 @@ import pytest
 from conftest import codes, names, note, said
 
 from recall import UsageError, limits
-from recall.search import keyword
+from recall.search.routes import keyword
 from recall.store import vectors
 
 MODES = ["keyword", "vector", "hybrid", "literal"]

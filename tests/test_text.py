@@ -8,16 +8,16 @@ from datetime import date
 
 import pytest
 
+from recall.analysis.dates import find_date
+from recall.analysis.languages import detect
+from recall.analysis.markup import without_blobs
+from recall.analysis.periods import find_period, read_bound
+from recall.analysis.words import analyze, folded_words
 from recall.errors import UnusableFileError, UsageError
+from recall.plumbing.decode import decode
+from recall.plumbing.printable import printable, unescape
 from recall.search import formulas
-from recall.text.analysis import analyze, folded_words
-from recall.text.dates import find_date
-from recall.text.decode import decode
-from recall.text.languages import detect
-from recall.text.markup import without_blobs
-from recall.text.periods import find_period, read_bound
-from recall.text.printable import printable, unescape
-from recall.text.redact import redact
+from recall.sources.redact import redact
 
 WEDNESDAY = date(2026, 5, 20)
 

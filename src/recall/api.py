@@ -14,10 +14,10 @@ from recall.config import load_config, user_config_path
 from recall.errors import UsageError
 from recall.records import Excerpt, Filters, Hit, IngestReport, Mode, Results
 from recall.reporting import Progress
-from recall.workspace import Refresh, Workspace
+from recall.workspace.opening import Refresh, Workspace
 
 if TYPE_CHECKING:
-    from recall.memory.context import Context
+    from recall.corpus.context import Context
     from recall.store.index import Index
     from recall.views import Document, Entity, Finding, Graph, Status
 
@@ -132,7 +132,7 @@ class Recall:
         read_only: bool = False,
     ) -> Results[Excerpt]:
         """Notes, newest first by their own date and time."""
-        from recall.memory.recent import recent
+        from recall.corpus.recent import recent
 
         if days is not None:
             if days < 0 or filters.since:
@@ -142,7 +142,7 @@ class Recall:
 
     def show(self, ref: str, *, refresh: bool | None = None, read_only: bool = False) -> Document:
         """A note or part of one. `ref` is a path, a slug, `path:line` (that section) or `path:from-to`."""
-        from recall.memory.show import show
+        from recall.corpus.show import show
 
         def opened(context: Context) -> Document:
             document = show(context, ref)
@@ -156,7 +156,7 @@ class Recall:
         self, filters: Filters = _NO_FILTERS, *, top: int = 100, refresh: bool | None = None, read_only: bool = False
     ) -> Results[Entity]:
         """The people, places and things that the most notes are about."""
-        from recall.memory.knowledge import commonest
+        from recall.graph.knowledge import commonest
 
         return self._ask(lambda context: commonest(context, _checked_top(top)), filters, refresh, read_only)
 
@@ -170,7 +170,7 @@ class Recall:
         read_only: bool = False,
     ) -> Results[Excerpt]:
         """The notes that link to or mention a name: its own page first, then the newest."""
-        from recall.memory.knowledge import memories_about
+        from recall.graph.knowledge import memories_about
 
         name, top = _checked_name(name), _checked_top(top)
         return self._ask(lambda context: memories_about(context, name, top), filters, refresh, read_only)
@@ -185,14 +185,14 @@ class Recall:
         read_only: bool = False,
     ) -> Results[Excerpt]:
         """The notes about a name and their supersession chains, oldest first."""
-        from recall.memory.knowledge import evolution
+        from recall.graph.knowledge import evolution
 
         name, top = _checked_name(name), _checked_top(top)
         return self._ask(lambda context: evolution(context, name, top), filters, refresh, read_only)
 
     def subgraph(self, name: str, *, depth: int = 1, refresh: bool | None = None, read_only: bool = False) -> Graph:
         """The notes and entities around a name."""
-        from recall.memory.subgraph import subgraph
+        from recall.graph.subgraph import subgraph
 
         if not 1 <= depth <= limits.GRAPH_DEPTH:
             raise UsageError(f"--depth must be between 1 and {limits.GRAPH_DEPTH}, not {depth}.")
@@ -201,13 +201,13 @@ class Recall:
 
     def status(self) -> Status:
         """What is indexed and pending. It changes nothing."""
-        from recall.health import status
+        from recall.workspace.doctor import status
 
         return status(self._workspace)
 
     def doctor(self) -> list[Finding]:
         """Check the sources, SQLite, the model and the index. Each finding that is not ok has a remedy."""
-        from recall.health import doctor
+        from recall.workspace.doctor import doctor
 
         return doctor(self._workspace)
 
@@ -219,7 +219,7 @@ class Recall:
         read_only: bool,
         depth: Refresh = "keywords",
     ) -> Answer:
-        from recall.memory.context import Context
+        from recall.corpus.context import Context
 
         def work(index: Index, report: IngestReport) -> Answer:
             context = Context(index, self._workspace.config, filters)
@@ -239,8 +239,8 @@ def _checked_top(top: int) -> int:
 
 
 def _checked_name(name: str) -> str:
-    from recall.notes.properties import linked_name
-    from recall.text.printable import well_formed
+    from recall.formats.markdown.properties import linked_name
+    from recall.plumbing.printable import well_formed
 
     bare = linked_name(well_formed(name).strip()).lstrip("#").strip()
     if not 0 < len(bare) <= limits.NAME_CHARS:

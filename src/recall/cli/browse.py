@@ -8,7 +8,7 @@ from recall.cli import output
 from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, Top
 from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, short_path
-from recall.text.printable import printable
+from recall.plumbing.printable import printable
 
 
 def recent(

@@ -8,7 +8,7 @@ from recall.cli import output
 from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top
 from recall.cli.parameters import Argument, Command, Option
 from recall.cli.printers import print_excerpts
-from recall.text.printable import printable
+from recall.plumbing.printable import printable
 from recall.views import Graph
 
 Name = Annotated[list[str], Argument(metavar="NAME", help="A name, in any of its spellings.")]

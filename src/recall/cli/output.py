@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
+from recall.plumbing.printable import json_safe, printable
 from recall.records import Notice
 from recall.reporting import Progress
-from recall.text.printable import json_safe, printable
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
 

@@ -6,10 +6,10 @@ import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from recall.analysis.snippets import WRAPPED_FROM
 from recall.cli.output import styled, write, write_json
+from recall.plumbing.printable import printable
 from recall.records import Excerpt, Hit
-from recall.text.printable import printable
-from recall.text.snippets import WRAPPED_FROM
 
 _WIDEST = 110
 _MOST_LINES = 8

@@ -10,8 +10,8 @@ from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, Rea
 from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, print_verdict
 from recall.errors import UsageError
+from recall.plumbing.printable import printable
 from recall.records import Hit, Mode, Notice, Results
-from recall.text.printable import printable
 
 
 def search(

@@ -8,12 +8,12 @@ from recall.cli import output
 from recall.cli.options import Corpus
 from recall.cli.parameters import Option
 from recall.errors import RecallError
-from recall.text.printable import printable
+from recall.plumbing.printable import printable
 
 
 def mcp(corpus: Corpus) -> None:
     """Serve the notes to an agent, as an MCP server on stdio."""
-    from recall.mcp.server import build_server
+    from recall.agents.mcp_server import build_server
 
     build_server(corpus(keep_warm=True, quiet=True)).run("stdio")
 
@@ -24,7 +24,7 @@ def skill(
     ] = None,
 ) -> None:
     """Print the skill that teaches an agent to use recall."""
-    text = files("recall.cli").joinpath("SKILL.md").read_text(encoding="utf-8")
+    text = files("recall.agents").joinpath("SKILL.md").read_text(encoding="utf-8")
     if not install:
         output.write(text.rstrip("\n"))
         return

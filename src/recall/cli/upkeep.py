@@ -12,8 +12,8 @@ from recall.cli import output
 from recall.cli.options import Corpus, ReportFormat, fail_if
 from recall.cli.parameters import Argument, Option
 from recall.errors import ConfigError
+from recall.plumbing.printable import printable
 from recall.reporting import counted
-from recall.text.printable import printable
 from recall.views import Finding, Status
 
 _MARKS = {"ok": ("ok", "green"), "warning": ("warning", "yellow"), "problem": ("PROBLEM", "red")}

@@ -7,11 +7,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from recall import places
 from recall.config.providers import check_provider, environment_model
 from recall.config.settings import Config, Provider, Source
 from recall.errors import ConfigError
-from recall.text.globs import is_glob
+from recall.plumbing import places
+from recall.plumbing.globs import is_glob
 from recall.version import __version__
 
 Location = str | os.PathLike[str] | None

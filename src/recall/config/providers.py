@@ -3,9 +3,9 @@
 import os
 import re
 
-from recall import places
 from recall.config.settings import Provider
 from recall.errors import ConfigError
+from recall.plumbing import places
 
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "voyage": "VOYAGE_API_KEY"}
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "voyage": "https://api.voyageai.com/v1"}

@@ -8,11 +8,11 @@ from typing import Any
 
 import yaml
 
+from recall.analysis import languages
 from recall.config.providers import check_provider
 from recall.errors import ConfigError, UnusableFileError
-from recall.text import languages
-from recall.text.decode import decode
-from recall.text.yaml_values import LiteralLoader, TooComplexError, check_bounds
+from recall.plumbing.decode import decode
+from recall.plumbing.yaml_values import LiteralLoader, TooComplexError, check_bounds
 
 ROUTES = ("fulltext", "vector", "entity")
 _MODELS = ("auto", "english", "multilingual", "none")

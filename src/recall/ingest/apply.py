@@ -4,18 +4,18 @@ import os
 from functools import partial
 from hashlib import blake2b
 
+from recall.analysis.dates import today
 from recall.config import Config, Source
 from recall.errors import UnusableFileError
 from recall.ingest.parallel import mapped
 from recall.ingest.reading import UNSETTLED, Job, Reading, read, stamp_text
-from recall.notes.discover import Listing, unreadable
 from recall.records import FileWarning, IngestReport, Notice
 from recall.reporting import Progress
+from recall.sources.discover import Listing, unreadable
 from recall.store import documents
 from recall.store.documents import Entry
 from recall.store.index import Index
 from recall.store.usage import UsageStore
-from recall.text.dates import today
 
 _BATCH_NOTES = 500
 _BATCH_BYTES = 4_000_000

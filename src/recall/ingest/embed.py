@@ -2,10 +2,11 @@
 
 import time
 
-from recall import model_choice
+from recall.analysis.embeddable import embedded_text
 from recall.config import Config, Provider
+from recall.corpus import model_choice
+from recall.corpus.model_choice import NONE, IndexModel, model_notice
 from recall.errors import ModelError
-from recall.model_choice import NONE, IndexModel, model_notice
 from recall.models.calibration import Calibration, calibrate, is_same_model
 from recall.models.catalog import CATALOG
 from recall.models.runner import Runner
@@ -13,7 +14,6 @@ from recall.records import IngestReport, Notice
 from recall.reporting import Progress
 from recall.store import vectors
 from recall.store.index import EMBED_LOCK, Index
-from recall.text.embeddable import embedded_text
 
 _BATCH = 192
 # What a search takes on, in bytes of text: a few seconds' work for the english model on two cores.

@@ -2,11 +2,11 @@
 
 from hashlib import blake2b
 
+from recall.analysis import languages
+from recall.analysis.embeddable import embedded_parts
+from recall.analysis.words import analyze, folded_words
 from recall.records import ParsedNote
 from recall.store.documents import Analyzed, Entry, FileState
-from recall.text import languages
-from recall.text.analysis import analyze, folded_words
-from recall.text.embeddable import embedded_parts
 
 _SPELLED_LENGTHS = range(4, 31)
 

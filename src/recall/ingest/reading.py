@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from recall.config import Config, Source
 from recall.errors import UnusableFileError
+from recall.formats.markdown.parse import parse_note
 from recall.ingest.prepare import prepare
-from recall.notes.discover import Stamp, stamp_of
-from recall.notes.files import content_digest, read_bytes, to_text
-from recall.notes.parse import parse_note
+from recall.sources.discover import Stamp, stamp_of
+from recall.sources.files import content_digest, read_bytes, to_text
 from recall.store.documents import Entry, FileState
 
 UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again

@@ -3,12 +3,12 @@
 import marshal
 import zlib
 
+from recall.analysis import words as analysis
 from recall.config import Config, Source
-from recall.notes.discover import Listing
 from recall.records import IngestReport, Notice
 from recall.reporting import Progress
+from recall.sources.discover import Listing
 from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index
-from recall.text import analysis
 
 READER_VERSION = 1  # raise it when the same file would be parsed or cut differently
 

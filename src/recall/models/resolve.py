@@ -6,11 +6,11 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from recall import places
 from recall.errors import DownloadTooLargeError, ModelError
-from recall.locks import file_lock
 from recall.models import hub
 from recall.models.catalog import CATALOG, prefixes
+from recall.plumbing import places
+from recall.plumbing.locks import file_lock
 from recall.reporting import Progress
 
 _CONVERTER = 1  # raise it when the converted graphs change

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from recall.errors import ModelError
-from recall.locks import file_lock
 from recall.models import warm
 from recall.models.runner import Runner
+from recall.plumbing.locks import file_lock
 
 _LONGEST_REQUEST = 16 * 1024 * 1024
 

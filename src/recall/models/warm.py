@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from recall import places
-from recall.locks import file_lock
+from recall.plumbing import places
+from recall.plumbing.locks import file_lock
 from recall.version import __version__
 
 SERVE_COMMAND = "warm-model"

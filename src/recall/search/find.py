@@ -2,20 +2,21 @@
 
 import unicodedata
 
-from recall import limits, model_choice
+from recall import limits
+from recall.corpus import model_choice
+from recall.corpus.context import Context
 from recall.errors import ModelError, UsageError
-from recall.memory.context import Context
 from recall.models.runner import Runner
+from recall.plumbing.printable import well_formed
 from recall.records import Hit, Notice, Results
 from recall.reporting import counted
-from recall.search.fusion import FULLTEXT
 from recall.search.options import Options
 from recall.search.pipeline import Search
-from recall.search.query import Query
-from recall.search.semantic import VectorRoute
+from recall.search.query.parse import Query
+from recall.search.ranking.fusion import FULLTEXT
+from recall.search.routes.vector import VectorRoute
 from recall.store import vectors
 from recall.store.index import ExtensionError
-from recall.text.printable import well_formed
 
 
 def checked(text: str) -> str:

@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 
-from recall.memory import entities
-from recall.memory.context import Context
-from recall.memory.lifecycle import ALIVE
+from recall.analysis.languages import UNSTEMMED
+from recall.analysis.markup import says_nothing
+from recall.analysis.snippets import Match, term_matches
+from recall.analysis.words import fold
+from recall.corpus.context import Context
+from recall.corpus.decay import ALIVE
+from recall.graph import entities
 from recall.records import Hit, Passage
-from recall.search import confidence
-from recall.search.entity import EntityRoute
-from recall.search.fusion import ENTITY, FULLTEXT, RERANK, VECTOR, Fused, in_order, temper
-from recall.search.keyword import KeywordRoute
 from recall.search.options import Options
-from recall.search.semantic import VectorRoute
-from recall.search.terms import Terms
+from recall.search.query.terms import Terms
+from recall.search.ranking import confidence
+from recall.search.ranking.fusion import ENTITY, FULLTEXT, RERANK, VECTOR, Fused, in_order, temper
+from recall.search.routes.entity import EntityRoute
+from recall.search.routes.keyword import KeywordRoute
+from recall.search.routes.vector import VectorRoute
 from recall.store import notes
 from recall.store.notes import StoredPassage
 from recall.store.selection import Selection
-from recall.text.analysis import fold
-from recall.text.languages import UNSTEMMED
-from recall.text.markup import says_nothing
-from recall.text.snippets import Match, term_matches
 
 _LEAST_EXAMINED = 20  # so that a short list is the start of a longer one
 _RUNNERS_UP = 5

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from recall import limits
+from recall.analysis.snippets import Match
 from recall.config import Config
-from recall.memory.context import Context
-from recall.notes.discover import Listing
-from recall.notes.files import content_digest, read_bytes, to_text
-from recall.notes.parse import parse_note
+from recall.corpus.context import Context
+from recall.formats.markdown.parse import parse_note
 from recall.records import Filters, Hit, Notice, Passage, Results
-from recall.search.fusion import ENTITY, FULLTEXT, VECTOR
 from recall.search.options import Options, requery_hint
+from recall.search.ranking.fusion import ENTITY, FULLTEXT, VECTOR
+from recall.sources.discover import Listing
+from recall.sources.files import content_digest, read_bytes, to_text
 from recall.store import documents, notes
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
 from recall.store.selection import selected_notes
-from recall.text.snippets import Match
 
 
 def search_literally(config: Config, needle: str, filters: Filters, options: Options, record: bool) -> Results[Hit]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recall.memory.context import Context
+from recall.corpus.context import Context
 from recall.records import Hit, Mode, Notice, Results
 
 

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 
-from recall.memory.context import Context
-from recall.memory.lifecycle import ALIVE
+from recall.corpus.context import Context
+from recall.corpus.decay import ALIVE
 from recall.models.runner import Runner
 from recall.records import Hit, Results
-from recall.search import constraints, period
-from recall.search.candidates import Candidate, Reach
-from recall.search.entity import EntityRoute
-from recall.search.fusion import ENTITY, FULLTEXT, VECTOR, Fused, Signals, fuse, in_order, route_weights
 from recall.search.hits import HitMaker
-from recall.search.keyword import KeywordRoute
 from recall.search.options import Options, requery_hint
-from recall.search.query import Query, parse_query
-from recall.search.semantic import VectorRoute
-from recall.search.terms import Terms
+from recall.search.query import constraints
+from recall.search.query.parse import Query, parse_query
+from recall.search.query.terms import Terms
+from recall.search.ranking.fusion import ENTITY, FULLTEXT, VECTOR, Fused, Signals, fuse, in_order, route_weights
+from recall.search.routes import period
+from recall.search.routes.candidates import Candidate, Reach
+from recall.search.routes.entity import EntityRoute
+from recall.search.routes.keyword import KeywordRoute
+from recall.search.routes.vector import VectorRoute
 from recall.store import notes
 from recall.store.selection import Selection, selected_notes
 
@@ -60,7 +61,7 @@ class Search:
         maker = HitMaker(context, options, self.terms, self.keyword, self.vector, self.entity)
         results = maker.with_best_passages(results, self.selection, spare=len(stand_ins))
         if options.rerank:
-            from recall.search.rerank import rerank
+            from recall.search.ranking.rerank import rerank
 
             results = rerank(context, self.runner, self.query, results)
         hits = maker.hits(results, stand_ins, self.allowed)

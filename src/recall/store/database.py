@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 
 import apsw
 
-from recall import places
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
-from recall.locks import file_lock
+from recall.plumbing import places
+from recall.plumbing.locks import file_lock
 
 Row = tuple[Any, ...]
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes an id_list

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from recall.analysis.words import name_key
 from recall.records import ParsedNote, Passage
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
-from recall.text.analysis import name_key
 
 
 class FileState(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from recall.errors import StoreError
-from recall.locks import file_lock
+from recall.plumbing.locks import file_lock
 from recall.store.database import Database, explained, from_json, lock_path
 
 KEYWORD_LOCK, EMBED_LOCK = "keywords", "vectors"

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from recall.analysis.markup import says_nothing
 from recall.records import Note, Passage
 from recall.store.database import AMONG, Row, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
-from recall.text.markup import says_nothing
 
 _PASSAGE = """SELECT p.id, p.note_id, p.moment, c.language, c.text, c.line, c.section, c.date, c.time, c.date_source,
               c.is_properties FROM passages p JOIN contents c USING (id)"""

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.text.markup import WIKILINK, is_machine_line, link_target
+from recall.analysis.markup import WIKILINK, is_machine_line, link_target
 
 _EXTERNAL = re.compile(r"(?i)https?://|mailto:")
 _WIKILINK = re.compile(f"!?{WIKILINK}")

@@ -19,8 +19,8 @@ from starlette.types import ASGIApp
 
 from recall.api import Recall
 from recall.errors import NotFoundError, RecallError, UsageError
+from recall.plumbing.printable import printable
 from recall.records import Filters, Mode, Results
-from recall.text.printable import printable
 from recall.web.guard import Guard
 from recall.web.render import render
 

@@ -1,0 +1,1 @@
+"""Words, languages and dates: one reading for notes and queries alike."""

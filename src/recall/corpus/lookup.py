@@ -1,0 +1,40 @@
+"""Finds exact wording: the keyword index narrows the passages down, and their text decides."""
+
+from collections.abc import Iterator
+
+from recall.analysis.words import (
+    LONGEST_TERM,
+    character_pairs,
+    fold,
+    is_unspaced,
+    phrase_pattern,
+    pieces,
+    stems,
+    tokens,
+)
+from recall.corpus.context import Context
+from recall.store import fulltext
+from recall.store.database import Row
+from recall.store.selection import Selection
+
+_MOST_TERMS = 24
+
+
+def candidates(context: Context, wording: str, selection: Selection, most: int = -1) -> list[Row]:
+    """(passage, note, moment, text, is_properties) for the passages that hold these words near one another."""
+    by_language = (list(_terms(wording, language))[:_MOST_TERMS] for language in context.languages)
+    expression = " OR ".join(dict.fromkeys(fulltext.near(terms) for terms in by_language if terms))
+    return fulltext.texts_matching(context.index, expression, selection, most) if expression else []
+
+
+def with_phrase(context: Context, phrase: str, selection: Selection) -> list[Row]:
+    pattern = phrase_pattern(phrase)
+    return [row for row in candidates(context, phrase, selection) if pattern.search(fold(row[3]))]
+
+
+def _terms(wording: str, language: str) -> Iterator[str]:
+    for token in tokens(wording):
+        if is_unspaced(token):
+            yield from character_pairs(token)
+        else:
+            yield from (stems(piece, language)[0] for piece in pieces(token) if len(piece) <= LONGEST_TERM)

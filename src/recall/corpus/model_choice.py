@@ -1,0 +1,87 @@
+"""Which model an index has, and which it should have."""
+
+from typing import Any, NamedTuple
+
+from recall.analysis.languages import ENGLISH
+from recall.config import Config, Provider
+from recall.errors import DamagedIndexError
+from recall.models.calibration import Calibration
+from recall.models.catalog import ModelName, label
+from recall.records import Notice
+from recall.store import vectors
+from recall.store.index import Index
+
+NONE = "none"
+_FOREIGN_SHARE = 0.05
+
+
+class IndexModel(NamedTuple):
+    name: ModelName
+    configured: ModelName  # what the config said then, by which to tell that it now names another
+    calibration: Calibration | None  # None until the model has run, and so while there are no vectors
+
+
+def stored_model(index: Index) -> IndexModel | None:
+    stored = index.meta("model")
+    if not stored:
+        return None
+    try:
+        return IndexModel(_name(stored[0]), _name(stored[1]), Calibration(*stored[2]) if stored[2] else None)
+    except (TypeError, LookupError) as error:
+        raise DamagedIndexError(
+            "The index's record of its model is damaged. `recall ingest` builds it anew."
+        ) from error
+
+
+def _name(value: Any) -> ModelName:
+    return value if isinstance(value, str) else Provider(*value)
+
+
+def foreign_share(languages: dict[str, int]) -> float:
+    return 1 - languages.get(ENGLISH, 0) / sum(languages.values()) if languages else 0
+
+
+def suited_model(languages: dict[str, int]) -> str:
+    return "multilingual" if foreign_share(languages) > _FOREIGN_SHARE else "english"
+
+
+def is_automatic(config: Config) -> bool:
+    return (config.model_from_environment or config.model) == "auto"
+
+
+def wanted_model(config: Config, stored: IndexModel | None, languages: dict[str, int]) -> ModelName:
+    """An index keeps its model until another is named: a variable that is missing under cron names none."""
+    named = config.model_from_environment
+    if stored and not named:
+        is_remote = isinstance(stored.name, Provider)
+        if is_remote and (stored.name == config.declined_provider or not config.index_is_trusted):
+            return NONE  # its vectors stay for when the user allows it again
+        if stored.configured == config.model:
+            return stored.name
+    named = named or config.model
+    if named != "auto":
+        return named
+    return stored.name if stored and isinstance(stored.name, str) and stored.name != NONE else suited_model(languages)
+
+
+def usable_model(config: Config, index: Index, languages: dict[str, int]) -> IndexModel | None:
+    """The model to embed queries with: that of the stored vectors, unless the user has turned it off."""
+    stored = stored_model(index)
+    wanted = wanted_model(config, stored, languages)
+    if not stored or not stored.calibration or wanted == NONE:
+        return None
+    return stored if stored.name == wanted or isinstance(stored.name, str) else None
+
+
+def model_notice(model: ModelName, error: Exception) -> Notice:
+    remedy = "Searches use keywords until `recall ingest` can use it."
+    return Notice("no_model", f"The model {label(model)} is not available: {str(error).rstrip('.')}. {remedy}")
+
+
+def pending_passages(index: Index, config: Config) -> int:
+    """Passages with no vector from the model that is wanted."""
+    totals, stored = index.totals(), stored_model(index)
+    wanted = wanted_model(config, stored, totals.languages)
+    if wanted == NONE:
+        return 0
+    return vectors.pending_passages(index) if stored and stored.name == wanted else totals.passages

@@ -1,0 +1,1 @@
+"""A markdown file becomes a note."""

@@ -1,0 +1,88 @@
+"""What frontmatter keys mean."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from recall.analysis.markup import WIKILINK, link_target, unlink, without_blobs
+
+DATE_KEYS = ("date", "created_at", "created", "started_at")
+UPDATED_KEYS = ("updated_at", "updated")
+ALIAS_KEYS = ("aliases", "alias")
+TAG_KEYS = ("tags", "tag")
+ENTITY_KEYS = ("entities", "people", "participants", "attendees", "project")
+# These steer recall or another program, or are indexed in another way. The rest describe the note.
+_NOT_DESCRIPTIVE = {
+    *DATE_KEYS, *UPDATED_KEYS, *ALIAS_KEYS, *TAG_KEYS, "title", "slug", "kind", "type", "status", "keywords", "id",
+    "uuid", "scope_hash", "ttl_days", "decay_state", "supersedes", "superseded_by", "ended_at", "modified", "time",
+    "cssclass", "cssclasses", "layout", "permalink", "cover", "image", "banner", "icon", "collapsed", "public",
+    "last_recalled_at", "recall_count", "filters",
+}  # fmt: skip
+
+
+def normal_key(key: str) -> str:
+    return key.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def scalars(value: Any) -> Iterator[str]:
+    """Every plain value inside `value`, as text."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from scalars(item)
+    elif value is not None and (text := str(value).lower() if isinstance(value, bool) else str(value).strip()):
+        yield text
+
+
+def linked_name(text: str) -> str:
+    """`[[Films]]` reads as Films."""
+    match = re.fullmatch(f"#?{WIKILINK}", text)
+    return link_target(match[1]) if match else text
+
+
+class Properties:
+    """Frontmatter under keys that ignore case."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.written = values
+        self.values = {normal_key(key): value for key, value in values.items()}
+
+    def all(self, *keys: str) -> list[str]:
+        """The values under the keys, without unfilled template placeholders."""
+        found = (text for key in keys if key in self.values for text in scalars(self.values[key]))
+        return [linked_name(text) for text in found if not text.startswith(("{{", "<%"))]
+
+    def first(self, *keys: str) -> str | None:
+        return next(iter(self.all(*keys)), None) if self.values else None
+
+    def items(self, *keys: str) -> list[str]:
+        """As `all`, but one piece of text may hold several values with commas between them."""
+        found = []
+        for key in keys:
+            value = self.values.get(key)
+            if isinstance(value, str) and not value.startswith(("{{", "<%")):
+                pieces = re.findall(rf"#?{WIKILINK.replace('(', '(?:')}|[^,;，、\s][^,;，、]*", value)
+                found += [linked_name(piece.strip()) for piece in pieces]
+            else:
+                found += self.all(key)
+        return [item for item in found if item]
+
+    def tags(self) -> list[str]:
+        tags = self.items(*TAG_KEYS)
+        spaced = any(isinstance(value := self.values.get(key), str) and "[[" not in value for key in TAG_KEYS)
+        pieces = tags[0].split() if spaced and len(tags) == 1 else [part for tag in tags for part in tag.split(" #")]
+        return [name for piece in pieces if (name := piece.strip("#[]\"' "))]
+
+    def status(self) -> tuple[str, str | None]:
+        """The status, and the successor that it names in the usual wording of a decision record."""
+        written = unicodedata.normalize("NFKC", self.first("status") or "active").rstrip(".")
+        retired = re.match(r"(?i)(superseded|deprecated)\b(?:,? (?:by|in favou?r of):? (.+))?", written)
+        return (retired[1].lower(), retired[2] and linked_name(retired[2])) if retired else (written.lower(), None)
+
+    def descriptions(self) -> Iterator[tuple[str, str]]:
+        """Each descriptive key as it is written, with its values as one line of text."""
+        for key, value in self.written.items():
+            if normal_key(key) not in _NOT_DESCRIPTIVE and not isinstance(value, bool):
+                text = ", ".join(unlink(item) for item in scalars(value) if not item.startswith(("{{", "<%")))
+                if text:
+                    yield key, " ".join(without_blobs(text).split())

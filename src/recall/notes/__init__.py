@@ -1,1 +1,0 @@
-"""A file becomes a note. Nothing here knows SQL."""

@@ -1,0 +1,1 @@
+"""What any program needs: encodings, globs, locks, its own folders, safe output."""

@@ -1,0 +1,1 @@
+"""Each route ranks passages in its own way."""

@@ -1,1 +1,0 @@
-"""Words, dates and encodings: one reading for notes and queries alike."""
