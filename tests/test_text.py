@@ -123,6 +123,8 @@ CHINESE = "# 会议\n\n下周开会讨论预算问题。\n"
         *((JAPANESE, name) for name in ("shift_jis", "utf-16", "utf-16-le")),
         *((CHINESE, name) for name in ("gb18030", "utf-16")),
         ("予算\n", "shift_jis"),
+        ("来月の旅行では温泉に行くことにした。\n", "euc_jp"),
+        ("下週開會討論預算問題。\n", "big5"),
         ("Redis 缓存\n", "gb18030"),
         ("café\n", "cp1252"),
         ("plain\n", "utf-16-le"),
@@ -137,6 +139,8 @@ def test_damaged_text_keeps_its_words_and_lines():
     assert decode(unicodedata.normalize("NFD", SPANISH).encode()) == SPANISH
     assert decode(JAPANESE.encode()[:-2]).startswith(JAPANESE[:-2])
     assert decode(b"\x1b[31merror\x1b[0m\x0cnext\xe2\x80\xa8same line") == "error next same line"
+    assert decode(SPANISH.encode() + b"\xff" + SPANISH.encode()) == f"{SPANISH}\ufffd{SPANISH}"
+    assert decode(SPANISH.encode() + bytes(300)).strip() == SPANISH.strip()
     with pytest.raises(UnusableFileError, match="binary"):
         decode(random.Random(1).randbytes(4000))
 
