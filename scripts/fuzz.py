@@ -17,6 +17,7 @@ with atheris.instrument_imports(include=["recall"]):
     from recall.analysis.periods import find_period, read_bound
     from recall.config import Source
     from recall.errors import UnusableFileError, UsageError
+    from recall.formats import NoteFile
     from recall.formats.markdown.parse import parse_note
     from recall.ingest.prepare import prepare
     from recall.plumbing import yaml_values  # noqa: F401
@@ -48,7 +49,7 @@ def fuzz_query(data: bytes) -> None:
 
 def fuzz_note(data: bytes) -> None:
     with suppress(UnusableFileError), scratch.writing():
-        parsed = parse_note("/n/a.md", Source("/n", "/n", None, None), to_text(data, True), 0, None)
+        parsed = parse_note(NoteFile("/n/a.md", Source("/n", "/n", None, None), to_text(data, True), 0), None)
         documents.add(scratch, [prepare(parsed, documents.FileState("", "", b"", ""), None)])
         documents.remove(scratch, ["/n/a.md"])
         documents.sweep(scratch)

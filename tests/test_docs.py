@@ -34,7 +34,7 @@ def test_every_command_and_flag_is_documented_and_no_other():
         ("config.md", re.findall(r'environ\.get\("((?:RECALL|MEMORIES)_(?!BINARY)\w+)"', SOURCE)),
         ("agents.md", re.findall(r"def (mem_\w+)", SOURCE)),
         ("python.md", [name for name, _ in inspect.getmembers(Recall) if not name.startswith("_")]),
-        ("python.md", [f"`{code}`" for code in re.findall(r'Notice\(\s*"(?!refused)(\w+)"', SOURCE)]),
+        ("python.md", [f"`{code}`" for code in re.findall(r'notices\.add\(\s*"(\w+)"', SOURCE)]),
     ],
 )
 def test_names_are_documented(page, names):

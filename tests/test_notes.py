@@ -4,12 +4,13 @@ import pytest
 from conftest import note
 
 from recall.config import Source
+from recall.formats import NoteFile
 from recall.formats.markdown.chunk import BUDGET
 from recall.formats.markdown.parse import parse_note
 
 
 def parse(text, name="a.md", kind=None, order=None):
-    return parse_note(f"/n/{name}", Source("/n", "/n", None, kind), text, 1_700_000_000, order)
+    return parse_note(NoteFile(f"/n/{name}", Source("/n", "/n", None, kind), text, 1_700_000_000), order)
 
 
 def test_passages_follow_headings_with_exact_lines():

@@ -14,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from recall import Filters, Recall, UsageError, limits
 from recall.config import Source
 from recall.errors import UnusableFileError
+from recall.formats import NoteFile
 from recall.formats.markdown.parse import parse_note
 from recall.ingest.prepare import prepare
 from recall.sources.files import to_text
@@ -49,14 +50,14 @@ SOURCE = Source("/n", "/n", None, None)
 @given(st.binary(max_size=200) | anything.map(lambda text: text.encode("utf-8", "surrogatepass")))
 def test_no_file_bytes_raise(data):
     with suppress(UnusableFileError):
-        parsed = parse_note("/n/a.md", SOURCE, to_text(data, True), 0, None)
+        parsed = parse_note(NoteFile("/n/a.md", SOURCE, to_text(data, True), 0), None)
         assert prepare(parsed, FileState("", "", b"", ""), None).passages
 
 
 @settings(max_examples=200)
 @given(markdown)
 def test_every_word_is_in_a_passage_at_its_own_line(text):
-    passages = parse_note("/n/a.md", SOURCE, text, 0, None).passages
+    passages = parse_note(NoteFile("/n/a.md", SOURCE, text, 0), None).passages
     assert " ".join(passage.text for passage in passages).split() == text.split()
     lines = text.split("\n")
     for passage in passages:

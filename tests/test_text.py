@@ -183,7 +183,7 @@ def test_escaped_names_can_be_read_back():
 def test_formulas_against_hand_calculations():
     assert formulas.idf(1, 1) == pytest.approx(math.log(4 / 3))
     assert formulas.idf(2, 100) == pytest.approx(math.log(40.4))
-    assert formulas.saturation(1, 50, 50) == pytest.approx(1)
-    assert formulas.saturation(3, 100, 50) == pytest.approx(6 / 4.75)
-    assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9]) == pytest.approx(3)
+    assert formulas.saturation(1, 1, k1=1, b=0.75) == pytest.approx(1)
+    assert formulas.saturation(3, 2, k1=1, b=0.75) == pytest.approx(6 / 4.75)
+    assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9], reach=12) == pytest.approx(3)
     assert formulas.reciprocal_rank(4, 2) == pytest.approx(0.5)

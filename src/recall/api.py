@@ -4,25 +4,30 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Self, get_args
 
 from recall import limits
-from recall.config import load_config, user_config_path
+from recall.analysis.dates import today
+from recall.config import Config, load_config, user_config_path
+from recall.corpus import decay
+from recall.corpus.filters import read_filters, read_selection
+from recall.corpus.standing import read_standing
 from recall.errors import UsageError
 from recall.records import Excerpt, Filters, Hit, IngestReport, Mode, Results
-from recall.reporting import Progress
+from recall.reporting import Notices, Progress
+from recall.search.options import Options, checked_query
+from recall.store.index import Index
+from recall.store.usage import UsageStore
 from recall.workspace.opening import Refresh, Workspace
 
 if TYPE_CHECKING:
-    from recall.corpus.context import Context
-    from recall.store.index import Index
     from recall.views import Document, Entity, Finding, Graph, Status
 
 Location = str | os.PathLike[str]
-Answer = TypeVar("Answer")
 _NO_FILTERS = Filters()
 
 
@@ -58,6 +63,10 @@ class Recall:
     def corpus(self) -> Path:
         """The config file, or the folder that is the whole corpus."""
         return self._workspace.config.origin
+
+    @property
+    def _config(self) -> Config:
+        return self._workspace.config
 
     @staticmethod
     def init(folders: Sequence[Location], config: Location | None = None) -> Path:
@@ -100,27 +109,32 @@ class Recall:
         refresh: bool | None = None,
         read_only: bool = False,
         record: bool = True,
+        explain: bool = False,
     ) -> Results[Hit]:
         """Ranked passages with citations. `rerank` and `refresh` default to the config; `record` counts recalls."""
-        from recall.search import find
-        from recall.search.options import Options
-
         if mode not in get_args(Mode):
             raise UsageError(f"Unknown mode {mode!r}. Use one of: {', '.join(get_args(Mode))}.")
         config = self._workspace.current_config()
         rerank = config.rerank if rerank is None else rerank
-        options = Options(mode, _checked_top(top), dedupe, rerank, low_score_threshold, min_score)
-        text, record = find.checked(query), record and not read_only
+        options = Options(mode, _checked_top(top), dedupe, rerank, low_score_threshold, min_score, explain)
+        text = checked_query(query)
+        record = record and not read_only
         if mode == "literal":
             from recall.search.literal import search_literally
 
-            return search_literally(config, text, filters, options, record)
-        depth: Refresh = "keywords" if mode == "keyword" else "vectors"
-        runner = self._workspace.runner
-        runner.forget_failures()
-        return self._ask(
-            lambda context: find.find(context, text, options, runner, record), filters, refresh, read_only, depth
-        )
+            return search_literally(config, text, filters, options, record, self._workspace.new_notices())
+        from recall.search import pipeline
+
+        def question(index: Index, notices: Notices) -> Results[Hit]:
+            criteria = read_filters(index, config, filters, notices)
+            standing = read_standing(index, config, filters)
+            hits = pipeline.search(index, text, criteria, standing, options, config, self._workspace.runner, notices)
+            if record:
+                self._record_recalls(index, (hit.path for hit in hits if not hit.weak and hit.score > 0))
+            return notices.around(hits)
+
+        needs: Refresh = "keywords" if mode == "keyword" else "vectors"
+        return self._workspace.read(question, needs, refresh, read_only)
 
     def recent(
         self,
@@ -138,19 +152,19 @@ class Recall:
             if days < 0 or filters.since:
                 raise UsageError("--days takes a number of 0 or more, and stands in place of --since.")
             filters = replace(filters, since=f"{days}d")
-        return self._ask(lambda context: recent(context, _checked_top(top)), filters, refresh, read_only)
+        return self._list(partial(recent, top=_checked_top(top)), filters, refresh, read_only)
 
     def show(self, ref: str, *, refresh: bool | None = None, read_only: bool = False) -> Document:
         """A note or part of one. `ref` is a path, a slug, `path:line` (that section) or `path:from-to`."""
         from recall.corpus.show import show
 
-        def opened(context: Context) -> Document:
-            document = show(context, ref)
+        def question(index: Index, notices: Notices) -> Document:
+            document = show(index, self._config, ref, notices)
             if not read_only:
-                context.record_recalls([document.path])
+                self._record_recalls(index, [document.path])
             return document
 
-        return self._ask(opened, _NO_FILTERS, refresh, read_only)
+        return self._workspace.read(question, "keywords", refresh, read_only)
 
     def entities(
         self, filters: Filters = _NO_FILTERS, *, top: int = 100, refresh: bool | None = None, read_only: bool = False
@@ -158,7 +172,11 @@ class Recall:
         """The people, places and things that the most notes are about."""
         from recall.graph.knowledge import commonest
 
-        return self._ask(lambda context: commonest(context, _checked_top(top)), filters, refresh, read_only)
+        def question(index: Index, notices: Notices) -> Results[Entity]:
+            selection = read_selection(index, self._config, filters, notices)
+            return notices.around(commonest(index, selection, _checked_top(top)))
+
+        return self._workspace.read(question, "keywords", refresh, read_only)
 
     def memories_about(
         self,
@@ -172,8 +190,8 @@ class Recall:
         """The notes that link to or mention a name: its own page first, then the newest."""
         from recall.graph.knowledge import memories_about
 
-        name, top = _checked_name(name), _checked_top(top)
-        return self._ask(lambda context: memories_about(context, name, top), filters, refresh, read_only)
+        listing = partial(memories_about, name=_checked_name(name), top=_checked_top(top))
+        return self._list(listing, filters, refresh, read_only)
 
     def evolution(
         self,
@@ -187,8 +205,8 @@ class Recall:
         """The notes about a name and their supersession chains, oldest first."""
         from recall.graph.knowledge import evolution
 
-        name, top = _checked_name(name), _checked_top(top)
-        return self._ask(lambda context: evolution(context, name, top), filters, refresh, read_only)
+        listing = partial(evolution, name=_checked_name(name), top=_checked_top(top))
+        return self._list(listing, filters, refresh, read_only)
 
     def subgraph(self, name: str, *, depth: int = 1, refresh: bool | None = None, read_only: bool = False) -> Graph:
         """The notes and entities around a name."""
@@ -197,13 +215,19 @@ class Recall:
         if not 1 <= depth <= limits.GRAPH_DEPTH:
             raise UsageError(f"--depth must be between 1 and {limits.GRAPH_DEPTH}, not {depth}.")
         name = _checked_name(name)
-        return self._ask(lambda context: subgraph(context, name, depth), _NO_FILTERS, refresh, read_only)
+
+        def question(index: Index, notices: Notices) -> Graph:
+            return replace(subgraph(index, name, depth), notices=list(notices))
+
+        return self._workspace.read(question, "keywords", refresh, read_only)
 
     def status(self) -> Status:
         """What is indexed and pending. It changes nothing."""
-        from recall.workspace.doctor import status
+        from recall.workspace.status import status
 
-        return status(self._workspace)
+        config = self._workspace.current_config()
+        with self._workspace.open_or_empty() as index, index.snapshot():
+            return status(index, config)
 
     def doctor(self) -> list[Finding]:
         """Check the sources, SQLite, the model and the index. Each finding that is not ok has a remedy."""
@@ -211,25 +235,18 @@ class Recall:
 
         return doctor(self._workspace)
 
-    def _ask(
-        self,
-        question: Callable[[Context], Answer],
-        filters: Filters,
-        refresh: bool | None,
-        read_only: bool,
-        depth: Refresh = "keywords",
-    ) -> Answer:
-        from recall.corpus.context import Context
+    def _list(
+        self, listing: Callable[..., list[Excerpt]], filters: Filters, refresh: bool | None, read_only: bool
+    ) -> Results[Excerpt]:
+        def question(index: Index, notices: Notices) -> Results[Excerpt]:
+            selection = read_selection(index, self._config, filters, notices)
+            standing = read_standing(index, self._config, filters)
+            return notices.around(listing(index, selection, standing, notices=notices))
 
-        def work(index: Index, report: IngestReport) -> Answer:
-            context = Context(index, self._workspace.config, filters)
-            context.notices[:0] = report.notices
-            answer = question(context)
-            if isinstance(answer, Results):
-                answer.missing_sources = report.missing_sources
-            return answer
+        return self._workspace.read(question, "keywords", refresh, read_only)
 
-        return self._workspace.read(work, depth, refresh, read_only)
+    def _record_recalls(self, index: Index, paths: Iterable[str]) -> None:
+        decay.record_recalls(index, UsageStore(self._config.index_path), paths, today())
 
 
 def _checked_top(top: int) -> int:

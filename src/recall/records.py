@@ -8,6 +8,7 @@ Item = TypeVar("Item")
 Mode = Literal["hybrid", "keyword", "vector", "literal"]
 Span = tuple[int, int]
 Values = str | tuple[str, ...] | list[str]
+_ONLY_WHERE_THEY_APPLY = ("replaces", "superseded_by", "explain")
 
 
 class Passage(NamedTuple):
@@ -103,9 +104,9 @@ class Excerpt:
         return f"{self.path}:{self.line}"
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON form. `replaces` and `superseded_by` appear only where they apply."""
+        """The JSON form. Some fields appear only where they apply."""
         fields = {**vars(self), "citation": self.citation}
-        return {key: value for key, value in fields.items() if value or key not in ("replaces", "superseded_by")}
+        return {key: value for key, value in fields.items() if value or key not in _ONLY_WHERE_THEY_APPLY}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +115,7 @@ class Hit(Excerpt):
     weak: bool
     score_breakdown: dict[str, float]
     ranks: dict[str, int | None]
+    explain: dict[str, Any] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()

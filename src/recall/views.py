@@ -1,7 +1,9 @@
 """What the commands other than search return. Kept apart from records.py, which every search has to load."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+from recall.records import Notice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,10 @@ class Document:
     replaces: list[str]
     superseded_by: str | None
     backlinks: list[str]
+    notices: list[Notice] = field(default_factory=list, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,10 @@ class Edge:
 class Graph:
     nodes: list[Node]
     edges: list[Edge]
+    notices: list[Notice] = field(default_factory=list, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
 
 
 @dataclass(frozen=True)

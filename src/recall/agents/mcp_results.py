@@ -89,6 +89,7 @@ class NoteText(BaseModel):
     superseded_by: str | None
     replaces: list[str]
     text: str
+    notices: list[str]
     truncated: bool
     next_ref: str | None = Field(description="Pass it to mem_get for the lines that did not fit.")
 

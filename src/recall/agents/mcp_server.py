@@ -137,6 +137,7 @@ def _fitted(document: Document, max_chars: int) -> NoteText:
         "citation": f"{document.path}:{document.line}",
         "text": text,
         "end_line": last,
+        "notices": [notice.message for notice in document.notices],
         "truncated": text != document.text,
         "next_ref": f"{document.path}:{last + 1}-{document.end_line}" if last < document.end_line else None,
     }

@@ -1,7 +1,6 @@
 """recall recent and recall show"""
 
 import sys
-from dataclasses import asdict
 from typing import Annotated
 
 from recall.cli import output
@@ -40,7 +39,7 @@ def show(
     if form == "paths":
         output.write(printable(document.path))
     elif form != "markdown":
-        output.write_json(asdict(document), form)
+        output.write_json(document.to_dict(), form)
     else:
         if sys.stdout.isatty():
             place = output.styled(f"{short_path(document.path)}:{document.line}-{document.end_line}", "cyan")
@@ -48,3 +47,4 @@ def show(
         output.write(printable(document.text, keep="\n\t"))
         if document.superseded_by:
             output.say(f"This note is superseded by {document.superseded_by}.")
+    output.say_all(document.notices)

@@ -67,7 +67,8 @@ def subgraph(
     if form == "mermaid":
         output.write(_mermaid(graph))
     else:
-        output.write_json(asdict(graph), form)
+        output.write_json(graph.to_dict(), form)
+    output.say_all(graph.notices)
     if not graph.nodes:
         output.say(f"No note mentions {' '.join(name)}. `recall kg entities` lists the known names.")
 

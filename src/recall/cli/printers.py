@@ -64,6 +64,14 @@ def _succession(excerpt: Excerpt) -> list[tuple[str, str]]:
     return [*(("replaces", path) for path in excerpt.replaces), *replaced_by]
 
 
+def _explanation(excerpt: Excerpt, width: int = _WIDEST) -> list[str]:
+    if not isinstance(excerpt, Hit) or not excerpt.explain:
+        return []
+    from recall.cli.explanation import explanation_lines
+
+    return explanation_lines(excerpt.explain, width)
+
+
 def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
     score = f" (score {excerpt.score:.2f}{', weak' if excerpt.weak else ''})" if isinstance(excerpt, Hit) else ""
     yield f"## {number}. {printable(excerpt.title)}{score}"
@@ -75,6 +83,8 @@ def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
     yield ""
     yield " · ".join([f"`{printable(excerpt.citation)}`", *_details(excerpt, with_time=not score)])
     yield from (f"{relation} `{printable(path)}`" for relation, path in _succession(excerpt))
+    if explained := _explanation(excerpt):
+        yield from ("", *(_INDENT + line for line in explained))
 
 
 def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
@@ -91,6 +101,7 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
     separator = " · " if _width(citation + details) + 3 <= width else f"\n{_INDENT}"
     yield _INDENT + styled(citation, "cyan") + styled(separator + details, "dim")
     yield from (_INDENT + styled(f"{relation} {short_path(path)}", "yellow") for relation, path in _succession(excerpt))
+    yield from (_INDENT + styled(line, "dim") for line in _explanation(excerpt, width))
 
 
 def _width(text: str) -> int:

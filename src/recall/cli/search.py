@@ -27,6 +27,7 @@ def search(
     rerank: Annotated[bool | None, Option(help="A second pass with a cross-encoder.", show_default=False)] = None,
     low_score_threshold: Annotated[float, Option(metavar="X", help="Below it a hit is weak.")] = 0.3,
     min_score: Annotated[float, Option(metavar="X", help="Drop hits below it.")] = 0,
+    explain: Annotated[bool, Option("--explain", help="Show what each stage contributed to each hit.")] = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: ListFormat = "markdown",
@@ -46,6 +47,7 @@ def search(
             min_score=min_score,
             refresh=False if no_refresh or is_fresh else None,
             read_only=read_only,
+            explain=explain,
         )
 
     if query == ["-"]:

@@ -54,5 +54,10 @@ class Config(NamedTuple):
         return self.file.parent if self.file else self.origin
 
     @property
+    def roots(self) -> list[str]:
+        """The folders that paths inside the sources start from."""
+        return list(dict.fromkeys(source.root for source in self.sources))
+
+    @property
     def cache_path(self) -> Path:
         return self.home / "config.json"

@@ -4,8 +4,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from datetime import date
 
+from recall.analysis.dates import today
 from recall.analysis.kinds import kind_key
 from recall.analysis.words import fold
 from recall.config import Config
@@ -13,41 +13,59 @@ from recall.errors import UsageError
 from recall.formats.markdown.properties import linked_name, normal_key
 from recall.plumbing.globs import glob_regex, is_glob
 from recall.plumbing.printable import well_formed
-from recall.records import Criteria, Filters, Notice, Values
+from recall.records import Criteria, Filters, Values
+from recall.reporting import Notices
 from recall.store import selection
 from recall.store.index import Index
 
 _MOST_VALUES = 100
 _LISTED = 20
+_IN_NO_NAME = "[\0\ud800-\udc7f\udd00-\udfff]"
 Options = list[tuple[str, str]]
+PathRule = tuple[str, str | None]
 
 
-def read_filters(filters: Filters, config: Config, index: Index, today: date) -> tuple[Criteria, list[Notice]]:
-    """The criteria, and a line for each value that no note has."""
-    facets: list[Options] = []
-    notices = []
+def read_filters(index: Index, config: Config, filters: Filters, notices: Notices) -> Criteria:
+    """Each value that no note has gets a notice."""
+    facets = []
     for option in ("scope", "kind", "tag", "project", "where"):
         values = [well_formed(value) for value in _values(getattr(filters, option), option)]
-        if values and not (option in ("scope", "kind") and "all" in map(fold, values)):
-            readings = {value: _facets(option, value) for value in values}
-            facets.append([facet for options in readings.values() for facet in options])
-            unknown = (value for value, options in readings.items() if not selection.has_facet(index, options))
-            notices += [_unknown_value(index, option, value, readings[value]) for value in unknown]
+        means_any = option in ("scope", "kind") and "all" in map(fold, values)
+        if values and not means_any:
+            facets.append(_known_facets(index, option, values, notices))
+    paths = _known_paths(index, config, "path", _values(filters.path, "path"), notices)
+    since = _bound(filters.since, "--since", config)
+    until = _bound(filters.until, "--until", config)
+    if since and until and since > until:
+        notices.add("unknown_filter", f"--since {since} is after --until {until}, so no note can match.")
+    return Criteria(facets, paths, since, until)
+
+
+def read_selection(index: Index, config: Config, filters: Filters, notices: Notices) -> selection.Selection:
+    return selection.select(index, read_filters(index, config, filters, notices), index.totals())
+
+
+def _known_facets(index: Index, option: str, values: list[str], notices: Notices) -> Options:
+    facets = []
+    for value in values:
+        readings = _facets(option, value)
+        facets += readings
+        if not selection.has_facet(index, readings):
+            notices.add("unknown_filter", _unknown_value(index, option, value, readings))
+    return facets
+
+
+def _known_paths(index: Index, config: Config, option: str, values: list[str], notices: Notices) -> list[PathRule]:
     paths = []
-    for value in _values(filters.path, "path"):
-        value = (
-            re.sub("[\0\ud800-\udc7f\udd00-\udfff]", "\ufffd", value) if not value.isprintable() else value
-        )  # in no name
+    for value in values:
+        if not value.isprintable():
+            value = re.sub(_IN_NO_NAME, "\ufffd", value)
         rules = list(_path_rules(value, config, index))
         paths += rules
         if not selection.has_path(index, rules):
-            roots = ", ".join(dict.fromkeys(source.root for source in config.sources))
-            notices.append(Notice("unknown_filter", f"No note matches --path {value}. Paths start from: {roots}."))
-    since = _bound(filters.since, "--since", config, today)
-    until = _bound(filters.until, "--until", config, today)
-    if since and until and since > until:
-        notices.append(Notice("unknown_filter", f"--since {since} is after --until {until}, so no note can match."))
-    return Criteria(facets, paths, since, until), notices
+            roots = ", ".join(config.roots)
+            notices.add("unknown_filter", f"No note matches --{option} {value}. Paths start from: {roots}.")
+    return paths
 
 
 def _values(values: Values, option: str) -> list[str]:
@@ -71,7 +89,7 @@ def _facets(option: str, value: str) -> Options:
     return [(key, readings[key]) for key in (("scope", "kind") if option == "scope" else (option,))]
 
 
-def _unknown_value(index: Index, option: str, value: str, options: Options) -> Notice:
+def _unknown_value(index: Index, option: str, value: str, options: Options) -> str:
     keys = [key for key, _ in options[: 2 if option == "scope" else 1]]
     known = [name for key in keys for name in selection.facet_values(index, key, _LISTED + 1)]
     noun = "values"
@@ -79,14 +97,13 @@ def _unknown_value(index: Index, option: str, value: str, options: Options) -> N
         known, noun = selection.property_keys(index, _LISTED + 1), "keys"
     listed = ", ".join(name[:60] for name in known[:_LISTED]) + (", …" if len(known) > _LISTED else "")
     there_are = f"The {noun} there are: {listed}." if known else "No note has one at all."
-    return Notice("unknown_filter", f"No note matches --{option} {value}. {there_are}")
+    return f"No note matches --{option} {value}. {there_are}"
 
 
-def _path_rules(value: str, config: Config, index: Index) -> Iterator[tuple[str, str | None]]:
+def _path_rules(value: str, config: Config, index: Index) -> Iterator[PathRule]:
     """A whole folder or file name matches only itself; anything else is a glob or the start of a name."""
     spellings = dict.fromkeys(unicodedata.normalize(form, os.path.expanduser(value)) for form in ("NFC", "NFD"))
-    roots = list(dict.fromkeys(source.root for source in config.sources))
-    for starts in (roots, [str(config.base)]):
+    for starts in (config.roots, [str(config.base)]):
         paths = dict.fromkeys(os.path.normpath(os.path.join(start, name)) for start in starts for name in spellings)
         if os.path.isabs(value):
             paths[os.path.realpath(value)] = None
@@ -97,11 +114,11 @@ def _path_rules(value: str, config: Config, index: Index) -> Iterator[tuple[str,
     yield from rules
 
 
-def _whole_name(path: str) -> list[tuple[str, str | None]]:
+def _whole_name(path: str) -> list[PathRule]:
     return [(path.rstrip("/") + "/", None), (path, re.escape(path) + r"\Z")]
 
 
-def _pattern(path: str, value: str, starts: list[str]) -> tuple[str, str | None]:
+def _pattern(path: str, value: str, starts: list[str]) -> PathRule:
     if not is_glob(value):
         return path + "/" * value.endswith("/"), None
     start = next((start.rstrip("/") + "/" for start in starts if path.startswith(start)), "")
@@ -110,9 +127,10 @@ def _pattern(path: str, value: str, starts: list[str]) -> tuple[str, str | None]
     return start, re.escape(start) + glob_regex(anywhere + pattern)
 
 
-def _bound(value: str | None, option: str, config: Config, today: date) -> str | None:
+def _bound(value: str | None, option: str, config: Config) -> str | None:
     if not value:
         return None
     from recall.analysis.periods import read_bound
 
-    return str(read_bound(well_formed(value)[:100], option, today, config.date_order)[option == "--until"])
+    first, last = read_bound(well_formed(value)[:100], option, today(), config.date_order)
+    return str(last if option == "--until" else first)

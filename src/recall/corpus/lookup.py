@@ -12,24 +12,24 @@ from recall.analysis.words import (
     stems,
     tokens,
 )
-from recall.corpus.context import Context
 from recall.store import fulltext
 from recall.store.database import Row
+from recall.store.index import Index
 from recall.store.selection import Selection
 
 _MOST_TERMS = 24
 
 
-def candidates(context: Context, wording: str, selection: Selection, most: int = -1) -> list[Row]:
+def candidates(index: Index, wording: str, selection: Selection, most: int = -1) -> list[Row]:
     """(passage, note, moment, text, is_properties) for the passages that hold these words near one another."""
-    by_language = (list(_terms(wording, language))[:_MOST_TERMS] for language in context.languages)
+    by_language = (list(_terms(wording, language))[:_MOST_TERMS] for language in index.stemmers())
     expression = " OR ".join(dict.fromkeys(fulltext.near(terms) for terms in by_language if terms))
-    return fulltext.texts_matching(context.index, expression, selection, most) if expression else []
+    return fulltext.texts_matching(index, expression, selection, most) if expression else []
 
 
-def with_phrase(context: Context, phrase: str, selection: Selection) -> list[Row]:
+def with_phrase(index: Index, phrase: str, selection: Selection) -> list[Row]:
     pattern = phrase_pattern(phrase)
-    return [row for row in candidates(context, phrase, selection) if pattern.search(fold(row[3]))]
+    return [row for row in candidates(index, phrase, selection) if pattern.search(fold(row[3]))]
 
 
 def _terms(wording: str, language: str) -> Iterator[str]:

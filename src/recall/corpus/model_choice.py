@@ -7,7 +7,7 @@ from recall.config import Config, Provider
 from recall.errors import DamagedIndexError
 from recall.models.calibration import Calibration
 from recall.models.catalog import ModelName, label
-from recall.records import Notice
+from recall.reporting import Notices
 from recall.store import vectors
 from recall.store.index import Index
 
@@ -19,6 +19,33 @@ class IndexModel(NamedTuple):
     name: ModelName
     configured: ModelName  # what the config said then, by which to tell that it now names another
     calibration: Calibration | None  # None until the model has run, and so while there are no vectors
+
+
+class Choice(NamedTuple):
+    stored: IndexModel | None
+    wanted: ModelName
+    languages: dict[str, int]  # passages in each
+
+    @property
+    def is_switch(self) -> bool:
+        return not self.stored or self.stored.name != self.wanted
+
+
+def read_choice(index: Index, config: Config) -> Choice:
+    stored = stored_model(index)
+    languages = index.totals().languages
+    return Choice(stored, wanted_model(config, stored, languages), languages)
+
+
+def to_record(choice: Choice, config: Config) -> IndexModel | None:
+    """What the index should say of its model from now on, if that is new and discards no vector."""
+    calibration = choice.stored.calibration if choice.stored else None
+    is_recorded = choice.stored and not choice.is_switch and choice.stored.configured == config.model
+    is_declined = config.declined_provider and choice.wanted == NONE
+    would_discard = choice.is_switch and calibration
+    if is_recorded or is_declined or would_discard or not choice.languages:
+        return None
+    return IndexModel(choice.wanted, config.model, calibration)
 
 
 def stored_model(index: Index) -> IndexModel | None:
@@ -64,24 +91,22 @@ def wanted_model(config: Config, stored: IndexModel | None, languages: dict[str,
     return stored.name if stored and isinstance(stored.name, str) and stored.name != NONE else suited_model(languages)
 
 
-def usable_model(config: Config, index: Index, languages: dict[str, int]) -> IndexModel | None:
+def usable_model(choice: Choice) -> IndexModel | None:
     """The model to embed queries with: that of the stored vectors, unless the user has turned it off."""
-    stored = stored_model(index)
-    wanted = wanted_model(config, stored, languages)
+    stored, wanted, _ = choice
     if not stored or not stored.calibration or wanted == NONE:
         return None
     return stored if stored.name == wanted or isinstance(stored.name, str) else None
 
 
-def model_notice(model: ModelName, error: Exception) -> Notice:
-    remedy = "Searches use keywords until `recall ingest` can use it."
-    return Notice("no_model", f"The model {label(model)} is not available: {str(error).rstrip('.')}. {remedy}")
+def report_unavailable(model: ModelName, error: Exception, notices: Notices) -> None:
+    if not notices.has("no_model"):
+        cause = f"The model {label(model)} is not available: {str(error).rstrip('.')}"
+        notices.add("no_model", f"{cause}. Searches use keywords until `recall ingest` can use it.")
 
 
-def pending_passages(index: Index, config: Config) -> int:
+def pending_passages(index: Index, choice: Choice) -> int:
     """Passages with no vector from the model that is wanted."""
-    totals, stored = index.totals(), stored_model(index)
-    wanted = wanted_model(config, stored, totals.languages)
-    if wanted == NONE:
+    if choice.wanted == NONE:
         return 0
-    return vectors.pending_passages(index) if stored and stored.name == wanted else totals.passages
+    return sum(choice.languages.values()) if choice.is_switch else vectors.pending_passages(index)

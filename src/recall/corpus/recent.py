@@ -1,13 +1,20 @@
 """Notes in the order of their own dates."""
 
-from recall.corpus.context import Context
-from recall.records import Excerpt, Results
+from recall.corpus.excerpts import excerpt_fields, snippet_of
+from recall.corpus.standing import Standing
+from recall.records import Excerpt
+from recall.reporting import Notices
 from recall.store import notes
+from recall.store.index import Index
+from recall.store.selection import Selection
 
 
-def recent(context: Context, top: int) -> Results[Excerpt]:
-    hidden = context.lifecycle.hidden
-    newest = notes.newest(context.index, context.selection, top + len(hidden))
-    shown = [note for note in newest if note not in hidden][:top]
-    passages = {note: notes.leading_passage(context.index, note, context.selection).passage for note in shown}
-    return context.results([Excerpt(**context.cite(note, passages[note], [])) for note in shown], newest[:top])
+def recent(index: Index, selection: Selection, standing: Standing, top: int, notices: Notices) -> list[Excerpt]:
+    newest = notes.newest(index, selection, top + len(standing.hidden))
+    notices.notes_are_hidden(standing.count_hidden(newest[:top]))
+    shown = [note for note in newest if note not in standing.hidden][:top]
+    excerpts = []
+    for note in shown:
+        passage = notes.leading_passage(index, note, selection).passage
+        excerpts.append(Excerpt(**excerpt_fields(index, standing, note, passage, snippet_of(passage, []))))
+    return excerpts

@@ -1,117 +1,98 @@
-"""Opens a note of the corpus, or a part of one. No other file can be reached this way."""
+"""Opens a note of the corpus, or a part of one."""
 
-import os
 import re
 
-from recall.analysis.words import fold, name_key
-from recall.corpus.context import Context
+from recall.config import Config
+from recall.corpus.excerpts import note_fields
+from recall.corpus.references import find_note
+from recall.corpus.supersession import read_supersession
 from recall.errors import NotFoundError, RecallError, UnusableFileError, UsageError
-from recall.formats.markdown.frontmatter import read_frontmatter
-from recall.formats.markdown.links import page_name, without_extension
-from recall.formats.markdown.properties import linked_name
-from recall.formats.markdown.structure import read_structure
-from recall.plumbing.printable import printable, unescape, well_formed
+from recall.formats import Outline, format_of
+from recall.reporting import Notices
 from recall.sources.files import read_bytes, to_text
 from recall.store import graph, notes
+from recall.store.index import Index
 from recall.views import Document
 
+_WITH_LINES = r"(?s)(?P<name>.+):(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9}))?"
 
-def show(context: Context, reference: str) -> Document:
-    reference = reference.strip()
-    place = re.fullmatch(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", reference, re.DOTALL)
-    note_id = _find(context, reference)
-    if note_id or not place:
-        place = None
-    else:
-        note_id = _find(context, place[1])
-    if not note_id:
-        raise NotFoundError(
-            f"No note in {context.config.origin} is called {reference}. Use a path that search printed."
-        )
-    note = notes.notes(context.index, [note_id])[note_id]
-    try:
-        text = to_text(read_bytes(note.path)[0], context.config.redact)
-    except (OSError, UnusableFileError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise RecallError(f"Cannot read {note.path} ({reason}). Check that its source is mounted.") from None
-    lines = text.removesuffix("\n").split("\n")
-    body_start = read_frontmatter(text).body_start
-    first, last = 1, len(lines)
-    if place:
-        first = int(place[2])
-        if place[3] and int(place[3]) < first:
-            raise UsageError(f"{reference} ends before it starts. Give the lower line first.")
-        if not 1 <= first <= len(lines):
-            raise UsageError(f"{reference} is out of range: {note.path} has lines 1-{len(lines)}.")
-        first, last = (first, min(int(place[3]), last)) if place[3] else _section(lines, body_start, first)
-    supersession = context.lifecycle.supersession
-    successor = supersession.successor(note_id)
-    fields = note._asdict()
+
+def show(index: Index, config: Config, reference: str, notices: Notices) -> Document:
+    note_id, place = _located(index, config, reference.strip())
+    supersession = read_supersession(index)
+    fields = note_fields(index, supersession, note_id, supersession.predecessors(note_id))
     del fields["time"]
-    if place and (passage := notes.passage_at(context.index, note_id, int(place[2]))):  # a log's entry has its own date
-        fields |= {"date": passage.date, "date_source": passage.date_source}
+    text = _text_of(fields["path"], config.redact)
+    lines = text.removesuffix("\n").split("\n")
+    outline = format_of(fields["path"]).outline(text)
+    first, last = _lines_asked_for(place, lines, outline) if place else (1, len(lines))
+    if place and (passage := notes.passage_at(index, note_id, int(place["first"]))):
+        fields |= {"date": passage.date, "date_source": passage.date_source}  # a log's entry has its own date
     return Document(
         **fields,
         line=first,
         end_line=last,
         total_lines=len(lines),
-        body_line=body_start + 1,
+        body_line=outline.body_start + 1,
         text="\n".join(lines[first - 1 : last]),
-        replaces=context.paths(supersession.predecessors(note_id)),
-        superseded_by=context.paths([successor])[0] if successor else None,
-        backlinks=_backlinks(context, note_id),
+        backlinks=_backlinks(index, note_id),
+        notices=list(notices),
     )
 
 
-def _find(context: Context, name: str) -> int | None:
-    index, config = context.index, context.config
-    starts = [*dict.fromkeys(source.root for source in config.sources), str(config.base)]
-    for spelling in dict.fromkeys((well_formed(name) if "\0" in name else name, unescape(name))):
-        given = os.path.expanduser(spelling)
-        try:
-            paths = [os.path.abspath(given), *(os.path.normpath(os.path.join(start, given)) for start in starts)]
-            for path in (*paths, os.path.realpath(given)):
-                if note_id := notes.by_path(index, path):
-                    return note_id
-        except (ValueError, OSError):  # not a path that any file could have
-            continue
-    bare = printable(without_extension(linked_name(name)))
-    folder, stem = os.path.split(bare)
-    answering = graph.names_with(index, {name_key(page_name(bare)), name_key(stem)})
-    note_paths = notes.paths(index, [usage.note_id for usage in answering])
-    inside = [
-        usage
-        for usage in answering
-        if usage.key == name_key(page_name(bare))
-        or fold(os.path.dirname(note_paths[usage.note_id])).endswith(fold(f"/{folder}"))
-    ]
-    exact = [usage for usage in inside if usage.name == bare and usage.how in ("slug", "page")]
-    found = {usage.note_id for usage in exact or [usage for usage in inside if usage.how in ("slug", "page")] or inside}
-    if len(found) > 1:
-        listed = ", ".join(sorted(note_paths[note] for note in found)[:8])
-        raise UsageError(f"{len(found)} notes are called {name}. Give one's path: {listed}")
-    return found.pop() if found else None
+def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Match[str] | None]:
+    """A file's own name may end in a colon and a number, so the whole reference is tried first."""
+    starts = [*config.roots, str(config.base)]
+    if note_id := find_note(index, reference, starts):
+        return note_id, None
+    place = re.fullmatch(_WITH_LINES, reference)
+    if place and (note_id := find_note(index, place["name"], starts)):
+        return note_id, place
+    raise NotFoundError(f"No note in {config.origin} is called {reference}. Use a path that search printed.")
 
 
-def _section(lines: list[str], body_start: int, line: int) -> tuple[int, int]:
+def _text_of(path: str, redact: bool) -> str:
+    try:
+        data, _ = read_bytes(path)
+        return to_text(data, redact)
+    except (OSError, UnusableFileError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise RecallError(f"Cannot read {path} ({reason}). Check that its source is mounted.") from None
+
+
+def _lines_asked_for(place: re.Match[str], lines: list[str], outline: Outline) -> tuple[int, int]:
+    first = int(place["first"])
+    if place["last"] and int(place["last"]) < first:
+        raise UsageError(f"{place[0]} ends before it starts. Give the lower line first.")
+    if not 1 <= first <= len(lines):
+        raise UsageError(f"{place[0]} is out of range: the note has lines 1-{len(lines)}.")
+    if place["last"]:
+        return first, min(int(place["last"]), len(lines))
+    return _section(lines, outline, first)
+
+
+def _section(lines: list[str], outline: Outline, line: int) -> tuple[int, int]:
     """The first and last line of the section that holds the line, with its subsections unless that is everything."""
+    body_start, headings = outline
     if line <= body_start:
         return 1, body_start
-    headings = read_structure("\n".join(lines[body_start:]), with_blocks=False).headings
-    own = next((heading for heading in reversed(headings) if heading.line < line - body_start), None)
-    later = [heading for heading in headings if heading.line >= line - body_start]
-    peers = [heading for heading in later if own and heading.level <= own.level]
-    is_outermost = not own or (own is headings[0] and not peers)
-    has_text = (
-        not own or "".join(lines[body_start + own.line + 1 : body_start + later[0].line if later else None]).strip()
-    )
-    following = later if is_outermost and has_text else peers
-    last = body_start + following[0].line if following else len(lines)
+    body = lines[body_start:]
+    above = [heading for heading in headings if body_start + heading.line < line]
+    ending = headings[len(above) :]
+    if above:
+        own = above[-1]
+        peers = [heading for heading in ending if heading.level <= own.level]
+        spans_the_note = len(above) == 1 and not peers
+        own_text = body[own.line + 1 : ending[0].line if ending else None]
+        if not (spans_the_note and "".join(own_text).strip()):
+            ending = peers
+    last = body_start + ending[0].line if ending else len(lines)
     while last > line and not lines[last - 1].strip():
         last -= 1
-    return body_start + (own.line if own else 0) + 1, last
+    return body_start + (above[-1].line if above else 0) + 1, last
 
 
-def _backlinks(context: Context, note_id: int) -> list[str]:
-    usages = graph.mentions_with(context.index, [name.key for name in graph.names_of(context.index, [note_id])])
-    return sorted(context.paths({usage.note_id for usage in usages if usage.how != "name"} - {note_id}))
+def _backlinks(index: Index, note_id: int) -> list[str]:
+    keys = [name.key for name in graph.names_of(index, [note_id])]
+    linking = {usage.note_id for usage in graph.mentions_with(index, keys) if usage.how != "name"}
+    return sorted(notes.paths_in_order(index, linking - {note_id}))

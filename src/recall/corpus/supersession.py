@@ -1,72 +1,86 @@
-"""Which notes have been replaced, and by what."""
+"""Which notes have been replaced, and by what. Every command takes its answer from here."""
 
-import os
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
-from recall.analysis.words import fold
+from recall.corpus.namesakes import resolve_usages
 from recall.store import graph, notes
 from recall.store.index import Index
 
-_CLOSEST_NAMES = ("page", "slug", "path", "title", "alias")
+Age = tuple[int, str]  # a note's moment, and its path to settle ties
 
 
 class Supersession:
-    def __init__(self, index: Index) -> None:
-        self.replaced_by: dict[int, list[int]] = defaultdict(list)
-        for old, new in _edges(index):
-            self.replaced_by[old].append(new)
-        involved = {*self.replaced_by, *(new for newer in self.replaced_by.values() for new in newer)}
-        moments, paths = notes.moments(index, involved), notes.paths(index, involved)
-        self.age = {note: (moments[note], paths[note]) for note in involved}
-        self._break_cycles()
-        self.superseded = {*graph.retired_notes(index), *(old for old, newer in self.replaced_by.items() if newer)}
+    """`edges` are (old, new). `retired` are the notes whose own status says that they no longer hold."""
 
-    def _break_cycles(self) -> None:
-        """Notes that replace each other in a ring would all be hidden. The newest of them is taken as current."""
-        # Any ring has a step from a newer note to an older one, so only those steps need a look.
-        for old in sorted(self.replaced_by, key=self.age.__getitem__, reverse=True):
-            for new in list(self.replaced_by[old]):
-                if self.age[new] < self.age[old] and old in self._later(new):
-                    self.replaced_by[old].remove(new)
+    def __init__(self, edges: Iterable[tuple[int, int]], ages: Mapping[int, Age], retired: Iterable[int]) -> None:
+        self._age = ages.__getitem__
+        self._replaces: dict[int, list[int]] = defaultdict(list)
+        for old, new in sorted(set(edges), key=lambda edge: ages[edge[0]]):
+            self._replaces[new].append(old)
+        self.oldest_first = self._order_and_break_rings(sorted(ages, key=self._age, reverse=True))
+        self._replaced_by: dict[int, list[int]] = defaultdict(list)
+        for new, older in self._replaces.items():
+            for old in older:
+                self._replaced_by[old].append(new)
+        self.superseded = {*retired, *self._replaced_by}
+        self._current: dict[int, int | None] = {}
+        for note in reversed(self.oldest_first):
+            ends = (self._current[new] if new in self.superseded else new for new in self.successors(note))
+            self._current[note] = max(filter(None, ends), key=self._age, default=None)
 
-    def _later(self, note: int) -> set[int]:
-        found: set[int] = set()
-        waiting = [note]
-        while waiting:
-            newer = set(self.replaced_by.get(waiting.pop(), ())) - found
-            found |= newer
-            waiting += newer
-        return found
+    def _order_and_break_rings(self, newest_first: list[int]) -> list[int]:
+        """Each note after those that it replaces.
+
+        Notes that replace each other in a ring would all be hidden. The walk enters a ring at its newest note
+        and drops the step that leads back there, so that this one is current.
+        """
+        finished: dict[int, None] = {}
+        for start in newest_first:
+            trail = {} if start in finished else {start: iter(self.predecessors(start))}
+            while trail:
+                note = next(reversed(trail))
+                old = next(trail[note], None)
+                if old is None:
+                    trail.popitem()
+                    finished[note] = None
+                elif old in trail:
+                    self._replaces[note].remove(old)
+                elif old not in finished:
+                    trail[old] = iter(self.predecessors(old))
+        return list(finished)
 
     def current(self, note: int) -> int | None:
         """The note at the end of its chain that still holds; the newest, where the chain forks."""
-        return max(self._later(note) - self.superseded, key=self.age.__getitem__, default=None)
+        return self._current.get(note)
+
+    def successors(self, note: int) -> list[int]:
+        return list(self._replaced_by.get(note, ()))
 
     def successor(self, note: int) -> int | None:
-        return max(self.replaced_by.get(note, ()), key=self.age.__getitem__, default=None)
+        return max(self.successors(note), key=self._age, default=None)
 
     def predecessors(self, note: int) -> list[int]:
-        return sorted((old for old, newer in self.replaced_by.items() if note in newer), key=self.age.__getitem__)
+        return list(self._replaces.get(note, ()))
 
-    def with_chains(self, starts: set[int]) -> dict[int, int]:
-        """The notes and all that their chains reach, each with its number of successors."""
-        later = {note: self._later(note) for note in self.age}
-        found = starts.union(*(later.get(note, ()) for note in starts))
-        found |= {note for note, newer in later.items() if newer & found}
-        return {note: len(later.get(note, ())) for note in found}
+    def status(self, note: int, stated: str) -> str:
+        return "superseded" if note in self._replaced_by and stated != "deprecated" else stated
+
+    def with_chains(self, starts: Iterable[int]) -> set[int]:
+        """The notes, all that replaced them, and all that those replaced."""
+        found = set(starts)
+        for note in self.oldest_first:
+            if note in found:
+                found.update(self.successors(note))
+        for note in reversed(self.oldest_first):
+            if note in found:
+                found.update(self.predecessors(note))
+        return found
 
 
-def _edges(index: Index) -> set[tuple[int, int]]:
-    """(old, new). Of the notes that answer to a name, the one nearest to the note that names it is meant."""
-    best: dict[tuple[str, str, int], tuple[tuple[object, ...], int]] = {}
-    for how, name, naming, naming_path, named, named_path, answers_as in graph.successions(index):
-        folder, its_folder = os.path.dirname(name), os.path.dirname(named_path)
-        is_beside = fold(os.path.normpath(os.path.join(os.path.dirname(naming_path), folder))) == fold(its_folder)
-        if folder.strip("./~") and not is_beside and not fold(its_folder).endswith("/" + fold(folder.strip("./~"))):
-            continue  # a namesake in another folder
-        shared = len(os.path.commonpath([naming_path, named_path]))
-        nearness = (is_beside, -_CLOSEST_NAMES.index(answers_as), shared, -len(named_path), named_path)
-        best[how, name, naming] = max(best.get((how, name, naming), ((), 0)), (nearness, named))
-    return {
-        (named, naming) if how == "supersedes" else (naming, named) for (how, _, naming), (_, named) in best.items()
-    }
+def read_supersession(index: Index) -> Supersession:
+    edges = []
+    for usage, named in resolve_usages(index, graph.successions(index)).items():
+        edges.append((named, usage.note_id) if usage.how == "supersedes" else (usage.note_id, named))
+    ages = notes.ages(index, {note for edge in edges for note in edge})
+    return Supersession(edges, ages, graph.retired_notes(index))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from recall.analysis.snippets import Match
 from recall.analysis.words import fold, is_unspaced, name_key
 from recall.corpus import lookup
-from recall.corpus.context import Context
 from recall.store import graph
-from recall.store.selection import Selection, selected_notes
+from recall.store.index import Index
+from recall.store.selection import EVERY_PASSAGE, Selection, selected_notes
 
 OWN_PAGE, LINKS_TO, MENTIONS = "own page", "links to", "mentions"
 RECURRING = 2  # notes in which a name from running text must stand before it is an entity
@@ -44,9 +44,9 @@ class Tie(NamedTuple):
     passages: int
 
 
-def resolve(context: Context, name: str) -> Known:
+def resolve(index: Index, name: str) -> Known:
     """A name that nothing declares resolves to itself, so that it can still be looked up."""
-    index, key = context.index, name_key(name)
+    key = name_key(name)
     answering = graph.names_with(index, [key])
     pages = sorted({usage.note_id for usage in answering})
     own = graph.names_of(index, pages) if len(pages) == 1 else answering
@@ -95,19 +95,19 @@ def mention_matches(known: Known, text: str) -> list[Match]:
     return [Match(*match.span(), match[0], 1) for match in found]
 
 
-def ties(context: Context, known: Known, selection: Selection, most: int = -1) -> dict[int, Tie]:
+def ties(index: Index, known: Known, selection: Selection, most: int = -1) -> dict[int, Tie]:
     """The selected notes that are about the entity. `most` bounds the passages that are read for each spelling."""
-    found = _plain_mentions(context, known, selection, most)
+    found = _plain_mentions(index, known, selection, most)
     stated = {usage.note_id: MENTIONS for usage in known.usages}
     stated |= {usage.note_id: LINKS_TO for usage in known.usages if usage.how != "name"}
     stated |= dict.fromkeys(known.pages, OWN_PAGE)
-    for note_id in stated if selection.is_everything else selected_notes(context.index, selection, stated):
+    for note_id in stated if selection.is_everything else selected_notes(index, selection, stated):
         found[note_id] = found.get(note_id, Tie("", None, 1))._replace(relation=stated[note_id])
     return found
 
 
-def _plain_mentions(context: Context, known: Known, selection: Selection, most: int) -> dict[int, Tie]:
-    rows = _passages_with_words(context, known, selection, most)
+def _plain_mentions(index: Index, known: Known, selection: Selection, most: int) -> dict[int, Tie]:
+    rows = _passages_with_words(index, known, selection, most)
     pattern = mention_pattern(known.spellings)
     matching = [row for row in rows if pattern.search(row[3])]
     if not matching and not known.usages and not known.pages:
@@ -120,20 +120,20 @@ def _plain_mentions(context: Context, known: Known, selection: Selection, most: 
     return found
 
 
-def is_name(context: Context, known: Known, selection: Selection) -> bool:
+def is_name(index: Index, known: Known) -> bool:
     """A guessed name that is mostly written in lower case is an ordinary word that stood in a title."""
     if not known.is_guessed:
         return True
-    text = "\n".join(row[3] for row in _passages_with_words(context, known, selection, 300))
+    text = "\n".join(row[3] for row in _passages_with_words(index, known, EVERY_PASSAGE, 300))
     written = mention_pattern(known.spellings, any_case=True).findall(text)
     return sum(not each.islower() for each in written) >= _MOSTLY_CAPITALISED * len(written)
 
 
 def _passages_with_words(
-    context: Context, known: Known, selection: Selection, most: int
+    index: Index, known: Known, selection: Selection, most: int
 ) -> list[tuple[int, int, int, str]]:
     wordings = dict.fromkeys(map(fold, known.spellings))
-    rows = (row for wording in wordings for row in lookup.candidates(context, wording, selection, most))
+    rows = (row for wording in wordings for row in lookup.candidates(index, wording, selection, most))
     # A property's key mentions nothing.
     return [
         (passage, note, moment, re.sub(r"(?m)^[^:\n]{1,80}: ", "", text) if is_properties else text)

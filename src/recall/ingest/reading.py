@@ -4,32 +4,19 @@ import os
 import time
 from typing import NamedTuple
 
-from recall.config import Config, Source
+from recall.config import Config
 from recall.errors import UnusableFileError
-from recall.formats.markdown.parse import parse_note
+from recall.formats import NoteFile, format_of
+from recall.ingest.plan import UNSETTLED, Job, stamp_text
 from recall.ingest.prepare import prepare
-from recall.sources.discover import Stamp, stamp_of
+from recall.sources.discover import stamp_of
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.store.documents import Entry, FileState
-
-UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again
-
-
-class Job(NamedTuple):
-    path: str
-    source: Source
-    recipe: str
-    stamp: Stamp  # as listed
-    known_digest: bytes | None  # with this content it need not be parsed again
 
 
 class Reading(NamedTuple):
     state: FileState
     entry: Entry | None
-
-
-def stamp_text(stamp: Stamp) -> str:
-    return f"{stamp[0]} {stamp[1]} {stamp[2]}"
 
 
 def read(job: Job, config: Config) -> Reading | OSError | UnusableFileError:
@@ -41,7 +28,8 @@ def read(job: Job, config: Config) -> Reading | OSError | UnusableFileError:
         )
         if state.digest == job.known_digest:
             return Reading(state, None)
-        parsed = parse_note(job.path, job.source, to_text(data, config.redact), status.st_mtime, config.date_order)
+        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime)
+        parsed = format_of(job.path).parse_note(file, config.date_order)
         return Reading(state, prepare(parsed, state, config.language))
     except (OSError, UnusableFileError) as error:
         return error

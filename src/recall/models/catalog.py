@@ -43,3 +43,7 @@ def prefixes(name: str) -> tuple[str, str]:
 
 def label(model: ModelName) -> str:
     return model if isinstance(model, str) else f"{model.name}:{model.model}"
+
+
+def reads_only_english(reranker: ModelName) -> bool:
+    return isinstance(reranker, str) and (reranker == "reranker" or "ms-marco" in reranker or reranker.endswith("-en"))

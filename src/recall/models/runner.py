@@ -10,6 +10,12 @@ from recall.reporting import Progress
 EMBED, RERANK = "embed", "rerank"
 
 
+def perform(role: str, loaded: Any, request: dict[str, Any]) -> list[Any]:
+    if role == EMBED:
+        return list(loaded.embed(request["texts"], bool(request.get("as_query"))))
+    return list(loaded.score(request["query"], request["texts"]))
+
+
 class Runner:
     """`most_bytes` caps downloads, and marks a caller in a hurry. `keep_warm` > 0 allows the background process."""
 
@@ -37,11 +43,8 @@ class Runner:
             if key not in self._loaded:
                 if (answer := self._ask_warm(role, model, request)) is not None:
                     return answer
-                self._loaded[key] = self._load(role, model)
-            loaded = self._loaded[key]
-            if role == EMBED:
-                return list(loaded.embed(request["texts"], bool(request.get("as_query"))))
-            return list(loaded.score(request["query"], request["texts"]))
+                self._loaded[key] = self.load(role, model)
+            return perform(role, self._loaded[key], request)
         except ModelError as error:
             self._failed[key] = error
             raise
@@ -54,7 +57,7 @@ class Runner:
         path = warm.address(role, model)
         return warm.ask(path, request | {"keep_warm": self._keep_warm}) if path else None
 
-    def _load(self, role: str, model: ModelName) -> Any:
+    def load(self, role: str, model: ModelName) -> Any:
         if not isinstance(model, str):
             from recall.models.remote import RemoteModel
 

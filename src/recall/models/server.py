@@ -12,7 +12,7 @@ from typing import Any
 
 from recall.errors import ModelError
 from recall.models import warm
-from recall.models.runner import Runner
+from recall.models.runner import Runner, perform
 from recall.plumbing.locks import file_lock
 
 _LONGEST_REQUEST = 16 * 1024 * 1024
@@ -37,7 +37,6 @@ class _Server:
     def __init__(self, role: str, model: str, keep_warm: float) -> None:
         self.role, self.model = role, model
         self.deadline = time.monotonic() + keep_warm
-        self.runner = Runner(most_bytes=0)
 
     def listen(self, path: Path) -> None:
         path.unlink(missing_ok=True)
@@ -46,14 +45,15 @@ class _Server:
             listener.bind(os.fspath(path))
             listener.listen(64)
             listener.settimeout(0.25)
-            loaded = ThreadPoolExecutor(1).submit(
-                self.runner.run, self.role, self.model, {"texts": ["."], "query": "."}
-            )
-            while path.exists() and (
-                not loaded.done() or (time.monotonic() < self.deadline and not loaded.exception())
-            ):
+            loaded = ThreadPoolExecutor(1).submit(Runner(most_bytes=0).load, self.role, self.model)
+            while path.exists() and self.is_wanted(loaded):
                 with suppress(TimeoutError):
                     threading.Thread(target=self.answer, args=(listener.accept()[0], loaded)).start()
+
+    def is_wanted(self, loaded: Future[Any]) -> bool:
+        if not loaded.done():
+            return True
+        return time.monotonic() < self.deadline and not loaded.exception()
 
     def answer(self, connection: socket.socket, loaded: Future[Any]) -> None:
         with (
@@ -65,5 +65,5 @@ class _Server:
             connection.sendall(b"ready\n")
             request = json.loads(stream.readline(_LONGEST_REQUEST))
             self.deadline = time.monotonic() + float(request["keep_warm"])
-            loaded.result()
-            connection.sendall(json.dumps({"answer": self.runner.run(self.role, self.model, request)}).encode() + b"\n")
+            answer = perform(self.role, loaded.result(), request)
+            connection.sendall(json.dumps({"answer": answer}).encode() + b"\n")

@@ -4,26 +4,22 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-K1 = 1.0
-B = 0.75
-_REACH = 12  # terms further apart than this are not near one another
-
 
 def idf(holders: float, total: float) -> float:
     """Never 0 or less, unlike FTS5's, so that it means something in a corpus of one note."""
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def saturation(count: float, length: float, mean_length: float) -> float:
-    """BM25's weight for a term that occurs `count` times."""
-    return count * (K1 + 1) / (count + K1 * (1 - B + B * length / mean_length))
+def saturation(count: float, relative_length: float, k1: float, b: float) -> float:
+    """BM25's weight for a term that occurs `count` times in a text so many times the mean length."""
+    return count * (k1 + 1) / (count + k1 * (1 - b + b * relative_length))
 
 
-def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float]) -> float:
+def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float], reach: int) -> float:
     """A bonus for different terms that stand close together. `occurrences` are (position, term) in order."""
     nearness = [0.0] * len(weights)
     for (before, first), (after, second) in pairwise(occurrences):
-        if first != second and after - before <= _REACH:
+        if first != second and after - before <= reach:
             closeness = min(weights[first], weights[second]) / (after - before)
             nearness[first] = max(nearness[first], closeness)
             nearness[second] = max(nearness[second], closeness)

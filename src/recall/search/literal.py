@@ -3,108 +3,145 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from recall import limits
+from recall.analysis.dates import today
 from recall.analysis.snippets import Match
 from recall.config import Config
-from recall.corpus.context import Context
-from recall.formats.markdown.parse import parse_note
-from recall.records import Filters, Hit, Notice, Passage, Results
-from recall.search.options import Options, requery_hint
-from recall.search.ranking.fusion import ENTITY, FULLTEXT, VECTOR
+from recall.corpus.decay import record_recalls
+from recall.corpus.excerpts import excerpt_fields, snippet_of
+from recall.corpus.filters import read_filters
+from recall.corpus.standing import Standing, read_standing
+from recall.formats import NoteFile, format_of
+from recall.records import Filters, Hit, Passage, Results
+from recall.reporting import Notices
+from recall.search import hints
+from recall.search.options import Options
+from recall.search.ranking.succession import find_stand_ins
+from recall.search.routes.candidates import ENTITY, FULLTEXT, VECTOR
 from recall.sources.discover import Listing
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.store import documents, notes
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
-from recall.store.selection import selected_notes
+from recall.store.selection import EVERY_PASSAGE, Selection, select
+from recall.store.usage import UsageStore
+
+_SUCCESSION_WORDS = "(?i)supersed"
 
 
-def search_literally(config: Config, needle: str, filters: Filters, options: Options, record: bool) -> Results[Hit]:
-    """The notes that match go into a scratch index, so that filters and hiding work as in every other mode."""
+def search_literally(
+    config: Config, needle: str, filters: Filters, options: Options, record: bool, notices: Notices
+) -> Results[Hit]:
+    """The notes go into a scratch index, so that filters and hiding work as in every other mode."""
     pattern = re.compile(re.escape(needle), re.IGNORECASE)
-    listing = Listing(config)
-    index = Index.in_memory(INDEX_FORMAT)
-    try:
-        texts = _scan(index, listing, config, pattern, reads_all=any(vars(filters).values()))
-        context = Context(index, config, filters)
-        context.notices += [
-            Notice("missing_source", f"The source {source.path} is missing.") for source in listing.missing
-        ]
-        found = {note: text for path, text in texts.items() if (note := notes.by_path(index, path))}
-        ranked = [note for note in notes.newest(index, context.selection, -1) if note in found]
-        hits: list[Hit] = []
-        for note in ranked:
-            if len(hits) < options.top:
-                hits += _hits(context, note, found, pattern, options)
-        hits = list({(hit.path, 0 if options.dedupe else hit.line): hit for hit in hits}.values())[: options.top]
-        results = context.results(hits, ranked[: options.top])
-        results.notices += requery_hint(context, options, results, [])
+    with closing(Index.in_memory(INDEX_FORMAT)) as index:
+        texts = _scan(index, config, pattern, any(vars(filters).values()), notices)
+        criteria = read_filters(index, config, filters, notices)
+        selection = select(index, criteria, index.totals())
+        hits = _hits(index, texts, pattern, selection, read_standing(index, config, filters), options, notices)
+        hints.of_weak_result(hits, (), criteria, options, config.origin, notices)
         if record and config.index_path.exists():
-            context.record_recalls([hit.path for hit in hits])
-        return results
-    finally:
-        index.close()
+            record_recalls(index, UsageStore(config.index_path), (hit.path for hit in hits), today())
+    return notices.around(hits)
 
 
-def _scan(index: Index, listing: Listing, config: Config, pattern: re.Pattern[str], reads_all: bool) -> dict[str, str]:
-    """The text of each note that matches. Notes that replace others are indexed too, and under a filter all are."""
-    matching = {}
+def _scan(index: Index, config: Config, pattern: re.Pattern[str], reads_all: bool, notices: Notices) -> dict[int, str]:
+    """Index the files, and return the text of each note that matches.
+
+    Parsing is the slow part, so the notes that do not match are left out unless a filter or a successor needs them.
+    """
+    listing = Listing(config)
+    notices.sources_are_missing(source.path for source in listing.missing)
+    files = list(_readable_files(listing, config.redact))
+    matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
+    if matching and not reads_all:
+        reads_all = any(re.search(_SUCCESSION_WORDS, file.text) for file, _ in files)
     entries = []
-    for source, paths in listing.files.items():
-        for path in paths:
+    for file, digest in files:
+        if reads_all or file.path in matching:
             with suppress(Exception):  # ingest reports a bad file; here it must not stop the rest
-                data, status = read_bytes(path)
-                text = to_text(data, config.redact)
-                if pattern.search(text):
-                    matching[path] = text
-                if path in matching or reads_all or "supersede" in text[:4000].lower():
-                    parsed = parse_note(path, source, text, status.st_mtime, config.date_order)
-                    entries.append(documents.unanalyzed(parsed, source.path, content_digest(data)))
+                parsed = format_of(file.path).parse_note(file, config.date_order)
+                entries.append(documents.unanalyzed(parsed, file.source.path, digest))
     with index.writing():
         documents.add(index, entries)
-    return matching
+    return {note: text for path, text in matching.items() if (note := notes.by_path(index, path))}
+
+
+def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, bytes]]:
+    for source, paths in listing.files.items():
+        for path in paths:
+            with suppress(Exception):
+                data, status = read_bytes(path)
+                yield NoteFile(path, source, to_text(data, redact), status.st_mtime), content_digest(data)
 
 
 def _hits(
-    context: Context, note: int, texts: dict[int, str], pattern: re.Pattern[str], options: Options
-) -> Iterator[Hit]:
-    index, lifecycle = context.index, context.lifecycle
-    places = list(_places(context, note, texts[note], pattern, 1 if options.dedupe else options.top))
-    replaces = []
-    if places and note in lifecycle.hidden:
-        successor = lifecycle.stand_in(note)
-        if not successor or not selected_notes(index, context.selection, [successor]):
-            return
-        note, replaces = successor, [note]
-        places = [notes.leading_passage(index, note, context.selection).passage]
-    for passage in places:
-        matches = [Match(*match.span(), "", 1) for match in pattern.finditer(passage.text)]
-        yield Hit(
-            **context.cite(note, passage, matches, replaces),
-            score=1.0,
-            weak=options.low_score_threshold > 1,
-            score_breakdown={FULLTEXT: 1.0, VECTOR: 0.0, ENTITY: 0.0},
-            ranks=dict.fromkeys((FULLTEXT, VECTOR, ENTITY)),
-        )
+    index: Index,
+    texts: dict[int, str],
+    pattern: re.Pattern[str],
+    selection: Selection,
+    standing: Standing,
+    options: Options,
+    notices: Notices,
+) -> list[Hit]:
+    """Newest first."""
+    ranked = [note for note in notes.newest(index, selection, -1) if note in texts]
+    notices.notes_are_hidden(standing.count_hidden(ranked[: options.top]))
+    stand_ins = find_stand_ins(index, standing, selection, set(ranked))
+    shown = dict.fromkeys(stand_ins.get(note, note) for note in ranked)
+    hits: list[Hit] = []
+    for note in (note for note in shown if note not in standing.hidden):
+        replaces = [old for old in ranked if stand_ins.get(old) == note] if stand_ins else []
+        most = 1 if options.dedupe else options.top - len(hits)
+        places = list(_places(index, note, texts.get(note, ""), pattern, selection, most))
+        if replaces and not places:
+            places = [notes.leading_passage(index, note, selection).passage]
+        hits += [_hit(index, standing, note, passage, pattern, replaces, options) for passage in places]
+        if len(hits) >= options.top:
+            break
+    return hits
 
 
-def _places(context: Context, note: int, text: str, pattern: re.Pattern[str], most: int) -> Iterator[Passage]:
+def _hit(
+    index: Index,
+    standing: Standing,
+    note: int,
+    passage: Passage,
+    pattern: re.Pattern[str],
+    replaces: list[int],
+    options: Options,
+) -> Hit:
+    matches = [Match(*match.span(), "", 1) for match in pattern.finditer(passage.text)]
+    explained = {"stages": [{"stage": "literal", "value": 1.0, "matches": len(matches)}]}
+    return Hit(
+        **excerpt_fields(index, standing, note, passage, snippet_of(passage, matches), replaces),
+        score=1.0,
+        weak=options.low_score_threshold > 1,
+        score_breakdown={FULLTEXT: 1.0, VECTOR: 0.0, ENTITY: 0.0},
+        ranks=dict.fromkeys((FULLTEXT, VECTOR, ENTITY)),
+        explain=explained if options.explain else None,
+    )
+
+
+def _places(
+    index: Index, note: int, text: str, pattern: re.Pattern[str], selection: Selection, most: int
+) -> Iterator[Passage]:
     """The matching lines as they stand in the file, each with the section and date of the passage around it."""
-    everything = notes.passages_of(context.index, note, context.selection._replace(condition="1"))
-    selected = {stored.id for stored in notes.passages_of(context.index, note, context.selection)}
+    everything = notes.passages_of(index, note, EVERY_PASSAGE)
+    selected = {stored.id for stored in notes.passages_of(index, note, selection)}
     starts = [stored.passage.line for stored in everything]
     line, counted_to = 1, 0
     while most and (match := pattern.search(text, counted_to)):
         line += text.count("\n", counted_to, match.start())
-        start = max(text.rfind("\n", 0, match.start()) + 1, match.start() - limits.SNIPPET_CHARS)
-        end = text.find("\n", match.end()) % (len(text) + 1)
+        line_start = text.rfind("\n", 0, match.start()) + 1
+        line_end = text.find("\n", match.end()) % (len(text) + 1)
         around = everything[max(bisect_right(starts, line) - 1, 0)]
         if around.id in selected:
             most -= 1
-            yield around.passage._replace(
-                text=text[start : min(end, match.end() + limits.SNIPPET_CHARS)], line=line, is_properties=False
-            )
-        line += text.count("\n", match.start(), end)
-        counted_to = end
+            start = max(line_start, match.start() - limits.SNIPPET_CHARS)
+            end = min(line_end, match.end() + limits.SNIPPET_CHARS)
+            yield around.passage._replace(text=text[start:end], line=line, is_properties=False)
+        line += text.count("\n", match.start(), line_end)
+        counted_to = line_end

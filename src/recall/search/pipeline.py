@@ -1,122 +1,115 @@
-"""One search, from the question to its hits."""
+"""One search: plan the query, run the routes, fuse, weigh, rerank, replace what is superseded, show and cite."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import islice, takewhile
 
-from recall.corpus.context import Context
-from recall.corpus.decay import ALIVE
+from recall.analysis.dates import today
+from recall.config import Config
+from recall.corpus import model_choice
+from recall.corpus.standing import Standing
 from recall.models.runner import Runner
-from recall.records import Hit, Results
-from recall.search.hits import HitMaker
-from recall.search.options import Options, requery_hint
-from recall.search.query import constraints
-from recall.search.query.parse import Query, parse_query
-from recall.search.query.terms import Terms
-from recall.search.ranking.fusion import ENTITY, FULLTEXT, VECTOR, Fused, Signals, fuse, in_order, route_weights
-from recall.search.routes import period
-from recall.search.routes.candidates import Candidate, Reach
-from recall.search.routes.entity import EntityRoute
-from recall.search.routes.keyword import KeywordRoute
-from recall.search.routes.vector import VectorRoute
-from recall.store import notes
-from recall.store.selection import Selection, selected_notes
+from recall.records import Criteria, Hit
+from recall.reporting import Notices
+from recall.search import hints
+from recall.search.citing import cite
+from recall.search.explain import explanation
+from recall.search.options import Options
+from recall.search.query.plan import Plan, plan_query
+from recall.search.ranking import evidence, fusion, rerank, succession, weighing
+from recall.search.ranking.rounds import next_results, rounds
+from recall.search.routes.candidates import FULLTEXT
+from recall.search.routes.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
+from recall.search.routes.vector import Meaning, meaning_of
+from recall.search.showing import show
+from recall.search.tuning import TUNING, Tuning
+from recall.store.index import Index
+from recall.store.notes import StoredPassage
 
-_DEPTH = 100
-_DIMMED = 0.85
-_CLOSE_ENOUGH_TO_MENTION = 0.6
+CrossEncoder = Callable[[list[StoredPassage]], dict[int, float]]
 
 
-class Search:
-    def __init__(
-        self,
-        context: Context,
-        text: str,
-        options: Options,
-        runner: Runner,
-        vector_route: Callable[[Query], VectorRoute | None],
-    ) -> None:
-        self.context, self.options, self.runner = context, options, runner
-        self.query = parse_query(text, context.today, context.config.date_order, context.languages[0])
-        self.allowed = constraints.without_exclusions(context, self.query)
-        self.selection = constraints.with_phrases(context, self.query, self.allowed)
-        self.terms = Terms(context, self.query)
-        self.keyword = KeywordRoute(context, self.query, self.terms, self.selection)
-        # Hidden notes are ranked too, to be counted and replaced, so the routes reach past all of them.
-        hidden = context.lifecycle.hidden
-        spare = len(hidden) if options.dedupe else notes.passage_count(context.index, hidden)
-        self.reach = Reach(max(_DEPTH, options.top * 2) + spare, options.dedupe)
-        is_listing = self.terms.is_only_time and options.mode != "vector"
-        self.timely = period.of_the_time(context, self.query, self.selection, self.reach) if is_listing else []
-        has_subject = (bool(self.terms.all) or not text.isascii()) and not self.timely
-        self.vector = vector_route(self.query) if options.mode != "keyword" and has_subject else None
-        self.entity = EntityRoute(context, self.query) if options.mode == "hybrid" and has_subject else None
+def search(
+    index: Index,
+    text: str,
+    criteria: Criteria,
+    standing: Standing,
+    options: Options,
+    config: Config,
+    runner: Runner,
+    notices: Notices,
+    tuning: Tuning = TUNING,
+) -> list[Hit]:
+    plan = plan_query(index, text, criteria, config, today(), tuning, notices)
+    choice = model_choice.read_choice(index, config)
+    meaning = None
+    if options.mode != "keyword" and has_subject(index, plan, options.mode):
+        meaning = meaning_of(index, choice, runner, plan.query, tuning, notices)
+    judge = partial(rerank.cross_encode, index, query=plan.query, model=config.reranker, runner=runner, notices=notices)
 
-    def run(self) -> Results[Hit]:
-        context, options = self.context, self.options
-        rankings = self._rank(self.selection)
-        stand_ins = self._stand_ins(rankings)
-        hidden = context.lifecycle.hidden.keys() - stand_ins.keys()
-        results = self._fuse(
-            {route: [c for c in found if c.note_id not in hidden] for route, found in rankings.items()}
-        )
-        maker = HitMaker(context, options, self.terms, self.keyword, self.vector, self.entity)
-        results = maker.with_best_passages(results, self.selection, spare=len(stand_ins))
-        if options.rerank:
-            from recall.search.ranking.rerank import rerank
+    ranked = ranked_hits(index, plan, meaning, standing, options, config.weights, judge, tuning, notices)
+    hits = list(islice(takewhile(lambda hit: hit.score >= options.min_score, ranked), options.top))
 
-            results = rerank(context, self.runner, self.query, results)
-        hits = maker.hits(results, stand_ins, self.allowed)
-        if self.terms.corrected and FULLTEXT in rankings:
-            context.notices.append(self.terms.corrected)
-        answer = context.results(hits, self._would_have_ranked(rankings))
-        answer.notices += requery_hint(context, options, answer, self.terms.unknown)
-        return answer
+    pending = model_choice.pending_passages(index, choice)
+    hints.of_missing_vectors(options, pending, any(hit.ranks[FULLTEXT] for hit in hits), notices)
+    if options.mode != "vector" or not meaning:
+        hints.of_corrections(plan.terms, notices)
+    if plan.totals.notes:
+        hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
+    else:
+        hints.of_empty_corpus(config.origin, notices)
+    return hits
 
-    def _rank(self, selection: Selection) -> dict[str, list[Candidate]]:
-        rankings = {}
-        if self.options.mode != "vector" or not self.vector:  # with no vectors to be had, keywords answer
-            by_words = self.keyword.rank(self.reach)
-            rankings[FULLTEXT] = period.ahead_of(self.timely, by_words, self.reach) if self.timely else by_words
-        if self.vector:
-            rankings[VECTOR] = self.vector.rank(selection, self.reach)
-        if self.entity:
-            best_of_note = {candidate.note_id: candidate for candidate in reversed(rankings[FULLTEXT])}
-            rankings[ENTITY] = self.entity.rank(selection, self.reach, best_of_note)
-        return rankings
 
-    def _fuse(self, rankings: dict[str, list[Candidate]]) -> list[Fused]:
-        by_keyword = [candidate.passage_id for candidate in rankings.get(FULLTEXT, [])]
-        best_terms = {term for head, body in self.keyword.terms_in(by_keyword[:1]).values() for term in head | body}
-        nearest = notes.passages(self.context.index, [each.passage_id for each in rankings.get(VECTOR, [])[:1]])
-        signals = Signals(
-            coverage=self.terms.coverage(self.terms.as_typed(best_terms)),
-            identifiers=self.terms.identifier_coverage(best_terms),
-            is_foreign=any(stored.language != self.query.likely_language for stored in nearest.values()),
-            literacy=self.vector.literacy if self.vector else 0,
-            entity_share=self.terms.coverage(self.entity.named_terms()) if self.entity else 0,
-        )
-        weights = route_weights(rankings, signals, self.context.config.weights)
-        unembedded = set(by_keyword) - self.vector.closeness(by_keyword).keys() if self.vector else set()
-        results = fuse(rankings, weights, self.reach, unembedded)
+def ranked_hits(
+    index: Index,
+    plan: Plan,
+    meaning: Meaning | None,
+    standing: Standing,
+    options: Options,
+    configured_weights: Mapping[str, float],
+    judge: CrossEncoder,
+    tuning: Tuning,
+    notices: Notices,
+) -> Iterator[Hit]:
+    """Every hit in order, worked out only as far as the caller reads. The order does not depend on `options.top`."""
+    weighed: set[int] = set()
+    cited: set[int] = set()
+    ceiling = 1.0
+    for depth, size in rounds():
+        reach = reach_past_hidden(index, standing, depth, options.dedupe)
+        found = retrieve(index, plan, meaning, options.mode, reach, tuning)
+        plan = plan._replace(terms=found.keywords.terms)
+        ranked_notes = {candidate.note_id for ranking in found.rankings.values() for candidate in ranking}
+        stand_ins = succession.find_stand_ins(index, standing, plan.allowed, ranked_notes)
+        visible = found._replace(rankings=succession.without_hidden(found.rankings, standing, stand_ins))
+
+        signals = signals_of(index, visible, plan.query.likely_language, meaning)
+        weights = fusion.route_weights(visible.rankings, signals, configured_weights, tuning)
+        if not weighed and not ranked_notes.isdisjoint(standing.hidden):
+            unhidden = fusion.fuse(found.rankings, weights, reach, found.unembedded, tuning)
+            notices.notes_are_hidden(succession.count_hidden(unhidden[: options.top], standing, tuning))
+        fused = fusion.fuse(visible.rankings, weights, reach, found.unembedded, tuning)
+        fused = fusion.dim(fused, standing.faded, tuning)
+
+        results = next_results(fused, weighed, size + len(stand_ins))
+        results = evidence.with_offers(results, found.keywords, options.dedupe, tuning)
+        results, by_passage = evidence.gather(index, results, plan, meaning, options.dedupe, tuning)
+        results = weighing.temper(results, by_passage, tuning)
+        results = weighing.level_repeats(results, by_passage, standing.faded)
+        logits = judge(rerank.passages_to_read(results, by_passage, tuning)) if options.rerank and not weighed else {}
+        results = rerank.rerank(results, logits, tuning)
+        results = weighing.with_scores(results, standing.faded, ceiling, tuning)
+        results = succession.replace_superseded(results, stand_ins, tuning)
+
         for result in results:
-            if self.context.lifecycle.faded.get(result.note_id, ALIVE) != ALIVE:
-                result.scale(_DIMMED)
-        return in_order(results)
-
-    def _stand_ins(self, rankings: dict[str, list[Candidate]]) -> dict[int, int]:
-        """The hidden notes that have a successor to show. It, too, must pass the filters."""
-        lifecycle = self.context.lifecycle
-        ranked = {candidate.note_id for found in rankings.values() for candidate in found}
-        successors = {note: new for note in ranked & lifecycle.hidden.keys() if (new := lifecycle.stand_in(note))}
-        passing = selected_notes(self.context.index, self.allowed, successors.values()) if successors else set()
-        return {note: new for note, new in successors.items() if new in passing}
-
-    def _would_have_ranked(self, rankings: dict[str, list[Candidate]]) -> list[int]:
-        """Every note is somebody's nearest neighbour, so a vector hit counts only if it is close."""
-        hidden = self.context.lifecycle.hidden
-        if not any(candidate.note_id in hidden for found in rankings.values() for candidate in found):
-            return []
-        return [
-            result.note_id
-            for result in self._fuse(rankings)[: self.options.top]
-            if result.ranks.keys() != {VECTOR} or result.candidates[VECTOR].score >= _CLOSE_ENOUGH_TO_MENTION
-        ]
+            weighed.add(result.key)
+            ceiling = result.score
+            shown = show(index, result, by_passage, logits, plan, found.spellings, tuning)
+            identity = result.note_id if options.dedupe else shown.stored.id
+            if identity not in cited:
+                cited.add(identity)
+                explained = explanation(shown, plan.terms, signals, weights) if options.explain else None
+                yield cite(index, standing, shown, options, explained)
+        if len(results) < size:
+            return

@@ -5,9 +5,9 @@ import re
 import stat
 
 from recall.config import Config, Source
+from recall.formats import EXTENSIONS
 from recall.plumbing.globs import glob_regex
 
-EXTENSIONS = (".md", ".markdown", ".mdx")
 _SKIPPED_FOLDERS = ("trashbox", "node_modules")
 
 Stamp = tuple[int, int, int]  # size, mtime and ctime

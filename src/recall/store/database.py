@@ -85,6 +85,12 @@ class Database:
         with explained(self.path):
             self.connection.executemany(sql, rows)
 
+    def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Every row names the same columns, in the same order."""
+        if rows:
+            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES ({', '.join('?' * len(rows[0]))})"
+            self.run_many(sql, [tuple(row.values()) for row in rows])
+
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         rows = self.run(sql, parameters)
         return rows[0][0] if rows else None

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +10,8 @@ from recall.analysis.words import name_key
 from recall.records import ParsedNote, Passage
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
+
+Rows = dict[str, list[dict[str, Any]]]  # by table
 
 
 class FileState(NamedTuple):
@@ -19,12 +21,21 @@ class FileState(NamedTuple):
     recipe: str  # the settings and the code that it was read with
 
 
+class Problem(NamedTuple):
+    stamp: str  # of the attempt that met it
+    message: str
+
+
 class Analyzed(NamedTuple):
     passage: Passage
     language: str
     head: str  # the terms of its title and headings
     body: str
     text_digest: bytes  # of what the model is to read
+
+    @property
+    def length(self) -> int:
+        return self.body.count(" ") + 1
 
 
 class Entry(NamedTuple):
@@ -52,22 +63,22 @@ def restamp(index: Index, stamps: dict[str, str]) -> None:
     index.run_many("UPDATE files SET stamp = ? WHERE path = ?", [(s, os.fsencode(path)) for path, s in stamps.items()])
 
 
-def is_dated_by_mtime(index: Index, path: str) -> bool:
+def is_dated_by_file(index: Index, path: str) -> bool:
     sql = """SELECT 1 FROM files f JOIN passages p USING (note_id) JOIN contents c ON c.id = p.id
              WHERE f.path = ? AND c.date_source = 'mtime' LIMIT 1"""
     return bool(index.value(sql, (os.fsencode(path),)))
 
 
-def problems(index: Index) -> dict[str, tuple[str, str]]:
-    """Path to its stamp at the time, and the warning that was given."""
-    return {os.fsdecode(path): (stamp, message) for path, stamp, message in index.run("SELECT * FROM problems")}
+def problems(index: Index) -> dict[str, Problem]:
+    rows = index.run("SELECT path, stamp, message FROM problems")
+    return {os.fsdecode(path): Problem(stamp, message) for path, stamp, message in rows}
 
 
-def set_problems(index: Index, changes: dict[str, tuple[str, str] | None]) -> None:
+def set_problems(index: Index, changes: dict[str, Problem | None]) -> None:
     for path, problem in changes.items():
         index.run("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
         if problem:
-            index.run("INSERT INTO problems VALUES (?, ?, ?)", (os.fsencode(path), *problem))
+            index.run("INSERT INTO problems (path, stamp, message) VALUES (?, ?, ?)", (os.fsencode(path), *problem))
 
 
 def remove(index: Index, paths: Iterable[str]) -> None:
@@ -92,40 +103,70 @@ def remove(index: Index, paths: Iterable[str]) -> None:
 
 def add(index: Index, entries: Sequence[Entry]) -> None:
     """Write notes that the index does not hold, a table at a time."""
-    note_id = index.value("SELECT coalesce(max(id), 0) FROM notes")
-    passage_id = first_new = index.value("SELECT coalesce(max(id), 0) FROM passages")
+    first_note = index.value("SELECT coalesce(max(id), 0) + 1 FROM notes")
+    first_passage = index.value("SELECT coalesce(max(id), 0) + 1 FROM passages")
     text_ids = _text_ids(index, [passage for entry in entries for passage in entry.passages])
-    tables = ("files", "notes", "note_details", "facets", "names", "mentions", "passages", "contents")
-    rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in tables}
+    rows: Rows = defaultdict(list)
     words: Counter[str] = Counter()
-    totals = []
-    for state, parsed, passages, note_words in entries:
-        note_id += 1
-        note, path = parsed.note, os.fsencode(parsed.note.path)
-        moments = [moment(each.passage.date, each.passage.time) for each in passages]
-        lengths = [each.body.count(" ") + 1 for each in passages]
-        note_length = sum(lengths)
-        rows["files"].append((path, note_id, os.fsencode(state.source), *state[1:]))
-        rows["notes"].append((note_id, path, len(passages), min(moments), max(moments), note.status, note.kind))
-        rows["note_details"].append((note_id, json.dumps(note[1:]), note_words))
-        rows["facets"] += [(key, value, note_id) for key, value in parsed.facets]
-        names = {(name_key(name), how): name for name, how in parsed.names}
-        rows["names"] += [(key, note_id, how, name) for (key, how), name in names.items()]
-        rows["mentions"] += [(mention_key(name, how), note_id, how, name) for name, how in parsed.mentions]
-        words.update(note_words.split())
-        for (passage, language, head, body, digest), when, length in zip(passages, moments, lengths, strict=True):
-            passage_id += 1
-            rows["passages"].append((passage_id, note_id, text_ids[digest], when, length, note_length))
-            rows["contents"].append((passage_id, *passage[1:], language, passage.text, head, body))
-            totals.append((language, 1, length))
+    for note_id, entry in enumerate(entries, first_note):
+        _add_note_rows(rows, note_id, entry)
+        _add_passage_rows(rows, note_id, first_passage + len(rows["passages"]), entry.passages, text_ids)
+        words.update(entry.words.split())
     for table, values in rows.items():
-        if values:
-            index.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values)
-    index.run_many(
-        "INSERT INTO words VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes", words.items()
+        index.insert(table, values)
+    count_words = (
+        "INSERT INTO words (word, notes) VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes"
     )
-    _add_totals(index, totals)
-    index.run("INSERT INTO fulltext (rowid, head, body) SELECT id, head, body FROM contents WHERE id > ?", (first_new,))
+    index.run_many(count_words, words.items())
+    new = "FROM passages JOIN contents USING (id) WHERE id >= ?"
+    _add_totals(index, index.run(f"SELECT language, count(*), sum(length) {new} GROUP BY 1", (first_passage,)))
+    index.run(f"INSERT INTO fulltext (rowid, head, body) SELECT id, head, body {new}", (first_passage,))
+
+
+def _add_note_rows(rows: Rows, note_id: int, entry: Entry) -> None:
+    state, parsed, passages, words = entry
+    note = parsed.note
+    path = os.fsencode(note.path)
+    moments = [moment(each.passage.date, each.passage.time) for each in passages]
+    rows["files"].append(state._asdict() | {"path": path, "note_id": note_id, "source": os.fsencode(state.source)})
+    rows["notes"].append(
+        {
+            "id": note_id,
+            "path": path,
+            "passages": len(passages),
+            "first_moment": min(moments),
+            "moment": max(moments),
+            "status": note.status,
+            "kind": note.kind,
+        }
+    )
+    rows["note_details"].append({"id": note_id, "record": json.dumps(note[1:]), "words": words})
+    for key, value in parsed.facets:
+        rows["facets"].append({"key": key, "value": value, "note_id": note_id})
+    names = {(name_key(name), how): name for name, how in parsed.names}
+    for (key, how), name in names.items():
+        rows["names"].append({"key": key, "note_id": note_id, "how": how, "name": name})
+    for name, how in parsed.mentions:
+        rows["mentions"].append({"key": mention_key(name, how), "note_id": note_id, "how": how, "name": name})
+
+
+def _add_passage_rows(
+    rows: Rows, note_id: int, first_id: int, passages: list[Analyzed], text_ids: dict[bytes, int]
+) -> None:
+    note_length = sum(each.length for each in passages)
+    for passage_id, each in enumerate(passages, first_id):
+        rows["passages"].append(
+            {
+                "id": passage_id,
+                "note_id": note_id,
+                "text_id": text_ids[each.text_digest],
+                "moment": moment(each.passage.date, each.passage.time),
+                "length": each.length,
+                "note_length": note_length,
+            }
+        )
+        terms = {"language": each.language, "head": each.head, "body": each.body}
+        rows["contents"].append({"id": passage_id, **each.passage._asdict(), **terms})
 
 
 def mention_key(name: str, how: str) -> str:
@@ -145,14 +186,14 @@ def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
                 new.append(each)
             ids[each.text_digest] = known or last + len(new)
     sized = [(ids[each.text_digest], each.text_digest, len(each.passage.text.encode())) for each in new]
-    index.run_many("INSERT INTO texts VALUES (?, ?, ?)", sized)
+    index.run_many("INSERT INTO texts (id, digest, size) VALUES (?, ?, ?)", sized)
     dated = [(ids[each.text_digest], moment(each.passage.date, each.passage.time)) for each in new]
-    index.run_many("INSERT INTO pending VALUES (?, ?)", dated)
+    index.run_many("INSERT INTO pending (id, moment) VALUES (?, ?)", dated)
     return ids
 
 
 def _add_totals(index: Index, rows: Iterable[Sequence[Any]]) -> None:
-    sql = """INSERT INTO totals VALUES (?, ?, ?)
+    sql = """INSERT INTO totals (language, passages, length) VALUES (?, ?, ?)
              ON CONFLICT DO UPDATE SET passages = passages + excluded.passages, length = length + excluded.length"""
     index.run_many(sql, rows)
 

@@ -54,13 +54,9 @@ def commonest_keys(index: Index, recurring: int, count: int) -> list[str]:
     return index.column(sql, (recurring, count))
 
 
-def successions(index: Index) -> list[Row]:
-    """(how, name as written, naming note, its path, a note that answers to the name, its path, as what)."""
-    sql = f"""SELECT m.how, m.name, m.note_id, a.path, n.note_id, b.path, n.how
-              FROM (SELECT * FROM mentions INDEXED BY successions WHERE {_SUCCESSION}) m
-              CROSS JOIN names n ON n.key = m.key AND n.note_id != m.note_id
-              CROSS JOIN notes a ON a.id = m.note_id CROSS JOIN notes b ON b.id = n.note_id"""
-    return [(*row[:3], os.fsdecode(row[3]), row[4], os.fsdecode(row[5]), row[6]) for row in index.run(sql)]
+def successions(index: Index) -> list[Usage]:
+    sql = f"SELECT key, note_id, how, name FROM mentions INDEXED BY successions WHERE {_SUCCESSION}"
+    return [Usage(*row) for row in index.run(sql)]
 
 
 def dangling_successions(index: Index, most: int) -> list[Row]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import apsw
 
+from recall.analysis.languages import ENGLISH, stemming_language
 from recall.errors import StoreError
 from recall.plumbing.locks import file_lock
 from recall.store.database import Database, explained, from_json, lock_path
@@ -40,6 +41,11 @@ class Index(Database):
         rows = self.run("SELECT language, passages, length FROM totals WHERE passages > 0 ORDER BY 2 DESC, 1")
         notes = self.value("SELECT count(*) FROM notes")
         return Totals(notes, sum(row[1] for row in rows), sum(row[2] for row in rows), {row[0]: row[1] for row in rows})
+
+    def stemmers(self) -> list[str]:
+        """A short query has no language to detect, so it is stemmed in every language that the notes are."""
+        languages = self.column("SELECT language FROM totals WHERE passages > 0 ORDER BY passages DESC, language")
+        return list(dict.fromkeys(map(stemming_language, languages))) or [ENGLISH]
 
     def generation(self) -> int:
         """Changes whenever another connection commits."""

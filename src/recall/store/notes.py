@@ -36,6 +36,23 @@ def moments(index: Index, ids: Iterable[int]) -> dict[int, int]:
     return dict(index.run(f"SELECT id, moment FROM notes WHERE id {AMONG}", (id_list(ids),)))
 
 
+def paths_in_order(index: Index, ids: Iterable[int]) -> list[str]:
+    listed = list(ids)
+    found = paths(index, listed) if listed else {}
+    return [found[note_id] for note_id in listed]
+
+
+def ages(index: Index, ids: Iterable[int]) -> dict[int, tuple[int, str]]:
+    """Each note's moment, with its path to settle ties."""
+    rows = index.run(f"SELECT id, moment, path FROM notes WHERE id {AMONG}", (id_list(ids),))
+    return {id_: (moment, os.fsdecode(path)) for id_, moment, path in rows}
+
+
+def oldest_first(index: Index, ids: Iterable[int]) -> list[int]:
+    by_note = ages(index, ids)
+    return sorted(by_note, key=by_note.__getitem__)
+
+
 def passage_count(index: Index, ids: Iterable[int]) -> int:
     return int(index.value(f"SELECT total(passages) FROM notes WHERE id {AMONG}", (id_list(ids),)))
 

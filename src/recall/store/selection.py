@@ -28,6 +28,9 @@ class Selection(NamedTuple):
         return f"+({self.condition})"
 
 
+EVERY_PASSAGE = Selection("1", 0, 0)  # for look-ups that need no counts
+
+
 def everything(totals: Totals) -> Selection:
     return Selection("1", totals.notes, totals.passages)
 

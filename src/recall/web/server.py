@@ -61,14 +61,14 @@ def build_app(recall: Recall, port: int, token: str) -> ASGIApp:
 
     def note(given: QueryParams) -> Any:
         document = recall.show(given.get("ref", ""))
-        return asdict(document) | {"html": render(document.text, document.body_line - document.line + 1)}
+        return document.to_dict() | {"html": render(document.text, document.body_line - document.line + 1)}
 
     answers: dict[str, Callable[[QueryParams], Any]] = {
         "search": search,
         "note": note,
         "recent": lambda given: _listed(recall.recent(_filters(given), top=_number(given, "top", 200))),
         "entities": lambda given: [asdict(entity) for entity in recall.entities(top=_number(given, "top", 40))],
-        "graph": lambda given: asdict(recall.subgraph(given.get("name", ""), depth=_number(given, "depth", 1))),
+        "graph": lambda given: recall.subgraph(given.get("name", ""), depth=_number(given, "depth", 1)).to_dict(),
         "status": lambda given: asdict(recall.status()),
     }
     routes = [

@@ -2,24 +2,24 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Literal, TypeVar
 
 from recall import limits
 from recall.config import Config, reloaded
-from recall.corpus.model_choice import pending_passages
+from recall.corpus.model_choice import pending_passages, read_choice
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
-from recall.ingest import sync
-from recall.ingest.embed import Embedding
+from recall.ingest import embed, sync
 from recall.models.runner import Runner
 from recall.plumbing import places
 from recall.records import IngestReport, Notice
-from recall.reporting import Progress
+from recall.reporting import Notices, Progress
 from recall.store import database, selection
 from recall.store.index import KEYWORD_LOCK, Index
 from recall.store.schema import INDEX_FORMAT
 
 Answer = TypeVar("Answer")
+Question = Callable[[Index, Notices], Answer]
 Refresh = Literal["keywords", "vectors"]  # what a question needs
 _OTHER_WRITER_SECONDS = 0.5  # enough for another search's refresh, and no wait to speak of
 
@@ -48,6 +48,10 @@ class Workspace:
     def has_index(self) -> bool:
         return database.exists(self.config.index_path)
 
+    def open_or_empty(self) -> AbstractContextManager[Index]:
+        """The index, or an empty one in its place: looking creates nothing."""
+        return self.open(may_write=False) if self.has_index() else closing(Index.in_memory(INDEX_FORMAT))
+
     @contextmanager
     def open(self, may_write: bool) -> Iterator[Index]:
         path = self.config.index_path
@@ -64,91 +68,94 @@ class Workspace:
             yield index
 
     def ingest(
-        self, embed: bool, rebuild: bool = False, prune: bool = False, seconds: float | None = None
+        self, with_vectors: bool, rebuild: bool = False, prune: bool = False, seconds: float | None = None
     ) -> IngestReport:
         """With `seconds`, embedding stops after about that long, and is left to whoever is at it already."""
+        config = self.current_config()
+        notices = self.new_notices()
+        self._patient_runner.forget_failures()
 
-        def work(notices: list[Notice]) -> IngestReport:
+        def work() -> IngestReport:
             with self.open(may_write=True) as index:
-                report = (sync.rebuild if rebuild else sync.sync)(index, self.config, self.progress, prune)
+                update = sync.rebuild if rebuild else sync.sync
+                report = update(index, config, self.progress, notices, prune)
                 self._save_config_cache()
-                embedding = Embedding(index, self.config, self._patient_runner, self.progress, report)
-                embedding.settle_choice()
-                if embed:
-                    embedding.fill(seconds)
-                report.pending = pending_passages(index, self.config)
+                notices.sources_are_missing(report.missing_sources)
+                embed.record_choice(index, config, notices)
+                if with_vectors:
+                    runner = self._patient_runner
+                    report.embedded, report.failed = embed.fill(index, config, runner, seconds, self.progress, notices)
+                report.pending = pending_passages(index, read_choice(index, config))
             report.failed |= bool(report.missing_sources)
-            report.notices[:0] = [*notices, *map(sync.missing_notice, report.missing_sources)]
+            report.notices = list(notices)
             return report
 
-        self._patient_runner.forget_failures()
-        self.current_config()
-        return self._recovering(work, self._config_notices())
+        return self._recovering(work, notices)
 
-    def watch(self, embed: bool, stop: threading.Event) -> Iterator[IngestReport]:
+    def watch(self, with_vectors: bool, stop: threading.Event) -> Iterator[IngestReport]:
         from recall.ingest.watch import keep_ingesting
 
-        return keep_ingesting(self.config, lambda seconds: self.ingest(embed and seconds > 0, seconds=seconds), stop)
+        def ingest(seconds: float) -> IngestReport:
+            return self.ingest(with_vectors and seconds > 0, seconds=seconds)
 
-    def read(
-        self, work: Callable[[Index, IngestReport], Answer], needs: Refresh, refresh: bool | None, read_only: bool
-    ) -> Answer:
-        """Run `work` on a snapshot of the index. It is handed what the refresh had to say."""
+        return keep_ingesting(self.config, ingest, stop)
+
+    def read(self, question: Question[Answer], needs: Refresh, refresh: bool | None, read_only: bool) -> Answer:
+        """Put the question to a snapshot of the index, with the notices of getting there."""
         config = self.current_config()
         refresh = config.refresh if refresh is None else refresh
+        notices = self.new_notices()
 
-        def on_disk(notices: list[Notice]) -> Answer:
+        def on_disk() -> Answer:
             with self.open(may_write=not read_only) as index:
                 is_due = not read_only and (refresh or not sync.is_ready(index))
-                return self._answer(index, work, needs if is_due else None, notices)
+                return self._answer(index, question, needs if is_due else None, notices)
 
         if read_only and not self.has_index():
-            raise StoreError(f"There is no index of {self.config.origin} yet. Run `recall ingest` first.")
+            raise StoreError(f"There is no index of {config.origin} yet. Run `recall ingest` first.")
         with self._one_at_a_time:
-            notices = self._config_notices()
-            if not self._temporary:
-                try:
-                    return on_disk(notices) if read_only else self._recovering(on_disk, notices)
-                except (DamagedIndexError, UnwritableIndexError) as error:
-                    notices.append(Notice("temporary_index", f"{error} This answer comes from a temporary index."))
+            self.runner.forget_failures()
+            try:
+                answer = on_disk() if read_only else self._recovering(on_disk, notices)
+            except (DamagedIndexError, UnwritableIndexError) as error:
+                notices.add("temporary_index", f"{error} This answer comes from a temporary index.")
+                if not self._temporary:
                     self._temporary = self._copy_in_memory(is_worth_copying=isinstance(error, UnwritableIndexError))
-            return self._answer(self._temporary, work, needs, notices)
+                return self._answer(self._temporary, question, needs, notices)
+            self.close()  # the disk works again, so a server gives up its temporary index
+            return answer
 
-    def _answer(
-        self,
-        index: Index,
-        work: Callable[[Index, IngestReport], Answer],
-        refresh: Refresh | None,
-        notices: list[Notice],
-    ) -> Answer:
+    def _answer(self, index: Index, question: Question[Answer], refresh: Refresh | None, notices: Notices) -> Answer:
         if refresh:
-            report = sync.sync(index, self.config, self.progress, patience=_OTHER_WRITER_SECONDS)
-            if index.path:
-                self._save_config_cache()
-            if refresh == "vectors":
-                embedding = Embedding(index, self.config, self.runner, self.progress, report)
-                embedding.settle_choice()
-                embedding.fill_if_quick()
-        else:
-            if not sync.is_ready(index):
-                with suppress(UnwritableIndexError), index.lock(KEYWORD_LOCK):
-                    pass  # a first ingest may be under way
-            report = IngestReport(missing_sources=sync.last_missing(index))
-        warnings = [Notice("file_warning", f"{path}: {message}") for path, message in report.warnings]
-        report.notices[:0] = [*notices, *warnings, *map(sync.missing_notice, report.missing_sources)]
+            self._refresh(index, refresh, notices)
+        elif not sync.is_ready(index):
+            with suppress(UnwritableIndexError), index.lock(KEYWORD_LOCK):
+                pass  # a first ingest may be under way
+        notices.sources_are_missing(sync.last_missing(index))
         index.map_into_memory()
         selection.release(index)
         with index.snapshot():
-            return work(index, report)
+            return question(index, notices)
 
-    def _recovering(self, work: Callable[[list[Notice]], Answer], notices: list[Notice]) -> Answer:
+    def _refresh(self, index: Index, needs: Refresh, notices: Notices) -> None:
+        report = sync.sync(index, self.config, self.progress, notices, patience=_OTHER_WRITER_SECONDS)
+        for path, message in report.warnings:
+            notices.add("file_warning", f"{path}: {message}")
+        if index.path:
+            self._save_config_cache()
+        if needs == "vectors":
+            embed.record_choice(index, self.config, notices)
+            if embed.is_quick(index, self.config):
+                embed.fill(index, self.config, self.runner, embed.QUICK_SECONDS, self.progress, notices)
+
+    def _recovering(self, work: Callable[[], Answer], notices: Notices) -> Answer:
         inode = database.inode_of(self.config.index_path)
         try:
-            return work(notices)
+            return work()
         except DamagedIndexError:
             aside = database.set_aside(self.config.index_path, inode)
-            notices.append(Notice("rebuilt", f"The index was damaged and has been built anew. The old one is {aside}."))
-            return work(notices)
+            notices.add("rebuilt", f"The index was damaged and has been built anew. The old one is {aside}.")
+            return work()
 
     def _copy_in_memory(self, is_worth_copying: bool) -> Index:
         """What is on disk, vectors included, if it can be read; else an empty index."""
@@ -157,8 +164,8 @@ class Workspace:
                 return Index.in_memory(INDEX_FORMAT, copy_of=index)
         return Index.in_memory(INDEX_FORMAT)
 
-    def _config_notices(self) -> list[Notice]:
-        return [Notice("config", warning) for warning in self.config.warnings]
+    def new_notices(self) -> Notices:
+        return Notices(Notice("config", warning) for warning in self.config.warnings)
 
     def _save_config_cache(self) -> None:
         if self.config.cache_entry:

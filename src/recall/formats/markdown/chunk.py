@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from recall.formats.markdown.structure import Heading, Structure
+from recall.formats import Heading
+from recall.formats.markdown.structure import Structure
 from recall.records import Span
 
 BUDGET = 1000  # in UTF-8 bytes, which counts a CJK character three times, much as a tokenizer does

@@ -6,8 +6,8 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from recall.analysis.dates import FoundDate, clock_time, find_date
+from recall.formats import Heading
 from recall.formats.markdown.properties import DATE_KEYS, UPDATED_KEYS, Properties
-from recall.formats.markdown.structure import Heading
 
 
 class Dated(NamedTuple):

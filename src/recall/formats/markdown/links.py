@@ -10,9 +10,9 @@ from recall.analysis.dates import MONTHS, WEEKDAYS
 from recall.analysis.languages import STOP_WORDS
 from recall.analysis.markup import MARKDOWN_LINK, WIKILINK, link_target
 from recall.analysis.words import fold
+from recall.formats import EXTENSIONS
 from recall.formats.markdown.properties import ENTITY_KEYS, Properties, linked_name, scalars
 from recall.records import Mention
-from recall.sources.discover import EXTENSIONS
 
 _ATTACHMENT = r"(?i)\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|webm|base|canvas|excalidraw|zip)$"
 _LONGEST_NAME = 120

@@ -9,12 +9,13 @@ from recall.analysis.kinds import kind_key, kind_of_folder
 from recall.analysis.markup import is_machine_line, unlink, without_blobs
 from recall.analysis.words import fold
 from recall.config import Source
+from recall.formats import Heading, NoteFile, Outline
 from recall.formats.markdown import links
 from recall.formats.markdown.chunk import BUDGET, chunk, cut_text
 from recall.formats.markdown.dating import Dated, Dating
 from recall.formats.markdown.frontmatter import Frontmatter, read_frontmatter
 from recall.formats.markdown.properties import ALIAS_KEYS, Properties, linked_name, normal_key, scalars
-from recall.formats.markdown.structure import Heading, Structure, read_structure
+from recall.formats.markdown.structure import Structure, read_structure
 from recall.plumbing.printable import printable
 from recall.records import Note, ParsedNote, Passage
 
@@ -22,7 +23,14 @@ _LONGEST_TITLE = 300
 _LONGEST_FACET = 300
 
 
-def parse_note(path: str, source: Source, text: str, mtime: float, date_order: str | None) -> ParsedNote:
+def outline(text: str) -> Outline:
+    body_start = read_frontmatter(text).body_start
+    body = "".join(text.split("\n", body_start)[body_start:])
+    return Outline(body_start, read_structure(body, with_blocks=False).headings)
+
+
+def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
+    path, source, text, mtime = file
     *folders, name = printable(unicodedata.normalize("NFC", path[len(source.root) :].lstrip(os.sep))).split(os.sep)
     stem = links.without_extension(name)
     page = printable(links.page_name(stem))

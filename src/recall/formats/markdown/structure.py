@@ -8,18 +8,13 @@ from typing import Any, NamedTuple
 import pyromark
 
 from recall.analysis.markup import unlink
+from recall.formats import Heading
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _CONTAINERS = ("List", "BlockQuote", "Table")
 _BLOCKS = ("Paragraph", "Item", "CodeBlock", "HtmlBlock", "TableRow", "Heading", *_CONTAINERS)
 _DEEPEST = 8
 _LONGEST_HEADING = 200
-
-
-class Heading(NamedTuple):
-    line: int
-    level: int
-    text: str
 
 
 class Structure(NamedTuple):

@@ -1,58 +1,75 @@
 """A second pass over the best results with a cross-encoder, blended with the order that they came in."""
 
 import math
+from collections.abc import Mapping
 
 from recall.analysis.embeddable import embedded_text
 from recall.analysis.languages import ENGLISH
-from recall.corpus.context import Context
 from recall.errors import ModelError
-from recall.models.catalog import label
+from recall.models.catalog import ModelName, label, reads_only_english
 from recall.models.runner import Runner
-from recall.records import Notice
+from recall.reporting import Notices
 from recall.search.query.parse import Query
-from recall.search.ranking.fusion import RERANK, Fused, in_order
+from recall.search.ranking.evidence import EvidenceByPassage
+from recall.search.ranking.results import Result, in_order
+from recall.search.routes.candidates import RERANK
+from recall.search.tuning import Tuning
 from recall.store import notes
-
-_DEPTH = 12
-_WEIGHT = 1.3  # against about 1 for all the routes together
-_TEMPERATURE = 5.0  # in logits
-_HALF_TRUSTED = -4.0  # as the best logit
+from recall.store.index import Index
+from recall.store.notes import StoredPassage
 
 
-def rerank(context: Context, runner: Runner, query: Query, results: list[Fused]) -> list[Fused]:
-    model, head = context.config.reranker, results[:_DEPTH]
-    offered = {
-        result: [result.passage_id, *(each.passage_id for each in result.candidates.values())] for result in head
-    }
-    stored = notes.passages(context.index, {passage for passages in offered.values() for passage in passages})
-    if isinstance(model, str) and (model == "reranker" or "ms-marco" in model or model.endswith("-en")):
-        is_english = query.likely_language == ENGLISH
-        offered = {
-            r: passages for r, passages in offered.items() if is_english and stored[r.passage_id].language == ENGLISH
-        }
-    pairs = [(result, passage) for result, passages in offered.items() for passage in dict.fromkeys(passages)]
-    if not pairs:
-        return _skipped(context, results, "The reranker reads only English") if head else results
-    found = notes.notes(context.index, [result.note_id for result in head])
-    texts = [embedded_text(found[r.note_id].title, stored[p].passage.section, stored[p].passage.text) for r, p in pairs]
+def passages_to_read(results: list[Result], evidence: EvidenceByPassage, tuning: Tuning) -> list[StoredPassage]:
+    """The routes' choices for each leading result, and its passage with the best evidence."""
+    chosen = []
+    for result in results[: tuning.rerank_depth]:
+        chosen.append(max(result.offers, key=lambda passage: evidence[passage].confidence))
+        chosen += [candidate.passage_id for candidate in result.candidates.values()]
+    return [evidence[passage].stored for passage in dict.fromkeys(chosen)]
+
+
+def cross_encode(
+    index: Index, passages: list[StoredPassage], query: Query, model: ModelName, runner: Runner, notices: Notices
+) -> dict[int, float]:
+    """A logit for each passage that the model can read."""
+    readable = passages
+    if reads_only_english(model):
+        readable = [each for each in passages if each.language == query.likely_language == ENGLISH]
+    if not readable:
+        if passages:
+            notices.add("rerank_skipped", "The reranker reads only English. The order was kept.")
+        return {}
+    their_notes = notes.notes(index, {each.note_id for each in readable})
+    texts = [
+        embedded_text(their_notes[each.note_id].title, each.passage.section, each.passage.text) for each in readable
+    ]
     try:
         logits = runner.score(model, query.text, texts)
     except ModelError as error:
-        return _skipped(context, results, f"The reranker {label(model)} is not available: {error}")
+        notices.add("rerank_skipped", f"The reranker {label(model)} is not available: {error}. The order was kept.")
+        return {}
+    return {each.id: logit for each, logit in zip(readable, logits, strict=True)}
+
+
+def rerank(results: list[Result], logits: Mapping[int, float], tuning: Tuning) -> list[Result]:
+    if not logits:
+        return results
+    best = max(logits.values())
     # Where it takes no passage for an answer, its order among them is noise.
-    weight = _WEIGHT * (1 + math.tanh((max(logits) - _HALF_TRUSTED) / 4)) / 2
-    for logit, (result, passage) in sorted(zip(logits, pairs, strict=True), key=lambda scored: scored[0]):
-        result.shares[RERANK] = weight * math.exp((logit - max(logits)) / _TEMPERATURE)
-        result.passage_id = passage
-    judged = sorted(offered, key=lambda result: -result.shares[RERANK])
-    for rank, result in enumerate(judged, 1):
-        result.ranks[RERANK] = rank
-    # A passage that it cannot read keeps its place: it gets what the reranker gave to that place.
+    trust = (1 + math.tanh((best - tuning.rerank_half_trusted) / tuning.rerank_trust_width)) / 2
+    head = results[: tuning.rerank_depth]
+    verdicts = {}
+    for result in head:
+        if read := [logits[passage] for passage in result.offers if passage in logits]:
+            verdicts[result.key] = max(read)
+    by_verdict = sorted(verdicts, key=lambda key: -verdicts[key])
+    reranked = []
     for position, result in enumerate(head):
-        result.shares.setdefault(RERANK, judged[min(position, len(judged) - 1)].shares[RERANK])
-    return in_order(head) + results[_DEPTH:]
-
-
-def _skipped(context: Context, results: list[Fused], reason: str) -> list[Fused]:
-    context.notices.append(Notice("rerank_skipped", f"{reason}. The order was kept."))
-    return results
+        if result.key in verdicts:
+            logit = verdicts[result.key]
+            result = result._replace(ranks={**result.ranks, RERANK: by_verdict.index(result.key) + 1})
+        else:  # a passage that it cannot read keeps its place: it gets what the reranker gave to that place
+            logit = verdicts[by_verdict[min(position, len(by_verdict) - 1)]]
+        share = tuning.rerank_weight * trust * math.exp((logit - best) / tuning.rerank_temperature)
+        reranked.append(result.after("rerank", {**result.shares, RERANK: share}, logit=logit))
+    return in_order(reranked) + results[tuning.rerank_depth :]

@@ -1,7 +1,9 @@
 """What a route hands to the fusion."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+FULLTEXT, VECTOR, ENTITY, RERANK = "fulltext", "vector", "entity", "rerank"
 
 
 class Candidate(NamedTuple):
@@ -9,6 +11,9 @@ class Candidate(NamedTuple):
     moment: int
     passage_id: int
     note_id: int
+
+
+Rankings = Mapping[str, list[Candidate]]
 
 
 class Reach(NamedTuple):

@@ -4,132 +4,159 @@ FTS5 supplies the postings and the scoring is done here, since its own BM25 cann
 the note around a passage, and counts rarity over the whole index even when a filter leaves a small part of it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from recall.corpus.context import Context
 from recall.search.formulas import idf, proximity, saturation
-from recall.search.query.parse import Query
-from recall.search.query.terms import Term, Terms
+from recall.search.query.plan import Plan
+from recall.search.query.terms import Forms, Term, Terms
 from recall.search.routes.candidates import Candidate, Reach
+from recall.search.tuning import Tuning
 from recall.store import fulltext
 from recall.store.database import Row
+from recall.store.index import Index
 from recall.store.selection import Selection
 
-_HEAD_WEIGHT = 1.5
-_NOTE_SHARE = 0.45
-_PROXIMITY_WEIGHT = 0.25
-_PERIOD_BOOST = 0.7
 _POSTINGS_BUDGET = 12_000  # the rarest terms are fetched in full; the rest are only counted in the best passages
 _EXAMINED = 60
 _EXAMINED_FOR_COMMON_TERMS = 240
+_EXAMINED_OF_ONE_NOTE = 3
+_COMMON_TERMS_COMBINED = 4
 
 
-class KeywordRoute:
-    def __init__(self, context: Context, query: Query, terms: Terms, selection: Selection) -> None:
-        self._index, self.query, self._terms, self._selection = context.index, query, terms, selection
-        totals = context.totals
-        self._mean_length = totals.length / max(totals.passages, 1) or 1
-        self._mean_note_length = totals.length / max(totals.notes, 1) or 1
-        self._places: dict[int, tuple[int, int]] = {}  # passage to its moment and note
-        self._passage_scores: dict[int, float] = defaultdict(float)
-        self._note_scores: dict[int, float] = defaultdict(float)
-        self._by_note: dict[int, list[int]] = defaultdict(list)
-        self._scores: dict[int, Candidate] = {}
-        for term in terms.all:
-            term.idf = idf(term.frequency * selection.passages / max(totals.passages, 1), selection.passages)
-
-    def rank(self, reach: Reach) -> list[Candidate]:
-        budget = _POSTINGS_BUDGET
-        common = []
-        present = [term for term in self._terms.all if term.frequency]
-        for term in sorted(present, key=lambda term: (term.is_secondary, term.frequency)):
-            if term.frequency > budget:
-                common.append(term)
-                continue
-            budget -= term.frequency
-            rows = fulltext.postings(self._index, term.forms, self._selection)
-            term.idf = idf(len(rows), self._selection.passages)
-            if term.is_secondary and any(other.frequency and not other.is_secondary for other in present):
-                rows = [row for row in rows if row[0] in self._places]
-            self._add_postings(term, rows)
-        self._total(self._places)
-        examined = self._leaders(_EXAMINED_FOR_COMMON_TERMS if common else _EXAMINED, reach)
-        if len(examined) < _EXAMINED:
-            examined += self._by_common_terms([term for term in common if not term.is_secondary], reach)
-        self._examine(set(examined), present, common)
-        for passage, (_, note) in self._places.items():
-            self._by_note[note].append(passage)
-        return reach.best(self._scores.values())
-
-    def _add_postings(self, term: Term, rows: list[Row]) -> None:
-        weight = term.weight * term.idf
-        in_notes: dict[int, list[float]] = {}
-        for passage, note, moment, length, note_length, head, body in rows:
-            self._places[passage] = (moment, note)
-            self._passage_scores[passage] += weight * saturation(body + _HEAD_WEIGHT * head, length, self._mean_length)
-            counts = in_notes.setdefault(note, [0, 0, note_length])
-            counts[0] += body
-            counts[1] = max(counts[1], head)  # the title heads every passage, but stands in the note once
-        weight = term.weight * min(idf(len(in_notes), self._selection.notes), term.idf)
-        for note, (body, head, note_length) in in_notes.items():
-            self._note_scores[note] += weight * saturation(
-                body + _HEAD_WEIGHT * head, note_length, self._mean_note_length
-            )
-
-    def _total(self, passages: Iterable[int]) -> None:
-        for passage in passages:
-            moment, note = self._places[passage]
-            score = (1 - _NOTE_SHARE) * self._passage_scores[passage] + _NOTE_SHARE * self._note_scores[note]
-            if self.query.period:
-                score *= 1 + _PERIOD_BOOST * self.query.period_fit(moment)
-            self._scores[passage] = Candidate(round(score, 9), moment, passage, note)
-
-    def _leaders(self, count: int, reach: Reach) -> list[int]:
-        """The best passages, with no more than three of any one note."""
-        taken: dict[int, int] = defaultdict(int)
-        leaders = []
-        for candidate in sorted(self._scores.values(), reverse=True):
-            taken[reach.key(candidate)] += 1
-            if taken[reach.key(candidate)] <= 3:
-                leaders.append(candidate.passage_id)
-                if len(leaders) == count:
-                    break
-        return leaders
-
-    def _by_common_terms(self, common: list[Term], reach: Reach) -> list[int]:
-        """Passages that hold the least common few together, or failing that fewer of them."""
-        groups = [fulltext.any_of(term.forms) for term in common[:4]]
-        found: list[int] = []
-        for expression in (*(" AND ".join(groups[:n]) for n in range(len(groups), 0, -1)), " OR ".join(groups)):
-            if expression and len(set(found)) < _EXAMINED:
-                found += fulltext.best_matches(self._index, expression, self._selection, reach.depth, reach.per_note)
-        return found
-
-    def _examine(self, passages: set[int], terms: list[Term], common: list[Term]) -> None:
-        """Add what takes a look at the passage itself: the common terms, and how near the terms stand."""
-        numbers = {form: n for n, term in enumerate(terms) if not term.is_secondary for form in term.forms}
-        weights = [term.weight * term.idf for term in terms]
-        rows: list[list[Row]] = [[] for _ in common]
-        for found in fulltext.terms_of(self._index, passages) if common or len(terms) > 1 else ():
-            head, body = found.head.split(), found.body.split()
-            for term, postings in zip(common, rows, strict=True):
-                counts = [max(map(words.count, term.forms)) for words in (head, body)]
-                if any(counts):
-                    postings.append((*found[:5], *counts))
-            occurrences = [(position, numbers[word]) for position, word in enumerate(body) if word in numbers]
-            self._passage_scores[found.id] += _PROXIMITY_WEIGHT * proximity(occurrences, weights)
-        for term, postings in zip(common, rows, strict=True):
-            self._add_postings(term, postings)
-        self._total(passages & self._places.keys())
+class KeywordRanking(NamedTuple):
+    best: list[Candidate]
+    terms: Terms  # with their rarity as it was counted
+    by_note: Mapping[int, list[Candidate]]  # every passage that matches
 
     def best_of(self, note_id: int, count: int) -> list[int]:
-        """The note's best passages."""
-        return sorted(self._by_note.get(note_id, ()), key=lambda passage: (-self._scores[passage].score, passage))[
-            :count
-        ]
+        ranked = sorted(self.by_note.get(note_id, ()), key=lambda each: (-each.score, each.passage_id))
+        return [each.passage_id for each in ranked[:count]]
 
-    def terms_in(self, passage_ids: Iterable[int]) -> dict[int, tuple[set[str], set[str]]]:
-        """The terms of each passage's head, and of its body."""
-        found = fulltext.terms_of(self._index, passage_ids)
-        return {each.id: (set(each.head.split()), set(each.body.split())) for each in found}
+
+def rank_by_keywords(index: Index, plan: Plan, reach: Reach, tuning: Tuning) -> KeywordRanking:
+    present = [term for term in plan.terms.all if term.frequency]
+    rare, common = _split_by_budget(present)
+    has_primary = any(not term.is_secondary for term in present)
+    tally = _Tally(plan, tuning)
+    counted_idf: dict[Forms, float] = {}
+    for term in rare:
+        postings = fulltext.postings(index, term.forms, plan.selection)
+        counted_idf[term.forms] = idf(len(postings), plan.selection.passages)
+        if term.is_secondary and has_primary:
+            postings = [posting for posting in postings if posting[0] in tally.places]
+        tally.add(term._replace(idf=counted_idf[term.forms]), postings)
+    terms = plan.terms.with_idf(counted_idf)
+    candidates = tally.candidates(tally.places)
+
+    examined = _leaders(candidates.values(), _EXAMINED_FOR_COMMON_TERMS if common else _EXAMINED, reach)
+    if len(examined) < _EXAMINED:
+        examined += _by_common_terms(index, common, plan.selection, reach)
+    if common or len(present) > 1:
+        _examine(fulltext.terms_of(index, set(examined)), terms, common, tally, tuning)
+        candidates |= tally.candidates(tally.places.keys() & examined)
+
+    by_note = defaultdict(list)
+    for candidate in candidates.values():
+        by_note[candidate.note_id].append(candidate)
+    return KeywordRanking(reach.best(candidates.values()), terms, by_note)
+
+
+def _split_by_budget(terms: list[Term]) -> tuple[list[Term], list[Term]]:
+    rare, common = [], []
+    budget = _POSTINGS_BUDGET
+    for term in sorted(terms, key=lambda term: (term.is_secondary, term.frequency)):
+        if term.frequency <= budget:
+            rare.append(term)
+            budget -= term.frequency
+        else:
+            common.append(term)
+    return rare, common
+
+
+class _Tally:
+    """Sums BM25 over the terms, for passages and for whole notes."""
+
+    def __init__(self, plan: Plan, tuning: Tuning) -> None:
+        self._query = plan.query
+        self._selected_notes = plan.selection.notes
+        self._tuning = tuning
+        self._mean_length = plan.totals.length / max(plan.totals.passages, 1) or 1
+        self._mean_note_length = plan.totals.length / max(plan.totals.notes, 1) or 1
+        self.places: dict[int, tuple[int, int]] = {}  # passage to its moment and note
+        self.passage_scores: dict[int, float] = defaultdict(float)
+        self._note_scores: dict[int, float] = defaultdict(float)
+
+    def add(self, term: Term, postings: list[Row]) -> None:
+        k1, b, head_weight = self._tuning.k1, self._tuning.b, self._tuning.head_weight
+        weight = term.weight * term.idf
+        in_notes: dict[int, list[float]] = {}
+        for passage, note, moment, length, note_length, in_head, in_body in postings:
+            self.places[passage] = (moment, note)
+            count = in_body + head_weight * in_head
+            self.passage_scores[passage] += weight * saturation(count, length / self._mean_length, k1, b)
+            counts = in_notes.setdefault(note, [0, 0, note_length])
+            counts[0] += in_body
+            counts[1] = max(counts[1], in_head)  # the title heads every passage, but stands in the note once
+        weight = term.weight * min(idf(len(in_notes), self._selected_notes), term.idf)
+        for note, (in_body, in_head, note_length) in in_notes.items():
+            count = in_body + head_weight * in_head
+            self._note_scores[note] += weight * saturation(count, note_length / self._mean_note_length, k1, b)
+
+    def candidates(self, passages: Iterable[int]) -> dict[int, Candidate]:
+        note_share = self._tuning.note_share
+        found = {}
+        for passage in passages:
+            moment, note = self.places[passage]
+            score = (1 - note_share) * self.passage_scores[passage] + note_share * self._note_scores[note]
+            if self._query.period:
+                score *= 1 + self._tuning.keyword_period_boost * self._query.period_fit(moment)
+            found[passage] = Candidate(round(score, 9), moment, passage, note)
+        return found
+
+
+def _leaders(candidates: Iterable[Candidate], count: int, reach: Reach) -> list[int]:
+    taken: Counter[int] = Counter()
+    leaders = []
+    for candidate in sorted(candidates, reverse=True):
+        taken[reach.key(candidate)] += 1
+        if taken[reach.key(candidate)] <= _EXAMINED_OF_ONE_NOTE:
+            leaders.append(candidate.passage_id)
+            if len(leaders) == count:
+                break
+    return leaders
+
+
+def _by_common_terms(index: Index, common: list[Term], selection: Selection, reach: Reach) -> list[int]:
+    """Passages that hold the least common few together, or failing that fewer of them, or any."""
+    groups = [fulltext.any_of(term.forms) for term in common if not term.is_secondary][:_COMMON_TERMS_COMBINED]
+    together = [" AND ".join(groups[:count]) for count in range(len(groups), 0, -1)]
+    found: list[int] = []
+    for expression in (*together, " OR ".join(groups)):
+        if expression and len(set(found)) < _EXAMINED:
+            found += fulltext.best_matches(index, expression, selection, reach.depth, reach.per_note)
+    return found
+
+
+def _examine(
+    passages: list[fulltext.PassageTerms], terms: Terms, common: list[Term], tally: _Tally, tuning: Tuning
+) -> None:
+    """Add what takes a look at the passage itself: the common terms, and how near the terms stand."""
+    primary = [term for term in terms.all if term.frequency and not term.is_secondary]
+    numbers = {form: number for number, term in enumerate(primary) for form in term.forms}
+    weights = [term.weight * term.idf for term in primary]
+    postings: dict[Forms, list[Row]] = defaultdict(list)
+    for found in passages:
+        head, body = found.head.split(), found.body.split()
+        for term in common:
+            in_head = max(map(head.count, term.forms))
+            in_body = max(map(body.count, term.forms))
+            if in_head or in_body:
+                place = (found.id, found.note_id, found.moment, found.length, found.note_length)
+                postings[term.forms].append((*place, in_head, in_body))
+        occurrences = [(position, numbers[word]) for position, word in enumerate(body) if word in numbers]
+        nearness = proximity(occurrences, weights, tuning.proximity_reach)
+        tally.passage_scores[found.id] += tuning.proximity_weight * nearness
+    for term in common:
+        tally.add(term, postings[term.forms])

@@ -1,15 +1,15 @@
 """A question that names a time and no subject, such as "what did I do yesterday", asks for the notes of that time."""
 
-from recall.corpus.context import Context
 from recall.search.query.parse import Query
 from recall.search.routes.candidates import Candidate, Reach
 from recall.store import notes
+from recall.store.index import Index
 from recall.store.selection import Selection, within
 
 
-def of_the_time(context: Context, query: Query, selection: Selection, reach: Reach) -> list[Candidate]:
+def of_the_time(index: Index, query: Query, selection: Selection, reach: Reach) -> list[Candidate]:
     """Newest first."""
-    found = notes.newest_passages(context.index, within(context.index, selection, query.period), *reach)
+    found = notes.newest_passages(index, within(index, selection, query.period), *reach)
     return [Candidate(query.period_fit(moment), moment, passage, note) for passage, note, moment in found]
 
 

@@ -11,7 +11,3 @@ class Progress:
     def task(self, label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
         """Yield a function to call with each amount of work done."""
         yield lambda amount: None
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

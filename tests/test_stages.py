@@ -1,0 +1,95 @@
+"""The stages of a search and of an ingest, without a database."""
+
+from datetime import date
+from types import SimpleNamespace
+
+import pytest
+
+from recall.config import Source
+from recall.corpus.namesakes import Named, Namesakes
+from recall.corpus.supersession import Supersession
+from recall.ingest.plan import plan_absence, plan_reading
+from recall.search.query.expansion import Vocabulary, expand
+from recall.search.query.parse import parse_query
+from recall.search.ranking import fusion, rerank, succession, weighing
+from recall.search.routes.candidates import Candidate, Reach
+from recall.search.tuning import TUNING
+from recall.store.documents import FileState
+
+
+def ranking(*notes):
+    return [Candidate(1 / place, 0, note * 10, note) for place, note in enumerate(notes, 1)]
+
+
+def fused(unembedded=(), **rankings):
+    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Reach(9, True), unembedded, TUNING)
+    return [result._replace(offers=(result.key * 10,)) for result in results]
+
+
+def test_fusion_adds_each_routes_weighted_reciprocal_rank():
+    first, second = fused(fulltext=ranking(1, 2), vector=ranking(2))
+    assert (first.note_id, first.value) == (2, pytest.approx(0.75 * 2.5 / 3.5 + 0.25))
+    assert (second.note_id, second.value) == (1, 0.75)
+    assert fused({10}, fulltext=ranking(1, 2), vector=ranking(2))[0].value == 1
+
+
+def test_a_stage_leaves_its_input_as_it_was():
+    before = fused(fulltext=ranking(1, 2))
+    after = fusion.dim(rerank.rerank(before, {10: -5.0, 20: 5.0}, TUNING), {1: "dim"}, TUNING)
+    assert before == fused(fulltext=ranking(1, 2))
+    assert [[step.stage for step in result.steps] for result in after] == [
+        ["fuse", "rerank"],
+        ["fuse", "rerank", "decay"],
+    ]
+
+
+def test_scores_never_rise():
+    results = fused(fulltext=ranking(1, 2, 3, 4, 5))
+    doubted = [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.9), strict=True)]
+    scores = [result.score for result in weighing.with_scores(doubted, (), 1, TUNING)]
+    assert (scores[0], scores) == (0.5, sorted(scores, reverse=True))
+
+
+def test_a_successor_takes_the_old_notes_place_with_its_own_passages():
+    first = succession.replace_superseded(fused(fulltext=ranking(1, 2, 3)), {1: 3}, TUNING)[0]
+    assert (first.note_id, first.offers, first.replaces) == (3, (30,), (1,))
+
+
+def test_terms_of_a_question():
+    known = {("roof",): 3, ("leak",): 1}
+    vocabulary = Vocabulary(["english"], lambda forms: known.get(forms, 0), {"laeks": "leaks"}.get)
+    query = parse_query("why the roof laeks", date(2026, 1, 1), None, "english")
+    terms = expand(query, vocabulary, [], TUNING)
+    terms = terms.with_idf({term.forms: 1 for term in terms.all})
+    assert (terms.unknown, terms.corrections) == (("laeks",), (("laeks", "leaks"),))
+    assert (terms.coverage({"roof", "leak"}), terms.coverage_as_meant({"roof", "leak"})) == (0.5, 1)
+
+
+def test_chains_forks_and_rings():
+    ages = {note: (note, "") for note in range(1, 9)}
+    notes = Supersession([(1, 2), (2, 3), (2, 4), (5, 6), (6, 7), (7, 5)], ages, retired=[4])
+    assert [notes.current(note) for note in range(1, 9)] == [3, 3, None, None, 7, 7, None, None]
+    assert notes.with_chains([3]) == {1, 2, 3}
+
+
+def test_the_nearest_namesake():
+    plans = Namesakes(Named(n, f"/n/{folder}/plan.md", "page") for n, folder in enumerate(("a", "a/b", "c"), 1))
+    assert plans.nearest("plan", 9, "/n/a/b/x.md") == 2
+    assert plans.nearest("plan", 9, "/n/c/d/x.md") == 3
+    assert plans.nearest("plan", 2, "/n/a/b/plan.md") == 1
+    assert plans.nearest("../c/plan", 9, "/n/a/x.md") == 3
+    assert plans.nearest("z/plan", 9, "/n/a/x.md") is None
+
+
+def test_the_plan_of_an_ingest():
+    here, away = Source("/n", "/n", None, None), Source("/away", "/away", None, None)
+    stamps = {"/n/same.md": (1, 1, 1), "/n/touched.md": (1, 2, 2), "/n/new.md": (1, 1, 1)}
+    listing = SimpleNamespace(files={here: stamps}, missing=[away], empty=[], unreachable=[], problems={})
+    recipe = plan_reading(listing, {}, {}, "r", lambda path: False)[0][0].recipe
+    indexed = ("/n/same.md", "/n/touched.md", "/n/gone.md", "/away/a.md")
+    known = {path: FileState(path.rpartition("/")[0], "1 1 1", b"digest", recipe) for path in indexed}
+    jobs, unchanged = plan_reading(listing, known, {}, "r", lambda path: False)
+    assert [(job.path, job.known_digest) for job in jobs] == [("/n/new.md", None), ("/n/touched.md", b"digest")]
+    assert unchanged == 1
+    assert plan_absence(listing, known, {}, [], prune=False)[:3] == (["/n/gone.md"], {"/away/a.md"}, ["/away"])
+    assert plan_absence(listing, known, {}, [], prune=True).dropped == ["/n/gone.md", "/away/a.md"]
