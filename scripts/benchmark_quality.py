@@ -13,7 +13,7 @@ from statistics import fmean
 
 import beir
 
-from recall import Filters, Recall
+from recall import Filters, Hit, Recall
 
 COLUMNS = ("set", "questions", "keyword", "vector", "textbook RRF", "no graph", "recall", "reranked",
            "weak: answered", "weak: off topic", "weak: own note removed")  # fmt: skip
@@ -50,11 +50,14 @@ class Bench:
         self.recall, self.without_graph = Recall(work / "corpus.yaml"), Recall(work / "no-graph.yaml")
         self.recall.ingest()
 
+    def name_of(self, hit: Hit) -> str:
+        return Path(hit.path).relative_to(self.notes).as_posix()
+
     def ask(self, question: dict, recall: Recall | None = None, **options: object) -> tuple[list[str], bool]:
         """The notes in order, and whether the result is weak."""
         text, filters = question["text"].replace('"', " "), Filters(path=question.get("within") or ())
         hits = (recall or self.recall).search(text, filters, read_only=True, **options)
-        return [Path(hit.path).relative_to(self.notes).as_posix() for hit in hits], not hits or hits[0].weak
+        return [self.name_of(hit) for hit in hits], not hits or hits[0].weak
 
     def ranking_scores(self, question: dict) -> list[float]:
         keyword, vector = (self.ask(question, mode=mode, top=50)[0] for mode in ("keyword", "vector"))
