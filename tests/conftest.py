@@ -12,6 +12,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from recall import Filters, Recall
+from recall.config import Source
+from recall.formats import NoteFile
+from recall.formats.markdown.parse import parse_note
 
 ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
@@ -108,6 +111,11 @@ def sample(home):
 
 def note(body, **frontmatter):
     return "---\n" + "".join(f"{key}: {value}\n" for key, value in frontmatter.items()) + f"---\n{body}\n"
+
+
+def parsed(text, name="a.md"):
+    source = Source("/notes", "/notes", None, None)
+    return parse_note(NoteFile(f"/notes/{name}", source, text, 1_700_000_000), None)
 
 
 def names(found):

@@ -54,7 +54,7 @@ def test_a_damaged_index_is_set_aside(corpus, index, damage):
 
 
 def test_doctor_finds_tables_that_disagree(corpus, index):
-    execute(index, "INSERT INTO vectors VALUES (999, x'00'); UPDATE contents SET body = 'other words'")
+    execute(index, "INSERT INTO vectors (id, vector) VALUES (999, x'00'); UPDATE contents SET body = 'other words'")
     report = corpus.run("doctor", status=1).stdout
     assert "orphan vectors" in report
     assert "keyword index does not match" in report
@@ -90,8 +90,9 @@ def test_migrations_run_in_order_or_not_at_all(index):
     future = INDEX_FORMAT._replace(version=version + 2, migrations=steps)
     with pytest.raises(StoreError):
         Database.open(index, future._replace(migrations=steps | {version + 1: "NOT SQL"}), may_write=True)
-    with pytest.raises(StoreError, match="older"):
-        Database.open(index, future, may_write=False)
+    before = index.read_bytes()
+    assert Database.open(index, future, may_write=False).column("SELECT stars FROM notes") == [5] * 3
+    assert index.read_bytes() == before
     database = Database.open(index, future, may_write=True)
     assert (database.column("SELECT stars FROM notes"), database.value("PRAGMA user_version")) == ([5] * 3, version + 2)
     database.close()

@@ -26,7 +26,7 @@ WEDNESDAY = date(2026, 5, 20)
     ("text", "terms"),
     [
         ("Running dogs", "run dog"),
-        ("OPS-0217", "ops-0217 op 0217"),
+        ("OPS-0217", "ops-0217 ops0217 op 0217"),
         ("load_config.py", "load_config.py load_config load config py"),
         ("v3.11.4", "3.11.4 v3 11 4"),
         ("C++ and C#", "c++ c and c# c"),

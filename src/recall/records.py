@@ -8,7 +8,9 @@ Item = TypeVar("Item")
 Mode = Literal["hybrid", "keyword", "vector", "literal"]
 Span = tuple[int, int]
 Values = str | tuple[str, ...] | list[str]
-_ONLY_WHERE_THEY_APPLY = ("replaces", "superseded_by", "explain")
+UNDATED = ("undated", "")  # the facet of a note that states no date
+SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
+_ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "superseded_by", "amended_by", "explain")
 
 
 class Passage(NamedTuple):
@@ -20,12 +22,14 @@ class Passage(NamedTuple):
     date: str
     time: str | None
     date_source: str
+    date_end: str | None = None  # the last day, if it dates from a week, a month or a quarter
     is_properties: bool = False
 
 
 class Mention(NamedTuple):
-    """A name that a note uses, and how: link, tag, declared, name, supersedes, superseded_by or a relation.
+    """A name that a note uses, and how: link, tag, declared, name, one of SUCCESSIONS, or a relation.
 
+    A link that is written as a path is `link:FOLDER`.
     A relation is `relation:LABEL`, a line break, and its subject where that is not the note.
     """
 
@@ -45,6 +49,7 @@ class Note(NamedTuple):
     date_source: str
     tags: list[str]
     frontmatter: dict[str, Any]
+    date_end: str | None = None
 
 
 class ParsedNote(NamedTuple):
@@ -52,7 +57,8 @@ class ParsedNote(NamedTuple):
 
     note: Note
     passages: list[Passage]
-    names: list[tuple[str, str]]  # what it answers to, and as what: page, path, slug, title or alias
+    readings: list[str]  # each passage as a reader sees it
+    names: list[tuple[str, str]]  # what it answers to, and as what: page, path, slug, title, alias or number
     labels: list[str]  # searchable beside the title
     facets: set[tuple[str, str]]  # what filters match
     mentions: set[Mention]
@@ -98,6 +104,8 @@ class Excerpt:
     decay_state: str = "alive"
     replaces: list[str] = field(default_factory=list)
     superseded_by: str | None = None
+    amended_by: list[str] = field(default_factory=list)
+    date_end: str | None = None
 
     @property
     def citation(self) -> str:

@@ -28,6 +28,8 @@ class Document:
     replaces: list[str]
     superseded_by: str | None
     backlinks: list[str]
+    amended_by: list[str] = field(default_factory=list)
+    date_end: str | None = None
     notices: list[Notice] = field(default_factory=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:

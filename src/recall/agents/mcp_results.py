@@ -36,6 +36,8 @@ class Cited(BaseModel):
     decay_state: str
     replaces: list[str] = Field(description="Superseded notes that matched; this is the current one.")
     superseded_by: str | None
+    amended_by: list[str]
+    date_end: str | None
 
     @classmethod
     def of(cls, excerpt: Excerpt) -> Self:
@@ -87,6 +89,7 @@ class NoteText(BaseModel):
     kind: str
     status: str
     superseded_by: str | None
+    amended_by: list[str]
     replaces: list[str]
     text: str
     notices: list[str]

@@ -3,6 +3,7 @@
 import re
 
 from recall.analysis.markup import opening_headings, prose
+from recall.analysis.visible import visible
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
@@ -19,7 +20,7 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
 
 def embedded_text(title: str, section: str, text: str) -> str:
     heading, body = embedded_parts(title, section, text)
-    return f"{heading}\n{prose(body)}".strip()
+    return f"{heading}\n{prose(visible(body))}".strip()
 
 
 def _is_figures(text: str) -> bool:

@@ -54,6 +54,11 @@ UNSPACED_STOP_WORDS = (
     "|我们|我們|关于|關於|[吗嗎呢]|について|でしょうか|ですか|ますか|ましたか|なぜ|どこ|どのような|どんな|いつ"
     "|何と(?:いう|言う|呼ばれる|呼ぶ)か?|は何か?$|は誰か?$"
 )
+QUESTION_WORDS = (
+    r"[?¿]|\b(?:what|when|where|which|who|whom|whose|why|how|cuando|donde|cual|quien|cuant[oa]s?)\b"
+    r"|^(?:is|are|was|were|do|does|did|can|should|has|have|que|como|por que)\b"
+    r"|什么|什麼|怎么|[哪谁誰吗嗎何]|多少|ですか|なぜ|いつ|どこ"
+)
 # Words that only ask what went on, beside a time: "what happened yesterday", "¿qué hice ayer?", "昨日何をした".
 EVENT_WORDS = (
     "happen(?:ed|ing|s)?|done|go|going|went|get|got|up|work(?:ed|ing)?|writ(?:e|ten)|wrote|notes?|entry|entries|show"

@@ -49,8 +49,8 @@ def says_nothing(text: str) -> bool:
 
 
 def link_target(inner: str) -> str:
-    """The page that the inside of a wikilink names."""
-    return re.split(r"\\?\||(?<![A-Z])#", inner)[0].strip()
+    """The page that the inside of a wikilink names. The # of C# opens no heading."""
+    return re.split(r"\\?\||(?<![A-Za-z])#|#(?=[^\s|#\\])", inner)[0].strip()
 
 
 def unlink(text: str) -> str:

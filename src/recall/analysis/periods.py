@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from recall.analysis.dates import MONTHS, WEEKDAYS, YEAR, find_date, valid_date
+from recall.analysis.numbers import NUMBER, read_number
 from recall.analysis.words import fold, folded_words
 from recall.errors import UsageError
 
@@ -20,14 +21,17 @@ class Period(NamedTuple):
 
 # Phrase to (unit, how many back). Longer phrases come first where one holds another.
 _RELATIVE = {
+    "大前天|一昨々日": ("day", 3),
     "day before yesterday|anteayer|antier|前天|一昨日|おととい": ("day", 2),
     "yesterday|last night|ayer|anoche|昨天|昨晚|昨日|昨夜|きのう": ("day", 1),
     "today|this morning|tonight|hoy|esta manana|今天|今日|今朝": ("day", 0),
-    "上上周|先々週": ("week", 2),
+    "week before last|semana antepasada|上上个?(?:周|星期)|先々週": ("week", 2),
     "last week(?:end)?|semana pasada|上个?(?:周|星期|礼拜)|上週|先週": ("week", 1),
     "this week|esta semana|本周|这个?(?:周|星期)|[本這今]週": ("week", 0),
+    "month before last|上上[个個]?月|先々月": ("month", 2),
     "last month|mes pasado|上[个個]?月|先月": ("month", 1),
     "this month|este mes|本月|[这這][个個]月|今月": ("month", 0),
+    "year before last|一昨年": ("year", 2),
     "last year|ano pasado|去年|昨年": ("year", 1),
     "this year|este ano|今年": ("year", 0),
 }
@@ -36,9 +40,13 @@ _UNITS = {
     "month": "mo? months? mes(?:es)? [个個ヶかカ]月", "year": "y years? anos? 年",
 }  # fmt: skip
 _UNIT = "|".join(f"(?P<{unit}>{'|'.join(names.split()[1:])})" for unit, names in _UNITS.items())
-_NUMBER_NAMES = "a one un una 一,two dos 二 两,three tres 三,four cuatro 四,five cinco 五,six seis 六,seven siete 七"
-_NUMBERS = {name: n for n, names in enumerate(_NUMBER_NAMES.split(","), 1) for name in names.split()}
-_COUNT = rf"(?P<count>(?<!\d)\d{{1,3}}|{'|'.join(_NUMBERS)})"
+_COUNT = rf"(?P<count>{NUMBER})"
+# Beside these, a count is part of a larger amount or of a range: 1.5, 2-3, "half a", "two years and three months".
+_MORE_BEFORE = (
+    r"(?:\d[-.,/~–]|\b(?:half|hundred|thousand|point|(?:half|quarter) of)[ -]|(?:year|month|week|dred)s?,? (?:and )?"
+    rf"|(?:{NUMBER})(?: to | or |[-点到至])|[年周])$"
+)
+_MORE_AFTER = r" (?:y|and) (?:a |un |medi|\d|(?:dos|tres|cuatro|cinco|seis)\b)"
 _HAN_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()  # noqa: SIM905
 _ALSO_WORDS = {"may", "march", "august", "april", "june", "julio", "abril", "mayo"}
 _CUES = {"yesterday", "today", "tonight", "night", "morning", "day", "days", "week", "weeks", "weekend", "month",
@@ -70,7 +78,9 @@ def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
 def _relative(text: str, now: date) -> Iterator[Period]:
     for pattern, (unit, back) in _RELATIVE.items():
         for match in _matches(pattern, text):
-            yield Period([_calendar_unit(now, unit, back)], match[0])
+            # "The last week of the project" is the final one.
+            if not (match[0].startswith("last") and text.startswith(" of ", match.end())):
+                yield Period([_calendar_unit(now, unit, back)], match[0])
     for match in _matches(rf"(?:last|on|el) ({'|'.join(WEEKDAYS)})(?: pasado)?", text):
         day = now - timedelta((now.weekday() - WEEKDAYS[match[1]]) % 7 or 7)
         yield Period([(day, day)], match[0])
@@ -84,11 +94,18 @@ def _counted(text: str, now: date) -> Iterator[Period]:
     for pattern in patterns if re.search(r"\d|ago|hace|[lp]ast|ultim|[^ -~]", text) else ():
         for match in _matches(pattern, text):
             unit = next(unit for unit in _UNITS if match[unit])
-            count = _NUMBERS.get(match["count"]) or int(match["count"])
+            count = read_number(match["count"])
+            if count is None or _is_part_of_more(text, match):
+                continue
             until_now = pattern.startswith("(?:last")
             yield Period(
                 [(_before(now, unit, count), now) if until_now else _calendar_unit(now, unit, count)], match[0]
             )
+
+
+def _is_part_of_more(text: str, match: re.Match[str]) -> bool:
+    before = text[max(match.start("count") - 16, 0) : match.start("count")]
+    return bool(re.search(_MORE_BEFORE, before) or re.match(_MORE_AFTER, text[match.end() : match.end() + 16]))
 
 
 def _months(text: str, now: date) -> Iterator[Period]:

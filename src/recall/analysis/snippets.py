@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from recall import limits
+from recall.analysis.han import simplified
 from recall.analysis.markup import is_only_headings, opening_headings
 from recall.analysis.words import is_unspaced, token_spans, token_terms
 from recall.records import Span
@@ -34,6 +35,7 @@ def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list
     openings = {term[:1] for term in weights}
     for start, end, token in token_spans(text) if weights else ():
         if is_unspaced(token) and len(token) == end - start:
+            token = simplified(token)
             for at in range(len(token)):
                 terms = (term for term in (token[at : at + 2], token[at]) if term in weights)
                 if term := next(terms, None):

@@ -7,21 +7,31 @@ from functools import cache
 
 import Stemmer
 
+from recall.analysis.han import simplified
 from recall.analysis.languages import UNSPACED, stemming_language
 
 # Stored with each note: a change to the analyzer or the stemmer re-reads the notes.
-VERSION = f"1/{Stemmer.version()}"
+VERSION = f"2/{Stemmer.version()}"
 LONGEST_TERM = 80
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _CACHED_WORDS = 200_000
+# A flag is two letters. Skin tones, from 1F3FB to 1F3FF, are left out.
+_EMOJI = (
+    "[\U0001f1e6-\U0001f1ff]{2}|[\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+)
+_THOUSANDS_COMMA = r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))"
+# Unicode decomposes none of these, but people type them without the stroke.
+_PLAIN_LETTERS = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ŧ": "t", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
 
 
 @cache
 def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
     """Unicode classes take milliseconds to compile, which a plain query need not pay."""
     letter = "[A-Za-z0-9]" if ascii_only else rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])"
-    word = rf"{letter}++(?:(?:[-.'’]|_++){letter}++)*+(?:(?:\+\+|#)(?!{letter}))?"
-    return re.compile(word if ascii_only else f"[{UNSPACED}]+|{word}")
+    word = rf"{letter}++(?:(?:[-.'’]|_++|{_THOUSANDS_COMMA}){letter}++)*+(?:(?:\+\+|#)(?!{letter}))?"
+    return re.compile(word if ascii_only else f"[{UNSPACED}]+|{word}|{_EMOJI}")
 
 
 def tokens(text: str) -> list[str]:
@@ -51,7 +61,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold().replace("’", "'")).lower()
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed)).translate(_PLAIN_LETTERS)
 
 
 def folded_words(text: str) -> list[str]:
@@ -85,7 +95,7 @@ def stems(word: str, language: str) -> list[str]:
 
 def pieces(token: str) -> list[str]:
     """The stretches between an identifier's punctuation."""
-    return [piece for piece in re.split(r"[-._+#]+|(?<=^[lLdD])['’]", token) if piece]
+    return [piece for piece in re.split(r"[-._+#,]+|(?<=^[lLdD])['’]", token) if piece]
 
 
 def parts(token: str) -> list[str]:
@@ -101,12 +111,22 @@ def whole_terms(token: str, language: str) -> list[str]:
     """The terms for a token taken as one piece. Identifiers with punctuation are not stemmed."""
     if not token.isalnum():
         token = re.sub("['’][sS]$", "", token)
+        token = token.replace(",", "")
         if re.search(r"[-._+#]", token):
-            return [re.sub(r"^v(?=\d)", "", fold(token)).replace("'", "")]
+            written = re.sub(r"^v(?=\d)", "", fold(token)).replace("'", "")
+            return [written, *_joined_terms(token, language)]
     return stems(token, language)
 
 
+def _joined_terms(token: str, language: str) -> list[str]:
+    """Wi-Fi is also written wifi, and 18.400 is also 18400."""
+    if re.fullmatch(r"[^\W\d_]+-[^\W_]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+", token):
+        return stems(re.sub("[-.]", "", token), language)[:1]
+    return []
+
+
 def character_pairs(run: str) -> list[str]:
+    run = simplified(run)
     return [run[start : start + 2] for start in range(len(run) - 1)] or [run]
 
 
@@ -128,7 +148,7 @@ def _unspaced_terms(run: str) -> list[str]:
 def token_terms(token: str, language: str) -> list[str]:
     """Every term that a token is indexed under."""
     if is_unspaced(token):
-        return _unspaced_terms(token)
+        return _unspaced_terms(simplified(token))
     terms = whole_terms(token, language) if len(token) <= LONGEST_TERM else []
     if finest := parts(token):
         # `load_config.py` also holds `load_config`, `pg-3.11.4` holds `3.11.4`, and `GitHub-hosted` holds `GitHub`.
@@ -164,8 +184,8 @@ def analyze(text: str, language: str) -> str:
 
 
 def phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """Matches the phrase in folded text, whatever spaces, punctuation or markup stand between its words."""
-    words = [fold(token) for token in tokens(phrase)]
+    """Matches the phrase in folded, simplified text, whatever spaces, punctuation or markup stand between its words."""
+    words = [simplified(fold(token)) for token in tokens(phrase)]
     if not words:
         return re.compile("(?!)")
     edge = "[a-z0-9\u00df-\u052f]"

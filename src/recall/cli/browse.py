@@ -47,4 +47,6 @@ def show(
         output.write(printable(document.text, keep="\n\t"))
         if document.superseded_by:
             output.say(f"This note is superseded by {document.superseded_by}.")
+        if document.amended_by:
+            output.say(f"This note is amended by {', '.join(document.amended_by)}.")
     output.say_all(document.notices)

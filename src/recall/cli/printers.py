@@ -14,6 +14,7 @@ from recall.records import Excerpt, Hit
 _WIDEST = 110
 _MOST_LINES = 8
 _INDENT = "    "
+_DATE_LABELS = {"mtime": "modified ", "git": "committed "}
 
 
 def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = False) -> None:
@@ -49,8 +50,10 @@ def short_path(path: str) -> str:
 
 def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
     date = f"{excerpt.date} {excerpt.time[:5]}" if with_time and excerpt.time else excerpt.date
+    if excerpt.date_end:
+        date = f"{excerpt.date} to {excerpt.date_end}"
     details = [
-        f"modified {date}" if excerpt.date_source == "mtime" else date,
+        _DATE_LABELS.get(excerpt.date_source, "") + date,
         excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
         excerpt.status[:40] if excerpt.status != "active" else "",
@@ -61,7 +64,8 @@ def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
 
 def _succession(excerpt: Excerpt) -> list[tuple[str, str]]:
     replaced_by = [("superseded by", excerpt.superseded_by)] if excerpt.superseded_by else []
-    return [*(("replaces", path) for path in excerpt.replaces), *replaced_by]
+    amended_by = [("amended by", path) for path in excerpt.amended_by]
+    return [*(("replaces", path) for path in excerpt.replaces), *replaced_by, *amended_by]
 
 
 def _explanation(excerpt: Excerpt, width: int = _WIDEST) -> list[str]:

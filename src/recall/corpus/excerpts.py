@@ -24,6 +24,7 @@ def note_fields(index: Index, supersession: Supersession, note_id: int, replaces
     return note._asdict() | {
         "status": supersession.status(note_id, note.status),
         "replaces": notes.paths_in_order(index, replaces),
+        "amended_by": notes.paths_in_order(index, supersession.amendments(note_id)),
         "superseded_by": notes.paths_in_order(index, [successor])[0] if successor else None,
     }
 
@@ -37,6 +38,7 @@ def excerpt_fields(
         "section": passage.section,
         "date": passage.date,
         "time": passage.time,
+        "date_end": passage.date_end,
         "date_source": passage.date_source,
         "snippet": snippet.text,
         "highlights": snippet.highlights,

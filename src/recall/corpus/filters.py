@@ -14,7 +14,7 @@ from recall.formats.markdown.properties import linked_name, normal_key
 from recall.plumbing.globs import glob_regex, is_glob
 from recall.plumbing.printable import well_formed
 from recall.records import Criteria, Filters, Values
-from recall.reporting import Notices
+from recall.reporting import Notices, counted
 from recall.store import selection
 from recall.store.index import Index
 
@@ -38,7 +38,11 @@ def read_filters(index: Index, config: Config, filters: Filters, notices: Notice
     until = _bound(filters.until, "--until", config)
     if since and until and since > until:
         notices.add("unknown_filter", f"--since {since} is after --until {until}, so no note can match.")
-    return Criteria(facets, paths, since, until)
+    criteria = Criteria(facets, paths, since, until)
+    if criteria.is_dated and (undated := selection.undated_left_out(index, criteria, index.totals())):
+        left_out = f"The date filter left out {counted(undated, 'note')} with no date of their own"
+        notices.add("undated", f"{left_out}, going by the last change. Search without it to see them.")
+    return criteria
 
 
 def read_selection(index: Index, config: Config, filters: Filters, notices: Notices) -> selection.Selection:

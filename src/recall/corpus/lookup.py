@@ -1,7 +1,10 @@
 """Finds exact wording: the keyword index narrows the passages down, and their text decides."""
 
+import re
 from collections.abc import Iterator
 
+from recall.analysis.han import simplified
+from recall.analysis.visible import visible
 from recall.analysis.words import (
     LONGEST_TERM,
     character_pairs,
@@ -29,7 +32,12 @@ def candidates(index: Index, wording: str, selection: Selection, most: int = -1)
 
 def with_phrase(index: Index, phrase: str, selection: Selection) -> list[Row]:
     pattern = phrase_pattern(phrase)
-    return [row for row in candidates(index, phrase, selection) if pattern.search(fold(row[3]))]
+    return [row for row in candidates(index, phrase, selection) if _holds(pattern, row[3])]
+
+
+def _holds(pattern: re.Pattern[str], text: str) -> bool:
+    """As it is written, or as a reader sees it."""
+    return any(pattern.search(simplified(fold(reading))) for reading in {text, visible(text)})
 
 
 def _terms(wording: str, language: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from recall.analysis.words import fold
+from recall.records import SUCCESSIONS
 from recall.store import graph, notes
 from recall.store.graph import Usage
 from recall.store.index import Index
@@ -69,5 +70,21 @@ def resolve_usages(index: Index, usages: list[Usage]) -> dict[Usage, int]:
     meant = {}
     for usage in usages:
         if usage.key in namesakes:
-            meant[usage] = namesakes[usage.key].nearest(usage.name, usage.note_id, paths[usage.note_id])
-    return {usage: note for usage, note in meant.items() if note}
+            path = paths[usage.note_id]
+            note = namesakes[usage.key].nearest(_as_path(usage), usage.note_id, path)
+            if note and (not usage.name.startswith("#") or _is_one_series(path, paths[note])):
+                meant[usage] = note
+    return meant
+
+
+def _as_path(usage: Usage) -> str:
+    if usage.how.startswith("link:"):
+        return f"{usage.how.removeprefix('link:')}/{os.path.basename(usage.name)}"
+    # The slashes of any other name are part of its key, as in a Logseq page called A/B.
+    return usage.name if usage.how in SUCCESSIONS else os.path.basename(usage.name)
+
+
+def _is_one_series(first: str, second: str) -> bool:
+    """Every project has a record 7. A number reaches only up or down the folders, as into an archive."""
+    outer, inner = sorted((os.path.dirname(first) + os.sep, os.path.dirname(second) + os.sep), key=len)
+    return inner.startswith(outer)

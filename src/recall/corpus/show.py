@@ -4,6 +4,7 @@ import re
 
 from recall.config import Config
 from recall.corpus.excerpts import note_fields
+from recall.corpus.namesakes import resolve_usages
 from recall.corpus.references import find_note
 from recall.corpus.supersession import read_supersession
 from recall.errors import NotFoundError, RecallError, UnusableFileError, UsageError
@@ -27,7 +28,8 @@ def show(index: Index, config: Config, reference: str, notices: Notices) -> Docu
     outline = format_of(fields["path"]).outline(text)
     first, last = _lines_asked_for(place, lines, outline) if place else (1, len(lines))
     if place and (passage := notes.passage_at(index, note_id, int(place["first"]))):
-        fields |= {"date": passage.date, "date_source": passage.date_source}  # a log's entry has its own date
+        # A log's entry has its own date.
+        fields |= {"date": passage.date, "date_end": passage.date_end, "date_source": passage.date_source}
     return Document(
         **fields,
         line=first,
@@ -94,5 +96,6 @@ def _section(lines: list[str], outline: Outline, line: int) -> tuple[int, int]:
 
 def _backlinks(index: Index, note_id: int) -> list[str]:
     keys = [name.key for name in graph.names_of(index, [note_id])]
-    linking = {usage.note_id for usage in graph.mentions_with(index, keys) if usage.how != "name"}
+    links = [usage for usage in graph.mentions_with(index, keys) if usage.how != "name"]
+    linking = {usage.note_id for usage, meant in resolve_usages(index, links).items() if meant == note_id}
     return sorted(notes.paths_in_order(index, linking - {note_id}))

@@ -7,14 +7,20 @@ from recall.corpus.namesakes import resolve_usages
 from recall.store import graph, notes
 from recall.store.index import Index
 
+Edge = tuple[int, int]  # the old note, and the new
 Age = tuple[int, str]  # a note's moment, and its path to settle ties
 
 
 class Supersession:
-    """`edges` are (old, new). `retired` are the notes whose own status says that they no longer hold."""
+    """`retired` are the notes whose own status says that they no longer hold."""
 
-    def __init__(self, edges: Iterable[tuple[int, int]], ages: Mapping[int, Age], retired: Iterable[int]) -> None:
+    def __init__(
+        self, edges: Iterable[Edge], ages: Mapping[int, Age], retired: Iterable[int], amendments: Iterable[Edge] = ()
+    ) -> None:
         self._age = ages.__getitem__
+        self._amended_by: dict[int, list[int]] = defaultdict(list)
+        for old, new in amendments:
+            self._amended_by[old].append(new)
         self._replaces: dict[int, list[int]] = defaultdict(list)
         for old, new in sorted(set(edges), key=lambda edge: ages[edge[0]]):
             self._replaces[new].append(old)
@@ -60,6 +66,9 @@ class Supersession:
     def successor(self, note: int) -> int | None:
         return max(self.successors(note), key=self._age, default=None)
 
+    def amendments(self, note: int) -> list[int]:
+        return sorted(self._amended_by.get(note, ()), key=self._age)
+
     def predecessors(self, note: int) -> list[int]:
         return list(self._replaces.get(note, ()))
 
@@ -79,8 +88,13 @@ class Supersession:
 
 
 def read_supersession(index: Index) -> Supersession:
-    edges = []
+    replaced: set[Edge] = set()
+    amended: set[Edge] = set()
     for usage, named in resolve_usages(index, graph.successions(index)).items():
-        edges.append((named, usage.note_id) if usage.how == "supersedes" else (usage.note_id, named))
-    ages = notes.ages(index, {note for edge in edges for note in edge})
-    return Supersession(edges, ages, graph.retired_notes(index))
+        edge = (usage.note_id, named) if usage.how.endswith("_by") else (named, usage.note_id)
+        (amended if usage.how.startswith("amend") else replaced).add(edge)
+    ages = notes.ages(index, {note for edge in replaced | amended for note in edge})
+    retired = set(graph.retired_notes(index))
+    # Where one note says "supersedes" and the other "in part", the rest of the old one still holds.
+    amended = {(old, new) for old, new in amended if old not in retired or (old, new) not in replaced}
+    return Supersession(replaced - amended, ages, retired, amended)

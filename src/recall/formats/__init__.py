@@ -18,6 +18,7 @@ class NoteFile(NamedTuple):
     source: Source
     text: str
     mtime: float
+    committed: str | None = None  # when git last recorded this content, in ISO form
 
 
 class Heading(NamedTuple):

@@ -56,7 +56,7 @@ class _Drawing:
         for usage in usages:
             if usage.how.startswith("relation:"):
                 self._relation(usage, known)
-            elif usage.how == "link" and usage.note_id in known.pages and len(self.nodes) < _MOST_NODES:
+            elif usage.how.startswith("link") and usage.note_id in known.pages and len(self.nodes) < _MOST_NODES:
                 self.edges[centre, self._entity(entities.resolve(self.index, usage.name)), entities.LINKS_TO] = 1
         return [neighbour for neighbour, _ in neighbours]
 

@@ -13,6 +13,7 @@ from recall.ingest.reading import read
 from recall.records import FileWarning, IngestReport
 from recall.reporting import Notices, Progress
 from recall.sources.discover import Listing
+from recall.sources.git import last_commits
 from recall.store import documents
 from recall.store.documents import FileState, Problem
 from recall.store.index import Index
@@ -79,7 +80,8 @@ def _all_changes(
     unlisted.problems |= {path: Problem(UNSETTLED, message) for path, message in listing.problems.items()}
     if unlisted.dropped or unlisted.problems:
         yield unlisted
-    with mapped(partial(read, config=config), jobs) as outcomes:
+    commits = last_commits(job.path for job in jobs)
+    with mapped(partial(read, config=config, commits=commits), jobs) as outcomes:
         for batch in in_batches(zip(jobs, outcomes, strict=True)):
             yield changes_from(batch, known)
             advance(len(batch))

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from recall.config import Config
@@ -11,6 +12,7 @@ from recall.ingest.plan import UNSETTLED, Job, stamp_text
 from recall.ingest.prepare import prepare
 from recall.sources.discover import stamp_of
 from recall.sources.files import content_digest, read_bytes, to_text
+from recall.sources.git import Commit, commit_date
 from recall.store.documents import Entry, FileState
 
 
@@ -19,7 +21,7 @@ class Reading(NamedTuple):
     entry: Entry | None
 
 
-def read(job: Job, config: Config) -> Reading | OSError | UnusableFileError:
+def read(job: Job, config: Config, commits: Mapping[str, Commit]) -> Reading | OSError | UnusableFileError:
     try:
         data, status = read_bytes(job.path)
         is_settled = stamp_of(status) == job.stamp and not _could_change_unseen(status)
@@ -28,7 +30,8 @@ def read(job: Job, config: Config) -> Reading | OSError | UnusableFileError:
         )
         if state.digest == job.known_digest:
             return Reading(state, None)
-        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime)
+        committed = commit_date(commits.get(job.path), data)
+        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime, committed)
         parsed = format_of(job.path).parse_note(file, config.date_order)
         return Reading(state, prepare(parsed, state, config.language))
     except (OSError, UnusableFileError) as error:

@@ -10,7 +10,7 @@ from recall.reporting import Notices, Progress
 from recall.sources.discover import Listing
 from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index
 
-READER_VERSION = 1  # raise it when the same file would be parsed or cut differently
+READER_VERSION = 2  # raise it when the same file would be parsed or cut differently
 
 
 def recipe(config: Config) -> str:

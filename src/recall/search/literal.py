@@ -22,13 +22,14 @@ from recall.search.ranking.succession import find_stand_ins
 from recall.search.routes.candidates import ENTITY, FULLTEXT, VECTOR
 from recall.sources.discover import Listing
 from recall.sources.files import content_digest, read_bytes, to_text
+from recall.sources.git import commit_date, last_commits
 from recall.store import documents, notes
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
 from recall.store.selection import EVERY_PASSAGE, Selection, select
 from recall.store.usage import UsageStore
 
-_SUCCESSION_WORDS = "(?i)supersed"
+_SUCCESSION_WORDS = "(?i)super[sc]ed|amend|replace|obsolet|deprecat|reemplaz|sustitu|取代|替代|置き換え"
 
 
 def search_literally(
@@ -58,12 +59,14 @@ def _scan(index: Index, config: Config, pattern: re.Pattern[str], reads_all: boo
     matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
     if matching and not reads_all:
         reads_all = any(re.search(_SUCCESSION_WORDS, file.text) for file, _ in files)
+    commits = last_commits(matching)
     entries = []
-    for file, digest in files:
+    for file, data in files:
         if reads_all or file.path in matching:
+            file = file._replace(committed=commit_date(commits.get(file.path), data))
             with suppress(Exception):  # ingest reports a bad file; here it must not stop the rest
                 parsed = format_of(file.path).parse_note(file, config.date_order)
-                entries.append(documents.unanalyzed(parsed, file.source.path, digest))
+                entries.append(documents.unanalyzed(parsed, file.source.path, content_digest(data)))
     with index.writing():
         documents.add(index, entries)
     return {note: text for path, text in matching.items() if (note := notes.by_path(index, path))}
@@ -74,7 +77,7 @@ def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, 
         for path in paths:
             with suppress(Exception):
                 data, status = read_bytes(path)
-                yield NoteFile(path, source, to_text(data, redact), status.st_mtime), content_digest(data)
+                yield NoteFile(path, source, to_text(data, redact), status.st_mtime), data
 
 
 def _hits(

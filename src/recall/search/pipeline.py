@@ -16,7 +16,7 @@ from recall.search.citing import cite
 from recall.search.explain import explanation
 from recall.search.options import Options
 from recall.search.query.plan import Plan, plan_query
-from recall.search.ranking import evidence, fusion, rerank, succession, weighing
+from recall.search.ranking import copies, evidence, fusion, rerank, succession, weighing
 from recall.search.ranking.rounds import next_results, rounds
 from recall.search.routes.candidates import FULLTEXT
 from recall.search.routes.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
@@ -75,6 +75,7 @@ def ranked_hits(
     """Every hit in order, worked out only as far as the caller reads. The order does not depend on `options.top`."""
     weighed: set[int] = set()
     cited: set[int] = set()
+    covered: dict[str, float] = {}
     ceiling = 1.0
     for depth, size in rounds():
         reach = reach_past_hidden(index, standing, depth, options.dedupe)
@@ -92,18 +93,21 @@ def ranked_hits(
         fused = fusion.fuse(visible.rankings, weights, reach, found.unembedded, tuning)
         fused = fusion.dim(fused, standing.faded, tuning)
 
-        results = next_results(fused, weighed, size + len(stand_ins))
+        results = next_results(fused, weighed, size + len(stand_ins), found.named_outright)
         results = evidence.with_offers(results, found.keywords, options.dedupe, tuning)
         results, by_passage = evidence.gather(index, results, plan, meaning, options.dedupe, tuning)
         results = weighing.temper(results, by_passage, tuning)
         results = weighing.level_repeats(results, by_passage, standing.faded)
         logits = judge(rerank.passages_to_read(results, by_passage, tuning)) if options.rerank and not weighed else {}
         results = rerank.rerank(results, logits, tuning)
+        results = weighing.named_first(results, found.named_outright, tuning)
+        is_last_round = len(results) < size
+        weighed.update(result.key for result in results)
+        results = copies.below_originals(index, results, by_passage, covered, tuning)
         results = weighing.with_scores(results, standing.faded, ceiling, tuning)
         results = succession.replace_superseded(results, stand_ins, tuning)
 
         for result in results:
-            weighed.add(result.key)
             ceiling = result.score
             shown = show(index, result, by_passage, logits, plan, found.spellings, tuning)
             identity = result.note_id if options.dedupe else shown.stored.id
@@ -111,5 +115,5 @@ def ranked_hits(
                 cited.add(identity)
                 explained = explanation(shown, plan.terms, signals, weights) if options.explain else None
                 yield cite(index, standing, shown, options, explained)
-        if len(results) < size:
+        if is_last_round:
             return

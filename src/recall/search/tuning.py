@@ -49,6 +49,8 @@ class Tuning(NamedTuple):
     odds: Odds = Odds()
     rank_k: float = 1.5
     dimmed_value: float = 0.85
+    named_lead: float = 1.01  # of a note that the query names outright, over the best of the rest
+    copy_value: float = 0.99  # of a conflict copy, at most, against its original
     confidence_floor: float = 0.02  # keeps the order among results of no confidence
     close_enough: float = 0.6  # for a note that only vectors found to count as having matched
 
@@ -66,6 +68,7 @@ class Tuning(NamedTuple):
     unspaced_coverage_share: float = 0.4
     unspaced_rise: float = 0.03
     all_words_confidence: float = 0.7
+    empty_confidence: float = 0.25  # at most, for a passage that says nothing, unless the query only names it
     time_only_coverage: float = 0.9
     dimmed_score: float = 0.9
     score_lookahead: int = 3

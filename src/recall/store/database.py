@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -36,13 +36,19 @@ class Database:
 
     @classmethod
     def open(cls, path: Path, form: Format, may_write: bool, patience_ms: int = 30_000) -> Self:
-        """Open the file; with `may_write`, create or migrate it as needed."""
+        """With `may_write`, create or migrate the file as needed. Without, an older format is migrated in memory."""
         with explained(path):
             if may_write and not exists(path):
                 _create(path, form)
             database = cls(_connect(path, form, patience_ms), path)
         try:
-            database._bring_up_to_date(form, may_write)
+            version = database.value("PRAGMA user_version")
+            _refuse_newer(path, version, form)
+            if version < form.version:
+                if not may_write:
+                    with closing(database):
+                        database = cls.in_memory(form, copy_of=database)
+                database._migrate(form)
         except BaseException:
             database.close()
             raise
@@ -59,17 +65,12 @@ class Database:
             database.run(form.schema)
         return database
 
-    def _bring_up_to_date(self, form: Format, may_write: bool) -> None:
-        version = self.value("PRAGMA user_version")
-        _refuse_newer(self.path, version, form)
-        if version < form.version:
-            if not may_write:
-                raise StoreError(f"{self.path} is from an older recall. Run `recall ingest` once to upgrade it.")
-            with self.writing():
-                for step in range(self.value("PRAGMA user_version"), form.version):
-                    if step not in form.migrations:
-                        raise DamagedIndexError(f"{self.path} has a format version that never existed")
-                    self.run(f"{form.migrations[step]}; PRAGMA user_version = {step + 1}")
+    def _migrate(self, form: Format) -> None:
+        with self.writing():
+            for step in range(self.value("PRAGMA user_version"), form.version):
+                if step not in form.migrations:
+                    raise DamagedIndexError(f"{self.path or 'The index'} has a format version that never existed")
+                self.run(f"{form.migrations[step]}; PRAGMA user_version = {step + 1}")
 
     def close(self) -> None:
         with suppress(apsw.Error):

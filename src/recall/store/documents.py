@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from recall.analysis.words import name_key
-from recall.records import ParsedNote, Passage
+from recall.records import SUCCESSIONS, ParsedNote, Passage
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
 
@@ -136,6 +136,7 @@ def _add_note_rows(rows: Rows, note_id: int, entry: Entry) -> None:
             "passages": len(passages),
             "first_moment": min(moments),
             "moment": max(moments),
+            "last_moment": max(filter(None, (_last_moment(each.passage) for each in passages)), default=None),
             "status": note.status,
             "kind": note.kind,
         }
@@ -161,6 +162,7 @@ def _add_passage_rows(
                 "note_id": note_id,
                 "text_id": text_ids[each.text_digest],
                 "moment": moment(each.passage.date, each.passage.time),
+                "last_moment": _last_moment(each.passage),
                 "length": each.length,
                 "note_length": note_length,
             }
@@ -169,9 +171,13 @@ def _add_passage_rows(
         rows["contents"].append({"id": passage_id, **each.passage._asdict(), **terms})
 
 
+def _last_moment(passage: Passage) -> int | None:
+    return moment(passage.date_end, "23:59:59") if passage.date_end else None
+
+
 def mention_key(name: str, how: str) -> str:
     """A succession may name its note by a path, whose last part is what the note answers to."""
-    return name_key(name.rpartition("/")[2] if how in ("supersedes", "superseded_by") else name)
+    return name_key(name.rpartition("/")[2] if how in SUCCESSIONS else name)
 
 
 def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from recall.records import SUCCESSIONS
 from recall.store.database import AMONG, Row, id_list
 from recall.store.index import Index
 
-_SUCCESSION = "how IN ('supersedes', 'superseded_by')"
+_SUCCESSION = f"how IN {SUCCESSIONS}"
 
 
 class Usage(NamedTuple):
@@ -24,7 +25,7 @@ def names_with(index: Index, keys: Iterable[str]) -> list[Usage]:
 
 
 def names_of(index: Index, note_ids: Iterable[int]) -> list[Usage]:
-    return _usages(index, f"names WHERE note_id {AMONG}", note_ids)
+    return _usages(index, f"names WHERE note_id {AMONG} AND how != 'number'", note_ids)
 
 
 def mentions_with(index: Index, keys: Iterable[str]) -> list[Usage]:

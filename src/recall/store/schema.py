@@ -1,8 +1,8 @@
-"""The layout of the index. To change it, raise the version and add a migration."""
+"""The layout of the index. A new one goes through every migration, so old and new cannot differ."""
 
 from recall.store.database import Format
 
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- Paths are blobs because a file name need not be UTF-8. A moment is a date and time as the number YYYYMMDDhhmmss.
@@ -58,4 +58,28 @@ CREATE TABLE signs (id INTEGER PRIMARY KEY, bits BLOB NOT NULL);
 CREATE TABLE released (id INTEGER PRIMARY KEY)
 """
 
-INDEX_FORMAT = Format(application_id=int.from_bytes(b"rcli", "big"), version=1, schema=_SCHEMA, migrations={})
+_TO_FORMAT_2 = """
+-- The end of a week, a month or a quarter; NULL for what dates from one day.
+ALTER TABLE notes ADD COLUMN last_moment INTEGER;
+ALTER TABLE passages ADD COLUMN last_moment INTEGER;
+ALTER TABLE contents ADD COLUMN date_end TEXT;
+
+DROP INDEX successions;
+CREATE INDEX successions ON mentions (how) WHERE how IN ('supersedes', 'superseded_by', 'amends', 'amended_by');
+
+-- Of the vector and its signs, by which `doctor` notices flipped bytes; NULL for those of format 1.
+ALTER TABLE vectors ADD COLUMN checksum INTEGER;
+
+-- Beside a multilingual model's vectors, the English passages may have the English model's.
+CREATE TABLE english_pending (id INTEGER PRIMARY KEY, moment INTEGER NOT NULL);
+CREATE INDEX english_pending_by_moment ON english_pending (moment);
+CREATE TABLE english_vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL, checksum INTEGER);
+CREATE TABLE english_signs (id INTEGER PRIMARY KEY, bits BLOB NOT NULL)
+"""
+
+INDEX_FORMAT = Format(
+    application_id=int.from_bytes(b"rcli", "big"),
+    version=2,
+    schema=f"{_FORMAT_1}; {_TO_FORMAT_2}",
+    migrations={1: _TO_FORMAT_2},
+)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any, NamedTuple
 
-from recall.records import Criteria
+from recall.records import UNDATED, Criteria
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, Totals, moment
 
@@ -48,14 +48,29 @@ def select(index: Index, criteria: Criteria, totals: Totals, without_notes: Iter
     first = moment(criteria.since) if criteria.since else 0
     last = moment(criteria.until or "9999-12-31", "23:59:59")
     if criteria.is_dated:
-        conditions.append(f"moment >= {first} AND first_moment <= {last}")
+        conditions.append(_note_overlaps(first, last))
     if not conditions:
         return everything(totals)
     table = _temporary_table(index)
     index.run(f"INSERT INTO {table} SELECT id, passages FROM notes WHERE {' AND '.join(conditions)}", parameters)
     notes, passages = index.run(f"SELECT count(*), coalesce(sum(passages), 0) FROM {table}")[0]
-    dated = f" AND p.moment BETWEEN {first} AND {last}" if criteria.is_dated else ""
+    dated = f" AND {_passage_overlaps(first, last)}" if criteria.is_dated else ""
     return Selection(f"p.note_id IN {_ids(table)}{dated}", notes, passages)
+
+
+def _note_overlaps(first: int, last: int) -> str:
+    return f"(first_moment <= {last} AND (moment >= {first} OR last_moment >= {first}))"
+
+
+def _passage_overlaps(first: int, last: int) -> str:
+    return f"(p.moment <= {last} AND (p.moment >= {first} OR p.last_moment >= {first}))"
+
+
+def undated_left_out(index: Index, criteria: Criteria, totals: Totals) -> int:
+    """How many notes with no date of their own fail the date filter and nothing else."""
+    undated = criteria._replace(facets=[*criteria.facets, [UNDATED]])
+    at_any_time = undated._replace(since=None, until=None)
+    return select(index, at_any_time, totals).notes - select(index, undated, totals).notes
 
 
 def only_passages(index: Index, selection: Selection, passage_ids: list[int]) -> Selection:
@@ -66,8 +81,8 @@ def only_passages(index: Index, selection: Selection, passage_ids: list[int]) ->
 
 def within(index: Index, selection: Selection, ranges: list[tuple[int, int]]) -> Selection:
     """The selected passages whose moment lies in one of the ranges."""
-    overlaps = " OR ".join(f"(moment >= {first} AND first_moment <= {last})" for first, last in ranges)
-    inside = " OR ".join(f"p.moment BETWEEN {first} AND {last}" for first, last in ranges)
+    overlaps = " OR ".join(_note_overlaps(first, last) for first, last in ranges)
+    inside = " OR ".join(_passage_overlaps(first, last) for first, last in ranges)
     passages = min(selection.passages, int(index.value(f"SELECT total(passages) FROM notes WHERE {overlaps}")))
     condition = f"p.note_id IN (SELECT id FROM notes WHERE {overlaps}) AND ({inside}) AND {selection.test}"
     return selection._replace(condition=condition, passages=passages)

@@ -73,7 +73,7 @@ def save(
             # The note may have been edited, and the id reused, while the model was at work.
             still_wanted = "DELETE FROM pending WHERE id = (SELECT id FROM texts WHERE digest = ?) RETURNING id"
             for text_id in index.column(still_wanted, (text.digest,)):
-                index.run("INSERT INTO vectors VALUES (?, ?)", (text_id, vector))
+                index.run("INSERT INTO vectors (id, vector) VALUES (?, ?)", (text_id, vector))
                 index.run("INSERT INTO signs VALUES (?, ?)", (text_id, bits))
 
 

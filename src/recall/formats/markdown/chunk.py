@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from recall.analysis.markup import is_only_headings
 from recall.formats import Heading
 from recall.formats.markdown.structure import Structure
 from recall.records import Span
@@ -45,11 +46,23 @@ def sections(lines: list[str], headings: list[Heading]) -> Iterator[Section]:
     yield Section(path, start, len(lines))
 
 
-def chunk(lines: list[str], structure: Structure) -> Iterator[Chunk]:
+def _entries(section: Section, lines: list[str], breaks: list[int]) -> Iterator[Section]:
+    """A heading goes with the first entry below it."""
+    start = section.start
+    for line in breaks[bisect_right(breaks, start) : bisect_left(breaks, section.end)]:
+        if start > section.start or not is_only_headings("\n".join(lines[start:line])):
+            yield section._replace(start=start, end=line)
+            start = line
+    yield section._replace(start=start)
+
+
+def chunk(lines: list[str], structure: Structure, breaks: list[int]) -> Iterator[Chunk]:
+    """No passage reaches across a heading or one of the lines in `breaks`."""
     text = "\n".join(lines)
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     cuts = sorted((offsets[line], depth) for line, depth in structure.block_starts.items())
-    for section in sections(lines, structure.headings):
+    whole_sections = sections(lines, structure.headings)
+    for section in (entry for whole in whole_sections for entry in _entries(whole, lines, breaks)):
         start, end = offsets[section.start], min(offsets[section.end], len(text))
         for first, last in _pack(text, list(_pieces(text, start, end, cuts))):
             passage = text[first:last].rstrip()

@@ -1,4 +1,4 @@
-"""The names that a note uses: links, tags, declared entities, relations and proper names."""
+"""The names that a note uses: links, tags, declared entities and relations."""
 
 import os
 import re
@@ -6,32 +6,18 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from recall.analysis.dates import MONTHS, WEEKDAYS
-from recall.analysis.languages import STOP_WORDS
 from recall.analysis.markup import MARKDOWN_LINK, WIKILINK, link_target
+from recall.analysis.visible import without_tags
 from recall.analysis.words import fold
 from recall.formats import EXTENSIONS
+from recall.formats.markdown.names import proper_names
 from recall.formats.markdown.properties import ENTITY_KEYS, Properties, linked_name, scalars
 from recall.records import Mention
 
 _ATTACHMENT = r"(?i)\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|mov|webm|base|canvas|excalidraw|zip)$"
 _LONGEST_NAME = 120
-_WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
-_CAPITALISED = rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}"
-_HONORIFIC = r"(?<![一-鿿])([一-鿿]{2,3}|[ァ-ヺー]{2,12})(?:さん|氏|くん|先生|女士|老师)"
-_GREETINGS = "hey hi hello dear thanks thank yes yeah yep oh ok okay wow sorry congrats hola gracias mr mrs ms dr"
-_NOT_NAMES = {
-    *STOP_WORDS["english"],
-    *MONTHS,
-    *WEEKDAYS,
-    *_GREETINGS.split(),
-    "todo",
-    "done",
-    "mon",
-    "tue",
-    "thu",
-    "fri",
-}
+_PICTURES = "\u2600-\u27bf\u2b05-\u2b55\U0001f1e6-\U0001faff\u200d\ufe0f"
+_NO_TAG = r"[\d/_-]*|(?=.*\d)(?:[0-9a-fA-F]{6}|[0-9a-fA-F]{8})|[fF]{3,6}|\d[0-9a-fA-F]\d"
 
 
 def page_name(file_stem: str) -> str:
@@ -44,56 +30,55 @@ def without_extension(name: str) -> str:
 
 
 def inline_tags(text: str) -> list[str]:
-    """`#tag` and `#[[long tag]]`. Issue numbers and colours are no tags."""
-    if "#" not in text:
+    """`#tag` and `#[[long tag]]`. Issue numbers, colours and the fragments of links are no tags."""
+    if not re.search(r"#[^\s#]", text):
         return []
-    found = re.findall(rf"#(?<![^\s(（。、，]#)(?:{WIKILINK}|([^\W_][\w/-]{{0,80}}))", text)
+    text = re.sub(r"\]\(#", "](", without_tags(text))
+    found = re.findall(rf"#(?<![^\s(（。、，*]#)(?:{WIKILINK}|([\w{_PICTURES}][\w/{_PICTURES}-]{{0,80}}))", text)
     tags = (linked or plain.rstrip("/-") for linked, plain in found)
-    return [tag for tag in tags if not re.fullmatch(r"[\d/-]+|(?=.*\d)[0-9a-fA-F]{3,8}|[fF]{3,6}", tag)]
+    return [tag for tag in tags if not re.fullmatch(_NO_TAG, tag)]
 
 
-def links(text: str) -> Iterator[str]:
+def link_definitions(text: str) -> dict[str, str]:
+    """The address of each `[label]: address`, by its folded label. A footnote is none."""
+    found = re.findall(r"(?m)^ {0,3}\[([^\[\]^\n][^\[\]\n]{0,300})\]:[ \t]*(<[^<>\n]*>|\S+)", text)
+    return {fold(label): address for label, address in reversed(found)}
+
+
+def links(text: str) -> Iterator[Mention]:
     """The pages that wikilinks and relative markdown links lead to."""
     if "[" not in text:
         return
-    targets = [re.sub(r"^(?:\.{0,2}/)+", "", link_target(inner)) for inner in re.findall(WIKILINK, text)]
-    for _, address in re.findall(MARKDOWN_LINK, text):
-        path = unquote(address.strip("<>").partition("#")[0])
-        if path.lower().endswith(EXTENSIONS) and "://" not in path:
-            targets.append(page_name(os.path.basename(path)))
-    yield from (without_extension(target) for target in targets if target and not re.search(_ATTACHMENT, target))
+    for inner in re.findall(WIKILINK, text):
+        target = re.sub(r"^(?:\.{0,2}/)+", "", link_target(inner))
+        if target and not re.search(_ATTACHMENT, target):
+            yield Mention(without_extension(target), "link")
+    for address in _addresses(text):
+        folder, name = os.path.split(unquote(re.split("[#?]", address.strip("<>"))[0]).rstrip("/"))
+        is_outside = re.match(r"<?(?:[A-Za-z][\w+.-]*:|//|www\.|@)", address)
+        is_other_file = re.search(r"\.[A-Za-z]\w{0,9}$", name) and not name.lower().endswith(EXTENSIONS)
+        if name.strip(".") and not is_outside and not is_other_file:
+            yield Mention(page_name(without_extension(name)), f"link:{folder or '.'}")
 
 
-def proper_names(text: str) -> Iterator[str]:
-    """Capitalised words inside a sentence. Any word may open one, so there a capital says nothing."""
-    in_sentence = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
-    for match in re.finditer(_CAPITALISED, text):
-        start, end = match.span()
-        opens = not in_sentence.search(text, max(start - 4, 0), start)
-        is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
-        if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
-            continue
-        words = match[0].split(" ")
-        kept = [position for position, word in enumerate(words) if fold(word) not in _NOT_NAMES]
-        is_speaker = text.startswith((":**", "**:"), end)
-        if kept and (kept[0] or not opens or is_speaker):
-            yield " ".join(words[kept[0] : kept[-1] + 1])
-    if not text.isascii():
-        yield from re.findall(_HONORIFIC, text)
+def _addresses(text: str) -> list[str]:
+    addresses = [address for _, address in re.findall(MARKDOWN_LINK, text)]
+    if "]:" in text:
+        used = {fold(label) for label in re.findall(r"\[([^\[\]\n]{1,300})\](?![:(])", text)}
+        addresses += [address for label, address in link_definitions(text).items() if label in used]
+    return addresses
 
 
 def mentions(text: str, properties: Properties, tags: list[str]) -> set[Mention]:
     """`text` is the body without its code."""
     found = {Mention(name, "name") for name in proper_names(text)}
-    found |= {Mention(name, "link") for name in links(text)}
-    found |= {Mention(tag, "tag") for tag in tags}
+    found.update(links(text))
+    found.update(Mention(tag, "tag") for tag in tags)
     if properties.values:
-        found |= {Mention(name, "link") for value in scalars(properties.values) for name in links(value)}
-        found |= {Mention(name, "declared") for name in _entities(properties)}
-        for key in ("supersedes", "superseded_by"):
-            found |= {Mention(without_extension(name), key) for name in _successions(properties, key)}
-        found |= set(_relations(properties.values.get("relations")))
-    return {mention for mention in found if 0 < len(mention.name) <= _LONGEST_NAME or mention.how[:5] == "super"}
+        found.update(link for value in scalars(properties.written) for link in links(value))
+        found.update(Mention(name, "declared") for name in _entities(properties))
+        found.update(_relations(properties.values.get("relations")))
+    return {mention for mention in found if 0 < len(mention.name) <= _LONGEST_NAME}
 
 
 def _entities(properties: Properties) -> Iterator[str]:
@@ -104,14 +89,6 @@ def _entities(properties: Properties) -> Iterator[str]:
             yield from (linked_name(text) for item in named for text in scalars(item) if not text.startswith("{{"))
         else:
             yield from properties.items(key)
-
-
-def _successions(properties: Properties, key: str) -> Iterator[str]:
-    """A comma may part two names or belong to one, so both readings are offered. A dangling one does no harm."""
-    in_status = properties.status()[1] if key == "superseded_by" else None
-    for name in {*properties.all(key), *properties.items(key), *filter(None, [in_status])}:
-        link = re.fullmatch(MARKDOWN_LINK, name)
-        yield unquote(link[2].strip("<>")) if link else name
 
 
 def _relations(value: Any) -> Iterator[Mention]:
@@ -128,7 +105,7 @@ def _relations(value: Any) -> Iterator[Mention]:
         targets = fields.all("target", "to", "object")
         label = fields.first("type", "relation", "predicate", "rel") or "related to"
         pairs = [(label, target) for target in targets] or [
-            (key, name) for key in fields.values for name in fields.all(key)
+            (key, name) for key in fields.values if "." not in key for name in fields.all(key)
         ]
         subject = fields.first("subject", "from", "source") if targets else None
         if subject:

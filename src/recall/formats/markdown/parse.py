@@ -1,23 +1,28 @@
 """Puts a note together from its path and its text."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterator
 
 from recall.analysis.kinds import kind_key, kind_of_folder
-from recall.analysis.markup import is_machine_line, unlink, without_blobs
+from recall.analysis.markup import unlink
+from recall.analysis.visible import visible
 from recall.analysis.words import fold
 from recall.config import Source
-from recall.formats import Heading, NoteFile, Outline
+from recall.formats import NoteFile, Outline
 from recall.formats.markdown import links
-from recall.formats.markdown.chunk import BUDGET, chunk, cut_text
-from recall.formats.markdown.dating import Dated, Dating
+from recall.formats.markdown.body import Body, read_body
+from recall.formats.markdown.chunk import chunk, cut_text
+from recall.formats.markdown.dating import Dated
 from recall.formats.markdown.frontmatter import Frontmatter, read_frontmatter
+from recall.formats.markdown.labels import inline_fields
+from recall.formats.markdown.people import listed_people
 from recall.formats.markdown.properties import ALIAS_KEYS, Properties, linked_name, normal_key, scalars
-from recall.formats.markdown.structure import Structure, read_structure
+from recall.formats.markdown.status import own_numbers, read_status
+from recall.formats.markdown.structure import read_structure
+from recall.formats.markdown.timeline import NOT_ITS_OWN, Timeline, read_timeline
 from recall.plumbing.printable import printable
-from recall.records import Note, ParsedNote, Passage
+from recall.records import UNDATED, Mention, Note, ParsedNote, Passage
 
 _LONGEST_TITLE = 300
 _LONGEST_FACET = 300
@@ -30,93 +35,83 @@ def outline(text: str) -> Outline:
 
 
 def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
-    path, source, text, mtime = file
-    *folders, name = printable(unicodedata.normalize("NFC", path[len(source.root) :].lstrip(os.sep))).split(os.sep)
+    inside = file.path[len(file.source.root) :].lstrip(os.sep)
+    *folders, name = printable(unicodedata.normalize("NFC", inside)).split(os.sep)
     stem = links.without_extension(name)
     page = printable(links.page_name(stem))
-    frontmatter = read_frontmatter(text)
+    frontmatter = read_frontmatter(file.text)
     properties = Properties(frontmatter.values)
-    lines = _body_lines(text, frontmatter.body_start)
-    structure = read_structure("\n".join(lines), with_blocks=len(text.encode()) > BUDGET)
-    opening = _opening_heading(lines, structure)
+    body = read_body(file.text, frontmatter.body_start)
     stated_title = " ".join(unlink(properties.first("title") or "").split())[:_LONGEST_TITLE]
-    title = stated_title or (opening.text if opening else page)
+    title = stated_title or (body.opening.text if body.opening else page)
+    timeline = read_timeline(file, folders, stem, title, properties, body, date_order)
+    status, successions = read_status(properties, body.labelled, body.prose_lines, body.structure.headings)
 
-    dating = Dating(date_order)
-    from_path = dating.of_path([printable(os.path.basename(source.root)), *folders], stem)
-    dated = dating.of_note(properties, from_path, mtime)
-    entries = {} if from_path else dating.of_entries(structure.headings)
-    # The title need not head every section's path as well.
-    unnamed = opening if opening and opening.text == title and _is_only_h1(structure) else None
-    passages = list(_property_passages(frontmatter, properties, dated))
-    for piece in chunk(lines, structure):
-        when = next((entries[heading] for heading in reversed(piece.path) if heading in entries), dated)
-        section = " > ".join(heading.text for heading in piece.path if heading is not unnamed)
-        passages.append(Passage(piece.text, frontmatter.body_start + piece.line + 1, section, *when))
-    if entries:
-        # A running log is as new as its newest entry, and its preamble is no newer.
-        dated = max(entries.values(), key=lambda entry: (entry.date, entry.time or ""))
-        passages = [_redated(passage, dated) if passage.date_source == "mtime" else passage for passage in passages]
+    passages = list(_property_passages(frontmatter, properties, timeline.outside_entries))
+    passages += _body_passages(body, frontmatter.body_start, title, timeline)
+    # A note with no words is still found by its name.
+    passages = passages or [Passage("", 1, "", *timeline.of_note)]
 
-    prose = _without_code(lines, structure)
+    prose = body.prose()
     tags = _distinct([*properties.tags(), *links.inline_tags(prose)])
-    kinds = properties.all("kind") or properties.all("type") or [_inherited_kind(source, folders)]
-    scope_folder = folders[folders.index("scopes") + 1] if "scopes" in folders[:-1] else None
-    if not scope_folder and folders and os.path.basename(source.root) == "scopes":
-        scope_folder = folders[0]
-    scopes = [*properties.all("project", "scope_hash"), *filter(None, [scope_folder])]
+    kinds = properties.all("kind") or properties.all("type") or properties.all("metadata.type")
+    kinds = kinds or [_inherited_kind(file.source, folders)]
+    scopes = [*properties.all("project", "scope_hash"), *_scope_folder(file.source, folders)]
     note = Note(
-        path=path,
+        path=file.path,
         slug=properties.first("slug") or stem,
         title=title,
         kind=kind_of_folder(kinds[0]) or kinds[0].lower(),
         scope=scopes[0] if scopes else None,
-        status=properties.status()[0],
-        date=dated.date,
-        time=dated.time,
-        date_source=dated.source,
+        status=status,
+        date=timeline.of_note.date,
+        time=timeline.of_note.time,
+        date_source=timeline.of_note.source,
+        date_end=timeline.of_note.end,
         tags=tags,
         frontmatter=frontmatter.values,
     )
     aliases = properties.items(*ALIAS_KEYS)
+    named_folders = [folder for folder in folders if any(map(str.isalpha, folder))]
+    people = {Mention(person, "declared") for person in listed_people(body)}
     return ParsedNote(
         note=note,
-        passages=passages or [Passage("", 1, "", *dated)],  # a note with no words is still found by its name
+        passages=passages,
+        readings=_readings(passages, body, frontmatter.body_start),
         names=[*_names(note, page, folders), *((alias, "alias") for alias in aliases)],
-        labels=_distinct([title, page, *aliases, *tags, *properties.items("keywords")])[1:],
-        facets=set(_facets(note, kinds, scopes, properties)),
-        mentions=links.mentions(prose, properties, tags),
-        warnings=frontmatter.warnings + dating.warnings,
+        labels=_distinct([title, page, *aliases, *tags, *properties.items("keywords"), *named_folders])[1:],
+        facets={*_facets(note, kinds, scopes, properties), *_field_facets(prose)},
+        mentions=links.mentions(prose, properties, tags) | people | successions,
+        warnings=frontmatter.warnings + timeline.warnings,
     )
+
+
+def _body_passages(body: Body, body_start: int, title: str, timeline: Timeline) -> Iterator[Passage]:
+    # The title need not head every section's path as well.
+    is_only_h1 = sum(heading.level == 1 for heading in body.structure.headings) == 1
+    unnamed = body.opening if body.opening and body.opening.text == title and is_only_h1 else None
+    for piece in chunk(body.lines, body.structure, timeline.cuts):
+        when = timeline.at(piece.line + piece.text.count("\n"), piece.path)
+        section = " > ".join(heading.text for heading in piece.path if heading is not unnamed)
+        yield Passage(piece.text, body_start + piece.line + 1, section, *when)
+
+
+def _readings(passages: list[Passage], body: Body, body_start: int) -> list[str]:
+    inside_fences = {body_start + line + 1 for block in body.structure.code for line in block[1:]}
+    return [visible(passage.text, starts_in_code=passage.line in inside_fences) for passage in passages]
 
 
 def _names(note: Note, page: str, folders: list[str]) -> Iterator[tuple[str, str]]:
     yield page, "page"
-    if folders:
-        yield "/".join([*folders, page]), "path"
+    # A link may give any tail of the path.
+    yield from (("/".join([*folders[start:], page]), "path") for start in range(len(folders)))
     yield from ((name, how) for name, how in ((note.slug, "slug"), (note.title, "title")) if name != page)
+    yield from ((number, "number") for number in own_numbers(page, note.title))
 
 
-def _body_lines(text: str, body_start: int) -> list[str]:
-    """The body, with machine data blanked so that line numbers hold."""
-    body = "".join(text.split("\n", body_start)[body_start:])
-    lines = without_blobs(body).split("\n")
-    if "::" in body or ":LOGBOOK:" in body:
-        return ["" if is_machine_line(line) else line for line in lines]
-    return lines
-
-
-def _opening_heading(lines: list[str], structure: Structure) -> Heading | None:
-    first = structure.headings[0] if structure.headings else None
-    return first if first and first.level == 1 and not "".join(lines[: first.line]).strip() else None
-
-
-def _is_only_h1(structure: Structure) -> bool:
-    return sum(heading.level == 1 for heading in structure.headings) == 1
-
-
-def _redated(passage: Passage, dated: Dated) -> Passage:
-    return passage._replace(date=dated.date, time=None, date_source=dated.source)
+def _scope_folder(source: Source, folders: list[str]) -> list[str]:
+    path = [os.path.basename(source.root), *folders]
+    return [path[path.index("scopes") + 1]] if "scopes" in path[:-1] else []
 
 
 def _property_passages(frontmatter: Frontmatter, properties: Properties, dated: Dated) -> Iterator[Passage]:
@@ -136,14 +131,9 @@ def _property_passages(frontmatter: Frontmatter, properties: Properties, dated: 
             yield Passage(text[start:end].rstrip() + "\n" * below, text.count("\n", 0, start) + 1, "", *dated, True)
 
 
-def _without_code(lines: list[str], structure: Structure) -> str:
-    in_code = {line for block in structure.code for line in block}
-    text = "\n".join([line for number, line in enumerate(lines) if number not in in_code] if in_code else lines)
-    return re.sub(r"`[^`\n]*`", "`", text)
-
-
 def _inherited_kind(source: Source, folders: list[str]) -> str:
-    return source.kind or next((kind for folder in folders if (kind := kind_of_folder(folder))), "note")
+    kinds = map(kind_of_folder, (*folders, os.path.basename(source.root)))
+    return source.kind or next(filter(None, kinds), "note")
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -158,6 +148,18 @@ def _facets(note: Note, kinds: list[str], scopes: list[str], properties: Propert
     yield from (("scope", fold(scope)) for scope in scopes)
     yield from (("project", fold(project)) for project in properties.all("project") or scopes)
     yield from (("tag", fold(tag)) for tag in note.tags)
+    if note.date_source in NOT_ITS_OWN:
+        yield UNDATED
     for key, value in properties.values.items():
         texts = scalars(value)
         yield from ((f"={normal_key(fold(key))}", fold(linked_name(text))[:_LONGEST_FACET]) for text in texts)
+
+
+def _field_facets(prose: str) -> Iterator[tuple[str, str]]:
+    for key, value in inline_fields(prose):
+        key = normal_key(fold(key))
+        for item in {linked_name(value.strip()), *Properties({key: value[: 10 * _LONGEST_FACET]}).items(key)}:
+            wanted = fold(item)[:_LONGEST_FACET]
+            yield f"={key}", wanted
+            if key == "project":
+                yield from (("project", wanted), ("scope", wanted))

@@ -1,28 +1,49 @@
 """What frontmatter keys mean."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from recall.analysis.markup import WIKILINK, link_target, unlink, without_blobs
 
-DATE_KEYS = ("date", "created_at", "created", "started_at")
-UPDATED_KEYS = ("updated_at", "updated")
+# Without their separators, the likeliest first.
+DATE_KEYS = (
+    "date", "createdat", "created", "startedat", "datecreated", "createddate", "creationdate", "createdon",
+    "createdtime", "pubdate", "publishdate", "publisheddate", "datepublished", "publicationdate", "publishedat",
+    "publishedon", "published", "meetingdate", "fecha", "日期", "日付", "作成日", "创建时间", "创建日期",
+)  # fmt: skip
+UPDATED_KEYS = (
+    "updatedat", "updated", "modified", "modifiedat", "lastmod", "lastmodified", "lastmodifiedat", "datemodified",
+    "modifieddate", "modificationdate", "moddate", "updateddate", "dateupdated", "updatedon", "lastupdated",
+    "lastupdate", "lasteditedtime", "actualizado", "更新日", "更新时间", "修改时间",
+)  # fmt: skip
+_DEEPEST_KEY = 4
 ALIAS_KEYS = ("aliases", "alias")
 TAG_KEYS = ("tags", "tag")
 ENTITY_KEYS = ("entities", "people", "participants", "attendees", "project")
 # These steer recall or another program, or are indexed in another way. The rest describe the note.
 _NOT_DESCRIPTIVE = {
-    *DATE_KEYS, *UPDATED_KEYS, *ALIAS_KEYS, *TAG_KEYS, "title", "slug", "kind", "type", "status", "keywords", "id",
+    *ALIAS_KEYS, *TAG_KEYS, "title", "slug", "kind", "type", "status", "keywords", "id",
     "uuid", "scope_hash", "ttl_days", "decay_state", "supersedes", "superseded_by", "ended_at", "modified", "time",
     "cssclass", "cssclasses", "layout", "permalink", "cover", "image", "banner", "icon", "collapsed", "public",
-    "last_recalled_at", "recall_count", "filters",
+    "last_recalled_at", "recall_count", "filters", "amends", "amended_by", "excalidraw_plugin", "kanban_plugin",
 }  # fmt: skip
 
 
 def normal_key(key: str) -> str:
     return key.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def squashed(key: str) -> str:
+    """`Date Created`, `date_created` and `dateCreated` are one key."""
+    return normal_key(key).replace("_", "")
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        yield prefix + normal_key(key), value
+        if isinstance(value, dict) and prefix.count(".") < _DEEPEST_KEY:
+            yield from _flattened(value, f"{prefix}{normal_key(key)}.")
 
 
 def scalars(value: Any) -> Iterator[str]:
@@ -41,11 +62,11 @@ def linked_name(text: str) -> str:
 
 
 class Properties:
-    """Frontmatter under keys that ignore case."""
+    """Frontmatter under keys that ignore case. A nested value is also under `outer.inner`."""
 
     def __init__(self, values: dict[str, Any]) -> None:
         self.written = values
-        self.values = {normal_key(key): value for key, value in values.items()}
+        self.values = dict(_flattened(values))
 
     def all(self, *keys: str) -> list[str]:
         """The values under the keys, without unfilled template placeholders."""
@@ -54,6 +75,14 @@ class Properties:
 
     def first(self, *keys: str) -> str | None:
         return next(iter(self.all(*keys)), None) if self.values else None
+
+    def however_spelled(self, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+        """The first value of each of the squashed keys; then the same under `metadata`."""
+        spellings = {squashed(key): key for key in self.values}
+        for prefix in ("", "metadata.") if spellings else ():
+            for key in keys:
+                if (written := spellings.get(prefix + key)) and (value := self.first(f"{written}.date", written)):
+                    yield written, value
 
     def items(self, *keys: str) -> list[str]:
         """As `all`, but one piece of text may hold several values with commas between them."""
@@ -73,16 +102,11 @@ class Properties:
         pieces = tags[0].split() if spaced and len(tags) == 1 else [part for tag in tags for part in tag.split(" #")]
         return [name for piece in pieces if (name := piece.strip("#[]\"' "))]
 
-    def status(self) -> tuple[str, str | None]:
-        """The status, and the successor that it names in the usual wording of a decision record."""
-        written = unicodedata.normalize("NFKC", self.first("status") or "active").rstrip(".")
-        retired = re.match(r"(?i)(superseded|deprecated)\b(?:,? (?:by|in favou?r of):? (.+))?", written)
-        return (retired[1].lower(), retired[2] and linked_name(retired[2])) if retired else (written.lower(), None)
-
     def descriptions(self) -> Iterator[tuple[str, str]]:
         """Each descriptive key as it is written, with its values as one line of text."""
         for key, value in self.written.items():
-            if normal_key(key) not in _NOT_DESCRIPTIVE and not isinstance(value, bool):
+            is_date = squashed(key) in DATE_KEYS or squashed(key) in UPDATED_KEYS
+            if normal_key(key) not in _NOT_DESCRIPTIVE and not is_date and not isinstance(value, bool):
                 text = ", ".join(unlink(item) for item in scalars(value) if not item.startswith(("{{", "<%")))
                 if text:
                     yield key, " ".join(without_blobs(text).split())

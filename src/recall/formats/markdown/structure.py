@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from recall.analysis.markup import unlink
+from recall.analysis.visible import visible
 from recall.formats import Heading
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
@@ -77,5 +78,5 @@ def _heading_text(line: str, length: int, depth: int) -> str:
         return ""  # an empty bullet or a rule right under some text, not an underlined heading
     text = line[: _LONGEST_HEADING * 5]
     if not text.replace(" ", "").isalnum():
-        text = re.sub(r"\*\*|`|\{#[\w-]+\}|</?[a-z]{1,10}(?: [^<>]*=[^<>]*)?>", "", unlink(text))
+        text = re.sub(r"\*\*|`|\{#[\w-]+\}|</?[a-z]{1,10}(?: [^<>]*=[^<>]*)?>", "", visible(unlink(text)))
     return " ".join(text.split())[:_LONGEST_HEADING]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recall.analysis import languages
 from recall.analysis.periods import find_period
-from recall.analysis.words import folded_words, one_width, tokens
+from recall.analysis.words import fold, folded_words, one_width, tokens
 from recall.store.index import moment
 
 _SYNTAX = (
@@ -22,6 +22,10 @@ class Query(NamedTuple):
     likely_language: str
     period: list[tuple[int, int]]  # first and last moments, the likeliest reading first
     period_words: str
+
+    @property
+    def is_question(self) -> bool:
+        return re.search(languages.QUESTION_WORDS, fold(self.text)) is not None
 
     def period_fit(self, when: int) -> float:
         """1 inside the time that the question names, less in an earlier year's, 0 outside."""

@@ -17,6 +17,7 @@ from recall.store.index import Index
 from recall.store.notes import StoredPassage
 
 _LITERATE = 0.5
+_ALL_WORDS = 0.99
 
 
 class Evidence(NamedTuple):
@@ -76,12 +77,16 @@ def _judged(
     def confidence_at(coverage: float) -> float:
         if plan.terms.is_only_time and (fit := plan.query.period_fit(stored.moment)):
             return confidence.by_words(tuning.time_only_coverage * fit, tuning)
+        if is_empty:
+            is_named = coverage > _ALL_WORDS and not plan.query.is_question
+            return confidence.by_words(coverage, tuning) if is_named else tuning.empty_confidence * coverage
         if closeness is None or not meaning:
             return confidence.by_words(coverage, tuning)
         is_unspaced = stored.language in UNSTEMMED and plan.query.likely_language in UNSTEMMED
         cut = confidence.blend_cut(meaning.calibration, plan.totals.passages, is_unspaced, tuning)
         return confidence.by_words_and_meaning(coverage, closeness, cut, is_unspaced, tuning)
 
+    is_empty = says_nothing(stored.passage.text)
     own_terms = set(found.body.split())
     all_terms = own_terms.union(found.head.split())
     coverage = plan.terms.coverage(all_terms)

@@ -23,8 +23,8 @@ def rounds() -> Iterator[Round]:
         done, total = total, total * _GROWTH
 
 
-def next_results(fused: list[Result], weighed: Collection[int], count: int) -> list[Result]:
+def next_results(fused: list[Result], weighed: Collection[int], count: int, named: Collection[int]) -> list[Result]:
     waiting = [result for result in fused if result.key not in weighed]
     # The first by keywords is the newest of its equals, and may yet be levelled up to them.
-    first_by_keywords = [result for result in waiting[count:] if result.ranks.get(FULLTEXT) == 1]
-    return waiting[:count] + first_by_keywords
+    may_rise = [result for result in waiting[count:] if result.ranks.get(FULLTEXT) == 1 or result.note_id in named]
+    return waiting[:count] + may_rise

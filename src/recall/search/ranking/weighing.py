@@ -37,6 +37,15 @@ def level_repeats(results: list[Result], evidence: EvidenceByPassage, faded: Col
     return in_order(levelled)
 
 
+def named_first(results: list[Result], named: Collection[int], tuning: Tuning) -> list[Result]:
+    """A note's exact title or alias, as the query, puts it first. Without dedupe, that holds for its best passage."""
+    leaders = {result.note_id: result for result in reversed(results) if result.note_id in named}
+    if not leaders:
+        return results
+    factor = max(tuning.named_lead * results[0].value / min(result.value for result in leaders.values()), 1)
+    return in_order(each.scaled("title", factor) if leaders.get(each.note_id) is each else each for each in results)
+
+
 def with_scores(results: list[Result], faded: Collection[int], ceiling: float, tuning: Tuning) -> list[Result]:
     """Scores never rise down the list. A result ranked above a convincing one shares in its evidence."""
     confidences = [result.confidence * (tuning.dimmed_score if result.note_id in faded else 1) for result in results]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from recall.corpus.standing import Standing
 from recall.records import Mode
 from recall.search.query.plan import Plan
-from recall.search.routes import entity, period
+from recall.search.routes import entity, period, titles
 from recall.search.routes.candidates import ENTITY, FULLTEXT, VECTOR, Candidate, Rankings, Reach
 from recall.search.routes.keyword import KeywordRanking, rank_by_keywords
 from recall.search.routes.vector import Meaning, closeness_of, rank_by_meaning
@@ -22,6 +22,7 @@ class Retrieved(NamedTuple):
     spellings: list[str]  # of the entities that the question names
     entity_share: float  # of the question, that names an entity
     unembedded: set[int]  # keyword matches that have no vector yet
+    named_outright: set[int]  # the notes whose title or alias is the whole query
 
 
 class Signals(NamedTuple):
@@ -61,6 +62,9 @@ def retrieve(index: Index, plan: Plan, meaning: Meaning | None, mode: Mode, reac
     if mode != "vector" or not meaning:  # with no vectors to be had, keywords answer
         keywords = rank_by_keywords(index, plan, reach, tuning)
         rankings[FULLTEXT] = period.ahead_of(timely, keywords.best, reach) if timely else keywords.best
+    named_outright = titles.named_outright(index, plan) if FULLTEXT in rankings else set()
+    if named_outright:
+        rankings[FULLTEXT] = titles.with_named(index, plan, named_outright, rankings[FULLTEXT])
     unembedded = set()
     if meaning:
         rankings[VECTOR] = rank_by_meaning(index, meaning, plan.query, plan.selection, reach, tuning)
@@ -73,7 +77,7 @@ def retrieve(index: Index, plan: Plan, meaning: Meaning | None, mode: Mode, reac
         rankings[ENTITY] = entity.rank_by_entities(index, known, keywords.best, plan.selection, reach, tuning)
     spellings = [spelling for each in named.values() for spelling in each.spellings]
     entity_share = keywords.terms.coverage(entity.terms_of_names(list(named), index.stemmers()))
-    return Retrieved(rankings, keywords, spellings, entity_share, unembedded)
+    return Retrieved(rankings, keywords, spellings, entity_share, unembedded, named_outright)
 
 
 def signals_of(index: Index, retrieved: Retrieved, language: str, meaning: Meaning | None) -> Signals:

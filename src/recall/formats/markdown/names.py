@@ -1,0 +1,46 @@
+"""Proper names in running text."""
+
+import re
+from collections.abc import Iterator
+
+from recall.analysis.dates import MONTHS, WEEKDAYS
+from recall.analysis.languages import STOP_WORDS
+from recall.analysis.words import fold
+
+_WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
+_CAPITALISED = rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}"
+_HONORIFIC = r"(?<![一-鿿])([一-鿿]{2,3}|[ァ-ヺー]{2,12})(?:さん|氏|くん|先生|女士|老师)"
+_GREETINGS = "hey hi hello dear thanks thank yes yeah yep oh ok okay wow sorry congrats hola gracias mr mrs ms dr"
+_SHORTHAND = "todo done mon tue thu fri tbd fyi imo imho iirc afaik btw wip eg ie"
+_NOT_NAMES = {
+    *STOP_WORDS["english"], *STOP_WORDS["spanish"], *MONTHS, *WEEKDAYS, *_GREETINGS.split(), *_SHORTHAND.split()
+}  # fmt: skip
+# The words of a template's headings and of the links to them. A name has at least one other word.
+_FORM_WORDS = """action actions item items agenda minutes meeting meetings note notes summary status date decision
+    decisions record records context consequences attendees attendance next steps step open questions question goals
+    non background overview discussion update updates links link references reviews review authors author title
+    description proposal alternatives risks scope see also acta resumen notas orden dia acuerdos asistentes
+    pr prs rfc rfcs adr adrs api apis issue issues approved accepted proposed draft rejected superseded"""
+_FORM = frozenset(_FORM_WORDS.split())
+# Headings, table heads and labels are capitalised whatever they say.
+_CAPITALISED_ANYWAY = r"(?m)^[ \t>-]*+#{1,6} .*|^\|.*\n\|[-:| ]+$|https?://\S+"
+
+
+def proper_names(text: str) -> Iterator[str]:
+    """Capitalised words inside a sentence. Any word may open one, so there a capital says nothing."""
+    text = re.sub(_CAPITALISED_ANYWAY, "", text)
+    in_sentence = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
+    for match in re.finditer(_CAPITALISED, text):
+        start, end = match.span()
+        opens = not in_sentence.search(text, max(start - 4, 0), start)
+        is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
+        if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
+            continue
+        words = match[0].split(" ")
+        kept = [position for position, word in enumerate(words) if fold(word) not in _NOT_NAMES]
+        is_speaker = text.startswith((":**", "**:"), end)
+        is_boilerplate = all(fold(words[position]) in _FORM for position in kept)
+        if not is_boilerplate and (kept[0] or not opens or is_speaker):
+            yield " ".join(words[kept[0] : kept[-1] + 1])
+    if not text.isascii():
+        yield from re.findall(_HONORIFIC, text)
