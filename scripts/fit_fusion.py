@@ -47,9 +47,10 @@ def measure(bench: Bench, questions: list[dict]) -> Measured:
             for log_odds in LOG_ODDS:
                 fixed = Odds(float(log_odds), *[0] * (len(Odds._fields) - 1))
                 tuning = TUNING._replace(odds=fixed)
-                hits = pipeline.search(
+                found = pipeline.search(
                     index, text, criteria, standing, OPTIONS, config, workspace.runner, notices, tuning
                 )
+                hits = [each.hit for each in found]
                 row.append(ndcg([bench.name_of(hit) for hit in hits], bench.gains[question["_id"]]))
             if hits:
                 signals.append([1, *(hits[0].explain["signals"][name] for name in Odds._fields[1:])])

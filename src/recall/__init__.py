@@ -8,12 +8,14 @@ from recall.version import __version__
 
 if TYPE_CHECKING:
     from recall.api import Recall
-    from recall.records import Excerpt, Filters, Hit, IngestReport, Notice, Results
+    from recall.records import Answer, Excerpt, Filters, Hit, IngestReport, Notice, Results
     from recall.reporting import Progress
-    from recall.views import Document, Entity, Finding, Graph, Status
+    from recall.views import Context, Document, Entity, Finding, Graph, Quote, Status
 
 __all__ = [
+    "Answer",
     "ConfigError",
+    "Context",
     "Document",
     "Entity",
     "Excerpt",
@@ -26,6 +28,7 @@ __all__ = [
     "NotFoundError",
     "Notice",
     "Progress",
+    "Quote",
     "Recall",
     "RecallError",
     "Results",

@@ -17,7 +17,7 @@ from recall.corpus import decay
 from recall.corpus.filters import read_filters, read_selection
 from recall.corpus.standing import read_standing
 from recall.errors import UsageError
-from recall.records import Excerpt, Filters, Hit, IngestReport, Mode, Results
+from recall.records import Answer, Excerpt, Filters, Hit, IngestReport, Item, Mode, Results
 from recall.reporting import Notices, Progress
 from recall.search.options import Options, checked_query
 from recall.store.index import Index
@@ -25,7 +25,8 @@ from recall.store.usage import UsageStore
 from recall.workspace.opening import Refresh, Workspace
 
 if TYPE_CHECKING:
-    from recall.views import Document, Entity, Finding, Graph, Status
+    from recall.search.pipeline import Found
+    from recall.views import Context, Document, Entity, Finding, Graph, Status
 
 Location = str | os.PathLike[str]
 _NO_FILTERS = Filters()
@@ -123,18 +124,52 @@ class Recall:
             from recall.search.literal import search_literally
 
             return search_literally(config, text, filters, options, record, self._workspace.new_notices())
-        from recall.search import pipeline
+        return self._searching(text, filters, options, record, refresh, read_only, _as_hits)
 
-        def question(index: Index, notices: Notices) -> Results[Hit]:
-            criteria = read_filters(index, config, filters, notices)
-            standing = read_standing(index, config, filters)
-            hits = pipeline.search(index, text, criteria, standing, options, config, self._workspace.runner, notices)
-            if record:
-                self._record_recalls(index, (hit.path for hit in hits if not hit.weak and hit.score > 0))
-            return notices.around(hits)
+    def ask(
+        self,
+        question: str,
+        filters: Filters = _NO_FILTERS,
+        *,
+        top: int = 3,
+        refresh: bool | None = None,
+        read_only: bool = False,
+        record: bool = True,
+    ) -> Results[Answer]:
+        """Hits that a reader model has read. Each says whether it answers, and in which words."""
+        from recall.answers import asking
 
-        needs: Refresh = "keywords" if mode == "keyword" else "vectors"
-        return self._workspace.read(question, needs, refresh, read_only)
+        config = self._workspace.current_config()
+        text = checked_query(question)
+        options = Options(top=max(_checked_top(top), asking.NOTES_CONSIDERED), passages_read=asking.PASSAGES_OF_A_NOTE)
+
+        def read(found: list[Found], notices: Notices) -> tuple[Results[Answer], list[str]]:
+            hits = asking.answer(text, found, config, self._workspace.reading_runner(), notices)[:top]
+            return notices.around(hits), _recalled(hits)
+
+        return self._searching(text, filters, options, record, refresh, read_only, read)
+
+    def context(
+        self,
+        question: str | None = None,
+        filters: Filters = _NO_FILTERS,
+        *,
+        tokens: int = 1500,
+        refresh: bool | None = None,
+        read_only: bool = False,
+        record: bool = True,
+    ) -> Context:
+        """The passages that bear on a question, within a budget. With no question, a briefing for the project."""
+        from recall.answers import context
+
+        budget = context.checked_budget(tokens)
+
+        def pack(found: list[Found], notices: Notices) -> tuple[Context, list[str]]:
+            packed = context.of_question(found, budget, notices)
+            return packed, [] if packed.weak else [quote.path for quote in packed.passages]
+
+        options = Options(top=context.notes_considered(budget))
+        return self._searching(checked_query(question or ""), filters, options, record, refresh, read_only, pack)
 
     def recent(
         self,
@@ -235,6 +270,32 @@ class Recall:
 
         return doctor(self._workspace)
 
+    def _searching(
+        self,
+        text: str,
+        filters: Filters,
+        options: Options,
+        record: bool,
+        refresh: bool | None,
+        read_only: bool,
+        finish: Callable[[list[Found], Notices], tuple[Item, list[str]]],
+    ) -> Item:
+        """`finish` makes the result of what was found, and names the notes that count as recalled."""
+        from recall.search import pipeline
+
+        def question(index: Index, notices: Notices) -> Item:
+            config = self._config
+            criteria = read_filters(index, config, filters, notices)
+            standing = read_standing(index, config, filters)
+            found = pipeline.search(index, text, criteria, standing, options, config, self._workspace.runner, notices)
+            result, recalled = finish(found, notices)
+            if record and not read_only:
+                self._record_recalls(index, recalled)
+            return result
+
+        needs: Refresh = "keywords" if options.mode == "keyword" else "vectors"
+        return self._workspace.read(question, needs, refresh, read_only)
+
     def _list(
         self, listing: Callable[..., list[Excerpt]], filters: Filters, refresh: bool | None, read_only: bool
     ) -> Results[Excerpt]:
@@ -247,6 +308,15 @@ class Recall:
 
     def _record_recalls(self, index: Index, paths: Iterable[str]) -> None:
         decay.record_recalls(index, UsageStore(self._config.index_path), paths, today())
+
+
+def _as_hits(found: list[Found], notices: Notices) -> tuple[Results[Hit], list[str]]:
+    hits = [each.hit for each in found]
+    return notices.around(hits), _recalled(hits)
+
+
+def _recalled(hits: Sequence[Hit]) -> list[str]:
+    return [hit.path for hit in hits if not hit.weak and hit.score > 0]
 
 
 def _checked_top(top: int) -> int:

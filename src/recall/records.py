@@ -8,6 +8,7 @@ Item = TypeVar("Item")
 Mode = Literal["hybrid", "keyword", "vector", "literal"]
 Span = tuple[int, int]
 Values = str | tuple[str, ...] | list[str]
+DATE_LABELS = {"mtime": "modified ", "git": "committed "}  # of the dates that a note does not state
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
 _ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "superseded_by", "amended_by", "explain")
@@ -106,6 +107,7 @@ class Excerpt:
     superseded_by: str | None = None
     amended_by: list[str] = field(default_factory=list)
     date_end: str | None = None
+    column: int = 1  # at which the snippet starts, in bytes
 
     @property
     def citation(self) -> str:
@@ -127,6 +129,18 @@ class Hit(Excerpt):
 
     def to_dict(self) -> dict[str, Any]:
         return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Hit):
+    """A hit that the reader has looked at."""
+
+    answer: str | None = None  # the note's exact words
+    answers: bool | None = None  # None where it could not be read
+
+    @property
+    def answer_line(self) -> int:
+        return self.line + self.snippet.count("\n", 0, max(self.snippet.find(self.answer or ""), 0))
 
 
 class Notice(NamedTuple):

@@ -1,9 +1,9 @@
 """What the commands other than search return. Kept apart from records.py, which every search has to load."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from recall.records import Notice
+from recall.records import Excerpt, Notice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,40 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
+
+
+class Quote(NamedTuple):
+    """A passage of a context."""
+
+    path: str
+    line: int
+    end_line: int
+    title: str
+    section: str
+    date: str
+    date_source: str
+    status: str
+    amended_by: list[str]
+    text: str
+
+    @classmethod
+    def of(cls, excerpt: Excerpt) -> "Quote":
+        return cls._make(excerpt.snippet if name == "text" else getattr(excerpt, name) for name in cls._fields)
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Context(NamedTuple):
+    text: str  # the passages as markdown
+    passages: list[Quote]
+    weak: bool
+    notices: list[Notice] = []  # noqa: RUF012
+
+    def to_dict(self) -> dict[str, Any]:
+        passages = [quote._asdict() | {"citation": quote.citation} for quote in self.passages]
+        return {"text": self.text, "passages": passages, "weak": self.weak}
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from recall import limits
 from recall.analysis.han import simplified
 from recall.analysis.markup import is_only_headings, opening_headings
+from recall.analysis.sentences import WRAPPED_FROM
 from recall.analysis.words import is_unspaced, token_spans, token_terms
 from recall.records import Span
 
 _LENGTH = 420
 _LEAD = 140  # how much may come before the first match
-WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
 
 
 class Snippet(NamedTuple):
@@ -20,6 +20,7 @@ class Snippet(NamedTuple):
     first_line: int  # from 0 at the top of the passage
     last_line: int
     highlights: list[Span]
+    column: int = 1
 
 
 class Match(NamedTuple):
@@ -56,17 +57,22 @@ def cut_snippet(text: str, matches: list[Match], keep_blank_tail: bool = False) 
     start = body if anchor is None else _start_before(text, matches[anchor].start)
     start += len(text[start:]) - len(text[start:].lstrip())
     end = len(text) if len(text) - start <= limits.SNIPPET_CHARS else _end_after(text, start)
+    return snippet_between(text, start, end, matches, keep_blank_tail)
+
+
+def snippet_between(text: str, start: int, end: int, matches: list[Match], keep_blank_tail: bool) -> Snippet:
     shown = text[start:end].rstrip()
     first_line = text.count("\n", 0, start) if shown else 0
     blank_tail = re.match(r"\s*", text[start + len(shown) :]) if keep_blank_tail else None
     below = blank_tail[0].count("\n") - bool(text[start + len(shown) :].strip()) if blank_tail else 0
+    column = len(text[text.rfind("\n", 0, start) + 1 : start].encode()) + 1
     highlights: list[Span] = []
     for match in matches:
         if start <= match.start < start + len(shown):
             span = (match.start - start, min(match.end - start, len(shown)))
             overlaps = highlights and span[0] <= highlights[-1][1]
             highlights.append((highlights[-1][0], max(span[1], highlights.pop()[1])) if overlaps else span)
-    return Snippet(shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights)
+    return Snippet(shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights, column)
 
 
 def without_blank_lines(snippet: Snippet) -> Snippet:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from recall.reporting import Progress
+from recall.cli.output import Announcer
 
 _WORTH_A_BAR = 0.25  # seconds; quicker work neither flickers nor pays for importing rich
 
 
-class Bar(Progress):
+class Bar(Announcer):
     @contextmanager
     def task(self, label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
         started, done = time.monotonic(), 0

@@ -8,7 +8,8 @@ from recall.cli.quick import read_quickly
 
 # Each command is the function of its last word in that module.
 COMMANDS = {
-    "search": "search", "recent": "browse", "show": "browse", "ingest": "ingest", "init": "upkeep",
+    "ask": "answers", "search": "search", "context": "answers",
+    "recent": "browse", "show": "browse", "ingest": "ingest", "init": "upkeep",
     "status": "upkeep", "doctor": "upkeep", "stop": "upkeep", "mcp": "serve", "skill": "serve", "web": "serve",
     "kg entities": "kg", "kg memories-about": "kg", "kg evolution": "kg", "kg subgraph": "kg",
 }  # fmt: skip
@@ -28,7 +29,7 @@ def run(words: list[str]) -> None:
         return
     length = 2 if words[:1] == ["kg"] else 1
     name = " ".join(words[:length])
-    if name == "search":
+    if name in ("search", "ask", "context"):
         words = [f" {word}" if _is_query_with_dash(word) else word for word in words]
     if name in COMMANDS:
         command, parameters = load(name)

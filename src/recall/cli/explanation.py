@@ -28,6 +28,8 @@ def _rows(explained: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield step["stage"], _listed({name: value for name, value in step.items() if name != "stage"})
     if passages := explained.get("passages"):
         yield "passages", ", ".join(f"line {each['line']}: {each['appeal']:.2f}" for each in passages)
+    if window := explained.get("window"):
+        yield "window", _listed(window)
 
 
 def _listed(values: Mapping[str, Any]) -> str:

@@ -11,6 +11,9 @@ from recall.records import Filters
 
 ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="The corpus.yaml to use.")]
 ListFormat = Annotated[Literal["markdown", "json", "jsonl", "paths"], Option("--format", help="How to print.")]
+HitFormat = Annotated[
+    Literal["markdown", "json", "jsonl", "paths", "vimgrep"], Option("--format", help="How to print.")
+]
 ReportFormat = Annotated[Literal["markdown", "json", "jsonl"], Option("--format", help="How to print.")]
 Top = Annotated[int, Option("--top", "--limit", "-n", metavar="N", help="How many results.")]
 NoRefresh = Annotated[bool, Option("--no-refresh", help="Do not look for changed notes first.")]
@@ -22,8 +25,9 @@ def open_corpus(
     folder: Annotated[Path | None, Option("--dir", metavar="DIR", help="A folder as the whole corpus.")] = None,
     db: Annotated[Path | None, Option("--db", metavar="FILE", help="The index file to use.")] = None,
 ) -> Callable[..., Recall]:
-    def opened(keep_warm: bool = False, quiet: bool = False) -> Recall:
-        return Recall(config, dir=folder, db=db, keep_warm=keep_warm, progress=None if quiet else output.progress())
+    def opened(keep_warm: bool = False, quiet: bool = False, announces: bool = False) -> Recall:
+        progress = None if quiet else output.progress(announces)
+        return Recall(config, dir=folder, db=db, keep_warm=keep_warm, progress=progress)
 
     return opened
 

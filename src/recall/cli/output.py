@@ -53,10 +53,15 @@ def write_json(value: Any, form: str, on_one_line: bool = False) -> None:
         write(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
 
 
-def progress() -> Progress | None:
-    """A bar on a terminal, and nothing anywhere else."""
+class Announcer(Progress):
+    def announce(self, message: str) -> None:
+        say(message, "dim")
+
+
+def progress(announces: bool) -> Progress | None:
+    """A bar on a terminal. Anywhere else nothing, or with `announces` only what is about to be downloaded."""
     if not sys.stderr.isatty():
-        return None
+        return Announcer() if announces else None
     from recall.cli.bar import Bar
 
     return Bar()

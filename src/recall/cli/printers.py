@@ -5,16 +5,17 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from recall.analysis.snippets import WRAPPED_FROM
+from recall.analysis.sentences import WRAPPED_FROM
 from recall.cli.output import styled, write, write_json
 from recall.plumbing.printable import printable
-from recall.records import Excerpt, Hit
+from recall.plumbing.quoting import block_quote, code_span, inert
+from recall.records import DATE_LABELS, Answer, Excerpt, Hit, Results
 
 _WIDEST = 110
 _MOST_LINES = 8
 _INDENT = "    "
-_DATE_LABELS = {"mtime": "modified ", "git": "committed "}
 
 
 def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = False) -> None:
@@ -24,16 +25,34 @@ def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = F
         for path in dict.fromkeys(excerpt.path for excerpt in excerpts):
             # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open it.
             write(printable(path, keep="" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00)))))
+    elif form == "vimgrep":
+        for excerpt in excerpts:
+            write(_as_vimgrep(excerpt))
     elif excerpts:
         render = _for_terminal if sys.stdout.isatty() else _as_markdown
         write("\n\n".join("\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)))
 
 
-def print_verdict(hits: Sequence[Hit]) -> None:
+def print_verdict(hits: Results[Any]) -> None:
     """A weak or empty result says so above the hits."""
-    if not hits or hits[0].weak:
-        verdict = "No strong match: this may not be in your notes. The nearest are:\n" if hits else "No matches."
-        write(styled(verdict, "yellow"))
+    if hits and not hits[0].weak:
+        return
+    is_unread = any(notice.code == "unread_language" for notice in hits.notices)
+    cause = "the index's model cannot read this language" if is_unread else "this may not be in your notes"
+    write(styled(f"No strong match: {cause}. The nearest are:\n" if hits else "No matches.", "yellow"))
+
+
+def print_answer(hits: Results[Answer]) -> None:
+    best = hits[0] if hits else None
+    if best and best.answers is None:
+        print_verdict(hits)
+    elif not best or not best.answer:
+        write(styled("No answer found. The nearest notes are:\n" if hits else "No answer found.", "yellow"))
+    elif sys.stdout.isatty():
+        write(styled(printable(" ".join(best.answer.split())), "match"))
+        write(styled(f"{short_path(best.path)}:{best.answer_line}", "cyan") + styled(f" · {_date(best)}\n", "dim"))
+    else:
+        write(f"{block_quote(best.answer)}\n\n{code_span(f'{best.path}:{best.answer_line}')} · {_date(best)}\n")
 
 
 def short_path(path: str) -> str:
@@ -48,12 +67,16 @@ def short_path(path: str) -> str:
     return printable("~/" + path.removeprefix(home) if home != "/" and path.startswith(home) else path)
 
 
-def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
-    date = f"{excerpt.date} {excerpt.time[:5]}" if with_time and excerpt.time else excerpt.date
+def _date(excerpt: Excerpt, with_time: bool = False) -> str:
     if excerpt.date_end:
-        date = f"{excerpt.date} to {excerpt.date_end}"
+        return f"{excerpt.date} to {excerpt.date_end}"
+    time = f" {excerpt.time[:5]}" if with_time and excerpt.time else ""
+    return DATE_LABELS.get(excerpt.date_source, "") + excerpt.date + time
+
+
+def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
     details = [
-        _DATE_LABELS.get(excerpt.date_source, "") + date,
+        _date(excerpt, with_time),
         excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
         excerpt.status[:40] if excerpt.status != "active" else "",
@@ -78,17 +101,28 @@ def _explanation(excerpt: Excerpt, width: int = _WIDEST) -> list[str]:
 
 def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
     score = f" (score {excerpt.score:.2f}{', weak' if excerpt.weak else ''})" if isinstance(excerpt, Hit) else ""
-    yield f"## {number}. {printable(excerpt.title)}{score}"
-    yield from (
-        f"> {printable(line, keep=chr(9))}".rstrip()
-        for line in re.split(r"\n", re.sub(r"\n\s*\n", "\n\n", excerpt.snippet))
-        if excerpt.snippet
-    )
+    yield f"## {number}. {inert(excerpt.title)}{score}"
+    if excerpt.snippet:
+        yield block_quote(excerpt.snippet)
     yield ""
-    yield " · ".join([f"`{printable(excerpt.citation)}`", *_details(excerpt, with_time=not score)])
-    yield from (f"{relation} `{printable(path)}`" for relation, path in _succession(excerpt))
+    yield " · ".join([code_span(excerpt.citation), inert(" · ".join(_details(excerpt, with_time=not score)))])
+    yield from (f"{relation} {code_span(path)}" for relation, path in _succession(excerpt))
     if explained := _explanation(excerpt):
         yield from ("", *(_INDENT + line for line in explained))
+
+
+def _as_vimgrep(excerpt: Excerpt) -> str:
+    line, column, text = first_match(excerpt)
+    return f"{printable(excerpt.path)}:{line}:{column}:{printable(text or excerpt.title)}"
+
+
+def first_match(excerpt: Excerpt) -> tuple[int, int, str]:
+    """The line, the column in bytes, as Vim counts, and that line's text. A snippet may start in mid-line."""
+    place = excerpt.highlights[0][0] if excerpt.highlights else 0
+    start = excerpt.snippet.rfind("\n", 0, place) + 1
+    text = excerpt.snippet[start:].partition("\n")[0]
+    column = len(excerpt.snippet[start:place].encode()) + (1 if start else excerpt.column)
+    return excerpt.line + excerpt.snippet.count("\n", 0, start), column, " ".join(text.split())
 
 
 def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:

@@ -36,7 +36,7 @@ def _read(words: list[str], parameters: list[Parameter]) -> dict[str, Any]:
         values[argument.name] = positional
     elif argument and len(positional) == 1 and argument.value_type is str:
         values[argument.name] = positional[0]
-    elif argument or positional:
+    elif positional or (argument and argument.is_required):
         raise ValueError
     return values
 

@@ -1,17 +1,17 @@
 """recall search"""
 
-import os
-import sys
-from collections.abc import Callable, Iterator
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 from recall.cli import output
-from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, Top
+from recall.cli.batch import each_line
+from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
 from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, print_verdict
-from recall.errors import UsageError
-from recall.plumbing.printable import printable
+from recall.plumbing.quoting import inert
 from recall.records import Hit, Mode, Notice, Results
+
+AnyHit = TypeVar("AnyHit", bound=Hit)
 
 
 def search(
@@ -30,7 +30,7 @@ def search(
     explain: Annotated[bool, Option("--explain", help="Show what each stage contributed to each hit.")] = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
-    form: ListFormat = "markdown",
+    form: HitFormat = "markdown",
 ) -> None:
     """Find the passages that answer a question, with citations."""
     recall = corpus(keep_warm=True)
@@ -51,7 +51,7 @@ def search(
         )
 
     if query == ["-"]:
-        _answer_each_line(ask, form)
+        print_each_result(ask, print_verdict, form)
     else:
         print_hits(ask(" ".join(query)), form)
 
@@ -63,41 +63,20 @@ def print_hits(hits: Results[Hit], form: str) -> None:
     output.say_all(hits.notices)
 
 
-def _answer_each_line(ask: Callable[[str, bool], Results[Hit]], form: str) -> None:
-    """One result for each line, a blank or refused one included, so that input and output stay in step."""
-    said: set[Notice] = set()
-    was_refused = False
-    is_fresh = False
-    for line, is_new_arrival in _lines():
-        text = line.strip().lstrip("\ufeff")
-        is_fresh &= not is_new_arrival
-        hits: Results[Hit] = Results()
-        try:
-            if text:
-                hits, is_fresh = ask(text, is_fresh), True
-        except UsageError as error:
-            hits.notices.append(Notice("refused", f"recall: {error}"))
-            was_refused = True
+def print_each_result(
+    ask: Callable[[str, bool], Results[AnyHit]], print_lead: Callable[[Results[AnyHit]], None], form: str
+) -> None:
+    def show(text: str, found: Results[AnyHit] | None) -> list[Notice]:
+        hits = Results() if found is None else found
         if form == "markdown":
-            output.write(output.styled(f"# {printable(text[:200])}\n", "bold"))
-            print_verdict(hits)
+            output.write(output.styled(f"# {inert(text[:200])}\n", "bold"))
+            print_lead(hits)
         if form == "jsonl":  # nothing else would tell where one query's hits end
             output.write_json([hit.to_dict() | {"query": text} for hit in hits], form)
         else:
             print_excerpts(hits, form, on_one_line=True)
         if form == "markdown":
             output.write("")
-        output.say_all(notice for notice in hits.notices if notice not in said)
-        said.update(hits.notices)
-    if was_refused:
-        raise SystemExit(2)
+        return hits.notices
 
-
-def _lines() -> Iterator[tuple[str, bool]]:
-    """Each line of stdin, and whether it arrived after the one before. Lines that came together share a refresh."""
-    rest = b""
-    while arrived := os.read(sys.stdin.fileno(), 1 << 20):
-        *lines, rest = (rest + arrived).split(b"\n")
-        yield from ((line.decode(errors="replace"), not number) for number, line in enumerate(lines))
-    if rest:
-        yield rest.decode(errors="replace"), True
+    each_line(ask, show)

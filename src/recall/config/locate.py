@@ -17,6 +17,7 @@ from recall.version import __version__
 Location = str | os.PathLike[str] | None
 FILE_NAME = "corpus.yaml"
 DEFAULT_KEEP_WARM = 600
+DEFAULT_READER = "deepset/roberta-base-squad2"
 
 
 def user_config_path() -> Path:
@@ -173,6 +174,7 @@ def _resolve(
         language=keys.get("language"),
         rerank=bool(rerank),
         reranker=reranker,
+        reader=_model_name(keys.get("reader", DEFAULT_READER), file),
         refresh=keys.get("refresh", True),
         decay=keys.get("decay"),
         weights=keys.get("weights", {}),

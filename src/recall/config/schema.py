@@ -193,6 +193,7 @@ KEYS: dict[str, Callable[[Any, str], Any]] = {
     "model": _model,
     "language": _language,
     "rerank": _rerank,
+    "reader": _text,
     "refresh": _switch,
     "decay": _decay,
     "index": _text,

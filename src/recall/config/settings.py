@@ -38,6 +38,7 @@ class Config(NamedTuple):
     language: str | None
     rerank: bool
     reranker: str | Provider
+    reader: str
     refresh: bool
     decay: dict[str, int] | None  # None: only the sessions that were written for it
     weights: dict[str, float]

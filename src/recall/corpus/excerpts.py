@@ -40,6 +40,7 @@ def excerpt_fields(
         "time": passage.time,
         "date_end": passage.date_end,
         "date_source": passage.date_source,
+        "column": snippet.column,
         "snippet": snippet.text,
         "highlights": snippet.highlights,
         "decay_state": standing.faded.get(note_id, ALIVE),

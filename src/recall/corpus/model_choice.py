@@ -13,6 +13,7 @@ from recall.store.index import Index
 
 NONE = "none"
 _FOREIGN_SHARE = 0.05
+_ENGLISH_SHARE = 0.3
 
 
 class IndexModel(NamedTuple):
@@ -97,6 +98,18 @@ def usable_model(choice: Choice) -> IndexModel | None:
     if not stored or not stored.calibration or wanted == NONE:
         return None
     return stored if stored.name == wanted or isinstance(stored.name, str) else None
+
+
+def wants_english_too(choice: Choice, config: Config) -> bool:
+    """The multilingual model reads English less well, so `auto` keeps the English model for a mostly English corpus."""
+    is_mostly_english = foreign_share(choice.languages) <= 1 - _ENGLISH_SHARE
+    return is_automatic(config) and choice.wanted == "multilingual" and bool(choice.languages) and is_mostly_english
+
+
+def english_calibration(index: Index) -> Calibration | None:
+    """Of the English model, where the index has its vectors beside the multilingual model's."""
+    stored = index.meta("english_model")
+    return Calibration(*stored) if stored else None
 
 
 def report_unavailable(model: ModelName, error: Exception, notices: Notices) -> None:

@@ -15,6 +15,7 @@ from recall.models.runner import Runner
 from recall.reporting import Notices, Progress
 from recall.store import vectors
 from recall.store.index import EMBED_LOCK, Index
+from recall.store.vectors import ENGLISH_ONLY, MAIN
 
 _BATCH = 192
 # What a search takes on, in bytes of text: a few seconds' work for the english model on two cores.
@@ -50,6 +51,8 @@ def is_quick(index: Index, config: Config) -> bool:
     """Whether what is pending is a few seconds' work."""
     choice = model_choice.read_choice(index, config)
     count, size = vectors.workload(index, choice.is_switch, _QUICK_BYTES // _BYTES_PER_CALL + 1)
+    if not count and model_choice.english_calibration(index):
+        count, size = vectors.workload(index, False, _QUICK_BYTES // _BYTES_PER_CALL + 1, ENGLISH_ONLY)
     is_fast = choice.wanted == "english" or isinstance(choice.wanted, Provider)
     slowness = 1 if is_fast else _SLOWNESS_OF_OTHER_MODELS
     return count > 0 and (size + count * _BYTES_PER_CALL) * slowness <= _QUICK_BYTES
@@ -59,19 +62,21 @@ def fill(
     index: Index, config: Config, runner: Runner, seconds: float | None, progress: Progress, notices: Notices
 ) -> Embedded:
     """With `seconds`, stop after about that long, and do not wait for another process that is embedding."""
-    if not _has_work(index, model_choice.read_choice(index, config)):
+    if not _has_work(index, model_choice.read_choice(index, config), config):
         return Embedded()
     with index.lock(EMBED_LOCK, None if seconds is None else 0) as is_held:
         choice = model_choice.read_choice(index, config)
-        if not is_held or not _has_work(index, choice):
+        if not is_held or not _has_work(index, choice, config):
             return Embedded()
         passages = 0
         try:
             calibration = _calibration(index, choice, config.model, runner)
             with progress.task("Embedding", vectors.workload(index, False)[0], "passages") as advance:
-                for count in _embed_batches(index, choice.wanted, calibration, runner, seconds):
+                for count in _embed_batches(index, choice.wanted, calibration, runner, seconds, MAIN):
                     passages += count
                     advance(count)
+            if not vectors.workload(index, False, 1)[0]:
+                _fill_english(index, model_choice.wants_english_too(choice, config), runner, seconds, progress)
         except ModelError as error:
             model_choice.report_unavailable(choice.wanted, error, notices)
             # Being offline is no failure. A model that the user named and that does not work is one.
@@ -79,8 +84,30 @@ def fill(
         return Embedded(passages)
 
 
-def _has_work(index: Index, choice: Choice) -> bool:
-    return choice.wanted != NONE and vectors.workload(index, choice.is_switch, 1)[0] > 0
+def _has_work(index: Index, choice: Choice, config: Config) -> bool:
+    if choice.wanted == NONE:
+        return False
+    if model_choice.wants_english_too(choice, config) != bool(model_choice.english_calibration(index)):
+        return True
+    return any((vectors.workload(index, choice.is_switch, 1)[0], vectors.workload(index, False, 1, ENGLISH_ONLY)[0]))
+
+
+def _fill_english(index: Index, is_wanted: bool, runner: Runner, seconds: float | None, progress: Progress) -> None:
+    calibration = model_choice.english_calibration(index)
+    if not is_wanted:
+        if calibration:
+            with index.writing():
+                vectors.discard_english(index)
+        return
+    if not calibration:
+        calibration = calibrate(runner, "english")
+        with index.writing():
+            index.set_meta("english_model", calibration)
+            vectors.start_english(index)
+    waiting = vectors.workload(index, False, space=ENGLISH_ONLY)[0]
+    with progress.task("Embedding English", waiting, "passages") as advance:
+        for count in _embed_batches(index, "english", calibration, runner, seconds, ENGLISH_ONLY):
+            advance(count)
 
 
 def _calibration(index: Index, choice: Choice, configured: ModelName, runner: Runner) -> Calibration:
@@ -97,17 +124,17 @@ def _calibration(index: Index, choice: Choice, configured: ModelName, runner: Ru
 
 
 def _embed_batches(
-    index: Index, model: ModelName, calibration: Calibration, runner: Runner, seconds: float | None
+    index: Index, model: ModelName, calibration: Calibration, runner: Runner, seconds: float | None, space: str
 ) -> Iterator[int]:
     """Yields the size of each batch once it is saved."""
     deadline = time.monotonic() + (seconds or float("inf"))
     while time.monotonic() < deadline:
-        batch = vectors.next_pending(index, _QUICK_BATCH if seconds else _BATCH)
+        batch = vectors.next_pending(index, _QUICK_BATCH if seconds else _BATCH, space)
         if not batch:
             return
         texts = [embedded_text(each.title, each.section, each.text) for each in batch]
         found = runner.embed(model, texts)
         if any(len(vector) != len(calibration.centre) for vector in found):
             raise ModelError("its vectors changed size in mid-run")
-        vectors.save(index, batch, found, calibration.centre)
+        vectors.save(index, batch, found, calibration.centre, space)
         yield len(batch)

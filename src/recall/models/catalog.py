@@ -47,3 +47,14 @@ def label(model: ModelName) -> str:
 
 def reads_only_english(reranker: ModelName) -> bool:
     return isinstance(reranker, str) and (reranker == "reranker" or "ms-marco" in reranker or reranker.endswith("-en"))
+
+
+def reader_reads_only_english(reader: str) -> bool:
+    """Any other is trusted with whatever language its user chose it for."""
+    name = reader.lower().rpartition("/")[2]
+    return (
+        re.match(
+            r"(?:tiny|distil)?(?:roberta|bert|minilm|deberta|electra)-(?!.*(?:multi|spanish|chinese|japanese))", name
+        )
+        is not None
+    )

@@ -25,7 +25,7 @@ _LAYOUTS = {
 
 
 def convert(folder: Path) -> bytes:
-    """A graph that gives token states, or one score for each pair if the model is a cross-encoder."""
+    """A graph that gives token states, a cross-encoder's score, or a reader's logits for the ends of a span."""
     config = json.loads((folder / "config.json").read_bytes())
     activation = config.get("hidden_act", config.get("activation", "gelu"))
     is_plain = activation == "gelu" and config.get("position_embedding_type", "absolute") == "absolute"
@@ -52,14 +52,14 @@ class _Builder:
         states = self.embeddings(length)
         for layer in range(self.config.get("num_hidden_layers") or self.config["n_layers"]):
             states = self.layer(states, layer, mask, bias)
-        is_scorer = any("SequenceClassification" in name for name in self.config.get("architectures") or ())
-        self.nodes.append(helper.make_node("Identity", [self.score(states) if is_scorer else states], ["output"]))
+        outputs = self.head(states)
+        self.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         inputs = ("input_ids", "attention_mask", "token_type_ids")
         graph = helper.make_graph(
             self.nodes,
             "encoder",
             [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in inputs],
-            [helper.make_tensor_value_info("output", TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self.constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
@@ -110,6 +110,14 @@ class _Builder:
         states = self.norm(self.op("Add", self.dense(attended, merge), states), merge_norm)
         widened = self.op("Gelu", self.dense(states, widen), domain=_CONTRIB)
         return self.norm(self.op("Add", self.dense(widened, narrow), states), last_norm)
+
+    def head(self, states: str) -> dict[str, str]:
+        if "qa_outputs.weight" in self.keys:
+            logits = self.dense(states, "qa_outputs")
+            starts, ends = (self.op("Gather", logits, self.constant(column), axis=2) for column in (0, 1))
+            return {"start_logits": starts, "end_logits": ends}
+        is_scorer = any("SequenceClassification" in name for name in self.config.get("architectures") or ())
+        return {"output": self.score(states) if is_scorer else states}
 
     def score(self, states: str) -> str:
         first = self.op("Gather", states, self.constant(0), axis=1)

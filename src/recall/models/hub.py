@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,24 @@ from recall.reporting import Progress
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
-WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx", "model.safetensors")
+_ONNX_NAMES = ("model", "model_quantized", "model_int8", "model_optimized", "model_O3", "model_quint8_avx2")
+WEIGHTS = (*(f"{folder}{name}.onnx" for name in _ONNX_NAMES for folder in ("onnx/", "")), "model.safetensors")
 _SETTINGS = (
     "config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "modules.json",
     "sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json",
 )  # fmt: skip
+_VOCABULARIES = ("vocab.json", "merges.txt", "vocab.txt")  # of which the converter can make a tokenizer
+
+
+def _usable(names: Collection[str], choices: Sequence[str]) -> str | None:
+    if "tokenizer.json" not in names:
+        choices = [name for name in choices if name.endswith(".safetensors") and set(names) & set(_VOCABULARIES)]
+    return next((name for name in choices if name in names), None)
 
 
 def weights_in(folder: Path, choices: Sequence[str] = WEIGHTS) -> str | None:
-    complete = all((folder / name).is_file() for name in ("tokenizer.json", "tokenizer_config.json"))
-    return next((name for name in choices if complete and (folder / name).is_file()), None)
+    present = [name for name in (*_SETTINGS, *_VOCABULARIES, *choices) if (folder / name).is_file()]
+    return _usable(present, choices) if "tokenizer_config.json" in present else None
 
 
 def cached(repo: str, choices: Sequence[str]) -> Path | None:
@@ -29,10 +37,10 @@ def cached(repo: str, choices: Sequence[str]) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        tokenizer = try_to_load_from_cache(repo, "tokenizer.json")
+        settings = try_to_load_from_cache(repo, "tokenizer_config.json")
     except ValueError:
         raise ModelError(f"{repo!r} is no model name or folder. Use english, multilingual or owner/name") from None
-    folder = Path(tokenizer).parent if isinstance(tokenizer, str) else None
+    folder = Path(settings).parent if isinstance(settings, str) else None
     return folder if folder and weights_in(folder, choices) else None
 
 
@@ -43,23 +51,43 @@ def download(repo: str, choices: Sequence[str], most_bytes: int | None, progress
     if hub.constants.HF_HUB_OFFLINE:
         raise ModelError(f"{repo} is not downloaded, and HF_HUB_OFFLINE is set")
     try:
-        listed = [file.rfilename for file in hub.model_info(repo, timeout=10).siblings or ()]
-        weights = next((name for name in choices if name in listed), None)
-        if not weights or "tokenizer.json" not in listed:
-            raise ModelError(f"{repo} has no tokenizer.json with ONNX or safetensors weights")
-        # The weights come last: once they are there, so is the rest.
-        names = [name for name in (*_SETTINGS, f"{weights}_data", weights) if name in listed]
+        names = _files_needed(
+            repo, [file.rfilename for file in hub.model_info(repo, timeout=10).siblings or ()], choices
+        )
         total = sum(hub.get_hf_file_metadata(hub.hf_hub_url(repo, name)).size or 0 for name in names)
         if most_bytes is not None and total > most_bytes:
             raise DownloadTooLargeError(f"it needs a download of {total / 1e6:.0f} MB")
+        progress.announce(f"Downloading {repo} ({total / 1e6:.0f} MB) from the Hugging Face hub. This happens once.")
         with progress.task(f"Downloading {repo}", total, "bytes") as advance:
             paths = [hub.hf_hub_download(repo, name, tqdm_class=_bar(advance)) for name in names]
     except ModelError:
         raise
     except Exception as error:  # the hub client raises the errors of several HTTP libraries
-        reason = str(error).strip().partition("\n")[0][:120] or type(error).__name__
-        raise ModelError(f"{repo} could not be downloaded ({reason})") from error
-    return Path(paths[names.index("tokenizer.json")]).parent
+        raise ModelError(_why_not(repo, error)) from error
+    return Path(paths[names.index("tokenizer_config.json")]).parent
+
+
+def _files_needed(repo: str, listed: list[str], choices: Sequence[str]) -> list[str]:
+    weights = _usable(listed, choices)
+    if not weights or "tokenizer_config.json" not in listed:
+        raise ModelError(f"{repo} has no tokenizer with ONNX or safetensors weights")
+    vocabulary = () if "tokenizer.json" in listed else _VOCABULARIES
+    external_data = [name for name in listed if name.startswith((f"{weights}_data", f"{weights}.data"))]
+    # The weights come last: once they are there, so is the rest.
+    return [name for name in (*_SETTINGS, *vocabulary, *external_data, weights) if name in listed]
+
+
+def _why_not(repo: str, error: Exception) -> str:
+    from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, RepositoryNotFoundError
+
+    if isinstance(error, GatedRepoError):
+        return f"{repo} is gated. Accept its terms on the hub, and set HF_TOKEN"
+    if isinstance(error, RepositoryNotFoundError):
+        return f"the hub has no model {repo}. Check the name; a private one needs HF_TOKEN"
+    reason = str(error).strip().partition("\n")[0][:120] or type(error).__name__
+    if isinstance(error, HfHubHTTPError) or (isinstance(error, OSError) and error.filename):
+        return f"{repo} could not be downloaded ({reason})"
+    return f"{repo} could not be downloaded, since the hub cannot be reached ({reason}). Check the network"
 
 
 def _bar(advance: Callable[[int], None]) -> Any:

@@ -23,6 +23,7 @@ from recall.errors import ModelError
 from recall.models.resolve import resolve
 from recall.reporting import Progress
 
+Text = TypeVar("Text")
 Result = TypeVar("Result")
 _WINDOW_MARGIN = 6  # special tokens, and words that split differently at a window's edge
 _registrations = count()
@@ -30,7 +31,7 @@ onnxruntime.set_default_logger_severity(4)
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     """A broken model file can fail in any of four libraries, each with errors of its own."""
     try:
         yield
@@ -40,9 +41,9 @@ def _explained() -> Iterator[None]:
         raise ModelError(f"it cannot be run ({str(error).strip().partition(chr(10))[0][:200]})") from error
 
 
-def _on_every_core(work: Callable[[str], Result], texts: Sequence[str]) -> list[Result]:
+def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list[Result]:
     """One text a call, one call a core: nothing is padded, and a text's result does not depend on its neighbours."""
-    with _explained():
+    with explained():
         if len(texts) == 1:
             return [work(texts[0])]
         pool = ThreadPoolExecutor(available_core_count())
@@ -52,13 +53,19 @@ def _on_every_core(work: Callable[[str], Result], texts: Sequence[str]) -> list[
             pool.shutdown(cancel_futures=True)
 
 
+def open_session(weights: os.PathLike[str]) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(os.fspath(weights), options, providers=["CPUExecutionProvider"])
+
+
 def _options(folder: object) -> dict[str, Any]:
     return {"specific_model_path": str(folder), "cache_dir": str(folder), "threads": 1, "cuda": False}
 
 
 class LocalEmbedder:
     def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
-        with _explained(), warnings.catch_warnings(action="ignore"):
+        with explained(), warnings.catch_warnings(action="ignore"):
             files = resolve(name, most_bytes, progress, TextEmbedding.list_supported_models())
             registered = files.listed_as or f"recall/embedder-{next(_registrations)}"
             if not files.listed_as:
@@ -80,7 +87,11 @@ class LocalEmbedder:
             vector: list[float] = np.nan_to_num(_unit(np.sum(parts, axis=0))).tolist()
             return vector
 
-        return _on_every_core(embed_one, texts)
+        return on_every_core(embed_one, texts)
+
+    def count_pieces(self, words: Sequence[str]) -> list[int]:
+        """Into how many tokens each word falls: the rarer, the more."""
+        return [sum(self._tokenizer.encode(word, add_special_tokens=False).attention_mask) for word in words]
 
     def windows(self, text: str, prefix: str = "") -> list[str]:
         """The text in equal parts that each fit the model, so that none of it is cut off."""
@@ -103,7 +114,7 @@ def _unit(vector: NDArray[Any]) -> NDArray[Any]:
 
 class LocalReranker:
     def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
-        with _explained(), warnings.catch_warnings(action="ignore"):
+        with explained(), warnings.catch_warnings(action="ignore"):
             files = resolve(name, most_bytes, progress, TextCrossEncoder.list_supported_models())
             registered = files.listed_as or f"recall/reranker-{next(_registrations)}"
             if not files.listed_as:
@@ -112,4 +123,4 @@ class LocalReranker:
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """A logit for each text."""
-        return _on_every_core(lambda text: next(iter(self._model.rerank(query, [text]))), texts)
+        return on_every_core(lambda text: next(iter(self._model.rerank(query, [text]))), texts)

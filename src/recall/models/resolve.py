@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from recall.errors import DownloadTooLargeError, ModelError
 from recall.models import hub
 from recall.models.catalog import CATALOG, prefixes
+from recall.models.vocabulary import tokenizer_json
 from recall.plumbing import places
 from recall.plumbing.locks import file_lock
 from recall.reporting import Progress
 
+_POOLINGS = {"mean": "MEAN", "mean_tokens": "MEAN", "cls": "CLS", "cls_token": "CLS", "lasttoken": "LAST_TOKEN"}
 _CONVERTER = 1  # raise it when the converted graphs change
 
 
@@ -33,15 +35,15 @@ def resolve(name: str, most_bytes: int | None, progress: Progress, listed: list[
     prompts = _settings(folder, "config_sentence_transformers.json").get("prompts") or {}
     query, passage = prefixes(f"{name} {_settings(folder, 'config.json').get('_name_or_path', '')}")
     limit = _settings(folder, "sentence_bert_config.json").get("max_seq_length")
-    modes = {"cls_token": "CLS", "lasttoken": "LAST_TOKEN"}
-    chosen = (mode for key, mode in modes.items() if pooling.get(f"pooling_mode_{key}"))
+    if not listed_as:
+        _refuse_further_layers(folder)
     if weights.endswith(".safetensors") and not listed_as:
         folder, weights = _converted(folder), "model.onnx"
     return ModelFiles(
         folder=folder,
         weights=weights,
         listed_as=listed_as,
-        pooling=next(chosen, "CLS" if pooling.get("pooling_mode") == "cls" else "MEAN"),
+        pooling="MEAN" if listed_as else _pooling(pooling),
         token_limit=CATALOG[name].token_limit if name in CATALOG else limit,
         query_prefix=prompts.get("query") or query,
         passage_prefix=prompts.get("document") or prompts.get("passage") or passage,
@@ -54,7 +56,7 @@ def _locate(
     if os.path.isabs(name):
         if weights := hub.weights_in(Path(name)):
             return Path(name), weights, None
-        raise ModelError(f"{name} does not hold tokenizer.json, tokenizer_config.json and ONNX or safetensors weights")
+        raise ModelError(f"{name} does not hold a tokenizer and ONNX or safetensors weights")
     origins: list[tuple[str, tuple[str, ...], str | None]] = [(name, hub.WEIGHTS, None)]
     if name in CATALOG:
         origins = [(CATALOG[name].repo, (CATALOG[name].weights,), None)]
@@ -77,6 +79,29 @@ def _locate(
             return folder, hub.weights_in(folder, choices) or "", listed_as
 
 
+def _pooling(settings: dict[str, Any]) -> str:
+    switched_on = [
+        key.removeprefix("pooling_mode_") for key, value in settings.items() if value is True and "_mode_" in key
+    ]
+    named = settings.get("pooling_mode") or switched_on or "mean"
+    mode = named if isinstance(named, str) else "+".join(named)
+    if mode not in _POOLINGS:
+        raise ModelError(f"it pools by {mode}, and recall only by the mean, the first token or the last. Name another")
+    return _POOLINGS[mode]
+
+
+def _refuse_further_layers(folder: Path) -> None:
+    """Without them, the vectors would be wrong."""
+    listing = folder / "modules.json"
+    kinds = (
+        [module["type"].rpartition(".")[2] for module in json.loads(listing.read_bytes())] if listing.is_file() else []
+    )
+    if further := [kind for kind in kinds if kind not in ("Transformer", "Pooling", "Normalize")]:
+        raise ModelError(
+            f"it has a {further[0]} module, which recall cannot run. Name another, or serve it as a provider"
+        )
+
+
 def _settings(folder: Path, name: str) -> dict[str, Any]:
     try:
         return dict(json.loads((folder / name).read_bytes()))
@@ -97,8 +122,9 @@ def _converted(folder: Path) -> Path:
                 from recall.models.convert import convert
 
                 graph = convert(folder)
-                for file in ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"):
+                for file in ("config.json", "tokenizer_config.json", "special_tokens_map.json"):
                     if (folder / file).is_file():
                         places.write_private_file(target / file, (folder / file).read_bytes())
+                places.write_private_file(target / "tokenizer.json", tokenizer_json(folder))
                 places.write_private_file(target / "model.onnx", graph)
     return target

@@ -7,12 +7,16 @@ from recall.errors import ModelError
 from recall.models.catalog import ModelName
 from recall.reporting import Progress
 
-EMBED, RERANK = "embed", "rerank"
+EMBED, RERANK, READ = "embed", "rerank", "read"
 
 
 def perform(role: str, loaded: Any, request: dict[str, Any]) -> list[Any]:
+    if request.get("count_pieces"):
+        return list(loaded.count_pieces(request["texts"]))
     if role == EMBED:
         return list(loaded.embed(request["texts"], bool(request.get("as_query"))))
+    if role == READ:
+        return list(loaded.read(request["query"], request["texts"]))
     return list(loaded.score(request["query"], request["texts"]))
 
 
@@ -29,8 +33,17 @@ class Runner:
     def embed(self, model: ModelName, texts: Sequence[str], as_query: bool = False) -> list[list[float]]:
         return self.run(EMBED, model, {"texts": list(texts), "as_query": as_query})
 
+    def count_pieces(self, model: str, words: Sequence[str]) -> list[int]:
+        return self.run(EMBED, model, {"texts": list(words), "count_pieces": True})
+
     def score(self, model: ModelName, query: str, texts: Sequence[str]) -> list[float]:
         return self.run(RERANK, model, {"texts": list(texts), "query": query})
+
+    def read(self, model: str, question: str, passages: Sequence[tuple[str, str]]) -> list[tuple[int, int, float]]:
+        return self.run(READ, model, {"texts": list(passages), "query": question})
+
+    def prepare_reader(self, model: str) -> None:
+        self.read(model, "", [])
 
     def forget_failures(self) -> None:
         self._failed.clear()
@@ -62,11 +75,16 @@ class Runner:
             from recall.models.remote import RemoteModel
 
             return RemoteModel(model, patient=self._most_bytes is None)
-        from recall.models import local, warm
+        from recall.models import warm
 
-        loaded = (local.LocalEmbedder if role == EMBED else local.LocalReranker)(
-            model, self._most_bytes, self._progress
-        )
+        try:
+            from recall.models import local, reader
+        except ImportError as error:
+            raise ModelError(
+                f"{error.name} is not installed, as it has no build for this system or this Python"
+            ) from error
+        kinds = {EMBED: local.LocalEmbedder, RERANK: local.LocalReranker, READ: reader.LocalReader}
+        loaded = kinds[role](model, self._most_bytes, self._progress)
         if self._keep_warm:  # now that its files are on disk and known to work
             warm.start(role, model, self._keep_warm)
         return loaded

@@ -7,6 +7,8 @@ from recall.search.query.terms import Terms
 from recall.search.routes.retrieve import Signals
 from recall.search.showing import Shown
 
+_WINDOWS_LISTED = 5
+
 
 def explanation(shown: Shown, terms: Terms, signals: Signals, weights: Mapping[str, float]) -> dict[str, Any]:
     result = shown.result
@@ -21,7 +23,10 @@ def explanation(shown: Shown, terms: Terms, signals: Signals, weights: Mapping[s
         "signals": signals._asdict(),
         "routes": routes,
         "stages": [{"stage": step.stage, "value": step.value, **step.details} for step in result.steps],
-        "passages": [{"line": line, "appeal": appeal} for line, appeal in sorted(shown.appeal_by_line.items())],
+        "passages": [{"line": window.line, "appeal": window.appeal} for window in shown.windows[:_WINDOWS_LISTED]],
+        "window": {
+            name: float(value) for name, value in shown.windows[0].likeliest.features._asdict().items() if value
+        },
     }
     return dict(_rounded(explained))
 

@@ -28,6 +28,18 @@ def of_corrections(terms: Terms, notices: Notices) -> None:
         notices.add("corrected", f"Also searched for {readings}, found in no note.")
 
 
+def of_telling_words(terms: Terms, notices: Notices) -> None:
+    if terms.telling and not notices.has("weak", "no_results"):  # those name them already
+        listed = ", ".join(terms.telling[:_UNKNOWN_LISTED])
+        notices.add("unknown_words", f"Found in no note: {listed}. These hits are about the rest of the question.")
+
+
+def of_unread_language(language: str, model: str, notices: Notices) -> None:
+    name = "this language" if language == "other" else language.capitalize()
+    remedy = "Ask in English, or set `model: multilingual` and run `recall ingest`."
+    notices.add("unread_language", f"The model {model} cannot read {name}, so only exact words could match. {remedy}")
+
+
 def of_empty_corpus(origin: Path, notices: Notices) -> None:
     notices.add("no_results", f"There are no notes in {origin}. Check the path; `recall doctor` tells more.")
 

@@ -19,6 +19,7 @@ class Options(NamedTuple):
     low_score_threshold: float = WEAK_BELOW
     min_score: float = 0
     explain: bool = False
+    passages_read: int = 4  # of each note, in looking for its window
 
 
 def checked_query(text: str) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from recall.analysis.dates import today
 from recall.config import Config
 from recall.corpus import model_choice
 from recall.corpus.standing import Standing
+from recall.models.catalog import label
 from recall.models.runner import Runner
 from recall.records import Criteria, Hit
 from recall.reporting import Notices
@@ -16,17 +18,23 @@ from recall.search.citing import cite
 from recall.search.explain import explanation
 from recall.search.options import Options
 from recall.search.query.plan import Plan, plan_query
-from recall.search.ranking import copies, evidence, fusion, rerank, succession, weighing
+from recall.search.query.telling import with_telling_words
+from recall.search.ranking import chronology, copies, evidence, fusion, rerank, succession, weighing
 from recall.search.ranking.rounds import next_results, rounds
 from recall.search.routes.candidates import FULLTEXT
 from recall.search.routes.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
 from recall.search.routes.vector import Meaning, meaning_of
-from recall.search.showing import show
+from recall.search.showing import Shown, show
 from recall.search.tuning import TUNING, Tuning
 from recall.store.index import Index
 from recall.store.notes import StoredPassage
 
 CrossEncoder = Callable[[list[StoredPassage]], dict[int, float]]
+
+
+class Found(NamedTuple):
+    hit: Hit
+    shown: Shown
 
 
 def search(
@@ -39,26 +47,31 @@ def search(
     runner: Runner,
     notices: Notices,
     tuning: Tuning = TUNING,
-) -> list[Hit]:
+) -> list[Found]:
     plan = plan_query(index, text, criteria, config, today(), tuning, notices)
     choice = model_choice.read_choice(index, config)
     meaning = None
     if options.mode != "keyword" and has_subject(index, plan, options.mode):
         meaning = meaning_of(index, choice, runner, plan.query, tuning, notices)
+    plan = with_telling_words(plan, meaning.model if meaning else None, runner)
     judge = partial(rerank.cross_encode, index, query=plan.query, model=config.reranker, runner=runner, notices=notices)
 
     ranked = ranked_hits(index, plan, meaning, standing, options, config.weights, judge, tuning, notices)
-    hits = list(islice(takewhile(lambda hit: hit.score >= options.min_score, ranked), options.top))
+    found = list(islice(takewhile(lambda each: each.hit.score >= options.min_score, ranked), options.top))
+    hits = [each.hit for each in found]
 
     pending = model_choice.pending_passages(index, choice)
     hints.of_missing_vectors(options, pending, any(hit.ranks[FULLTEXT] for hit in hits), notices)
     if options.mode != "vector" or not meaning:
         hints.of_corrections(plan.terms, notices)
-    if plan.totals.notes:
-        hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
-    else:
+    if not plan.totals.notes:
         hints.of_empty_corpus(config.origin, notices)
-    return hits
+    elif meaning and not meaning.is_literate and (not hits or hits[0].weak):
+        hints.of_unread_language(plan.query.likely_language, label(meaning.model), notices)
+    else:
+        hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
+        hints.of_telling_words(plan.terms, notices)
+    return found
 
 
 def ranked_hits(
@@ -71,13 +84,13 @@ def ranked_hits(
     judge: CrossEncoder,
     tuning: Tuning,
     notices: Notices,
-) -> Iterator[Hit]:
+) -> Iterator[Found]:
     """Every hit in order, worked out only as far as the caller reads. The order does not depend on `options.top`."""
     weighed: set[int] = set()
-    cited: set[int] = set()
+    cited: set[tuple[int, int]] = set()
     covered: dict[str, float] = {}
     ceiling = 1.0
-    for depth, size in rounds():
+    for depth, size in rounds(bool(plan.query.direction)):
         reach = reach_past_hidden(index, standing, depth, options.dedupe)
         found = retrieve(index, plan, meaning, options.mode, reach, tuning)
         plan = plan._replace(terms=found.keywords.terms)
@@ -94,12 +107,13 @@ def ranked_hits(
         fused = fusion.dim(fused, standing.faded, tuning)
 
         results = next_results(fused, weighed, size + len(stand_ins), found.named_outright)
-        results = evidence.with_offers(results, found.keywords, options.dedupe, tuning)
+        results = evidence.with_offers(results, found.keywords, plan.query.direction, options.dedupe, tuning)
         results, by_passage = evidence.gather(index, results, plan, meaning, options.dedupe, tuning)
         results = weighing.temper(results, by_passage, tuning)
         results = weighing.level_repeats(results, by_passage, standing.faded)
         logits = judge(rerank.passages_to_read(results, by_passage, tuning)) if options.rerank and not weighed else {}
         results = rerank.rerank(results, logits, tuning)
+        results = results if weighed else chronology.by_date(results, by_passage, plan.query, tuning)
         results = weighing.named_first(results, found.named_outright, tuning)
         is_last_round = len(results) < size
         weighed.update(result.key for result in results)
@@ -109,11 +123,11 @@ def ranked_hits(
 
         for result in results:
             ceiling = result.score
-            shown = show(index, result, by_passage, logits, plan, found.spellings, tuning)
-            identity = result.note_id if options.dedupe else shown.stored.id
+            shown = show(index, result, logits, plan, meaning, found.spellings, options.passages_read, tuning)
+            identity = (result.note_id, 0 if options.dedupe else shown.windows[0].likeliest.part.stored.id)
             if identity not in cited:
                 cited.add(identity)
                 explained = explanation(shown, plan.terms, signals, weights) if options.explain else None
-                yield cite(index, standing, shown, options, explained)
+                yield Found(cite(index, standing, shown, options, explained), shown)
         if is_last_round:
             return

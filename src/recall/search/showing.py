@@ -1,74 +1,96 @@
-"""Chooses what to show of a result: one of its passages, and the stretch of that which matches."""
+"""Chooses what to show of a result: the window of its note that is likeliest to hold the answer."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from recall.analysis.markup import says_nothing
-from recall.analysis.snippets import Match, Snippet, term_matches
-from recall.analysis.words import fold, tokens
-from recall.corpus.excerpts import snippet_of
+from recall.analysis.sentences import Sentence
+from recall.analysis.snippets import Match, term_matches
 from recall.graph.entities import mention_pattern
-from recall.search.query.parse import Query
 from recall.search.query.plan import Plan
-from recall.search.ranking.evidence import Evidence, EvidenceByPassage, is_bare
 from recall.search.ranking.results import Result
 from recall.search.routes.candidates import ENTITY
-from recall.search.tuning import Tuning
-from recall.store import notes
+from recall.search.routes.vector import Meaning, closeness_of
+from recall.search.tuning import Appeal, Tuning
+from recall.search.windows import stretches
+from recall.search.windows.appeal import Read, Wanted, read_sentences
+from recall.search.windows.stretches import Part, Stretch, Weights
+from recall.search.windows.window import Reading, Window, weighed, windows
+from recall.store import fulltext, notes
 from recall.store.index import Index
 from recall.store.notes import StoredPassage
+
+_MOST_PASSAGES = 60  # of a longer note, only what the routes offered is looked at, with its neighbours
 
 
 class Shown(NamedTuple):
     result: Result
-    stored: StoredPassage
-    snippet: Snippet
-    appeal_by_line: Mapping[int, float]  # of the passages that were offered
+    windows: list[Window]  # the best first
 
 
 def show(
     index: Index,
     result: Result,
-    evidence: EvidenceByPassage,
     logits: Mapping[int, float],
     plan: Plan,
+    meaning: Meaning | None,
     spellings: list[str],
+    passages_read: int,
     tuning: Tuning,
 ) -> Shown:
-    offered = [evidence[passage] for passage in result.offers]
-    appeal = {passage: logits[passage] for passage in result.offers if passage in logits}
-    appeal = appeal or appeals(offered, plan.query, tuning)
-    if appeal:
-        stored = evidence[max(appeal, key=appeal.__getitem__)].stored
-    else:  # a successor that did not match by itself
-        stored = notes.leading_passage(index, result.note_id, plan.allowed)
-    matches = term_matches(stored.passage.text, stored.language, plan.terms.snippet_weights())
-    if not matches and ENTITY in result.ranks:  # it may go by another of its names
-        mentions = mention_pattern(spellings).finditer(stored.passage.text)
-        matches = [Match(*mention.span(), mention[0], 1) for mention in mentions]
-    by_line = {evidence[passage].stored.passage.line: value for passage, value in appeal.items()}
-    return Shown(result, stored, snippet_of(stored.passage, matches), by_line)
+    terms = plan.terms.shown()
+    bits = stretches.term_bits(terms)
+    parts = _parts(index, _passages(index, result, logits, plan), bits, meaning)
+    everywhere = Weights([term.weight * term.idf for term in terms])
+    telling = stretches.telling_weights(terms, parts)
+    wanted = Wanted(plan.query, bits, everywhere, telling, max(part.stored.moment for part in parts))
+    read = []
+    chosen = stretches.by_promise(parts, everywhere, telling, plan, tuning)[:passages_read]
+    for stretch in stretches.stretches(parts, chosen):
+        matches = _matches(stretch, plan, spellings if ENTITY in result.ranks else [])
+        if sentences := list(read_sentences(stretch, matches, wanted)):
+            read.append((stretch, matches, sentences))
+    found = [window for reading in weighed(read, tuning) for window in windows(reading, tuning)]
+    return Shown(result, sorted(found, key=lambda window: -window.appeal) or [_of_an_empty_note(parts[0])])
 
 
-def appeals(offered: list[Evidence], query: Query, tuning: Tuning) -> dict[int, float]:
-    found = {each.stored.id: _appeal(each, query, tuning) for each in offered}
-    # A near tie goes to a log's newest entry, which may overrule the others, and else to the top of the note.
-    prose = [each.stored for each in offered if not is_bare(each.stored.passage)]
-    if prose:
-        favourite = max(prose, key=lambda stored: (stored.moment, -stored.id))
-        found[favourite.id] += tuning.newest_entry_appeal
-    return found
+def _of_an_empty_note(part: Part) -> Window:
+    nothing = Read(Sentence(0, 0, 0), part, False, Appeal())
+    return Window(0, Reading(Stretch("", part.stored.passage.line, [(0, part)]), [], [nothing], [0]), 0, 0)
 
 
-def _appeal(evidence: Evidence, query: Query, tuning: Tuning) -> float:
-    passage = evidence.stored.passage
-    appeal = evidence.coverage + (evidence.closeness or 0)
-    appeal += tuning.own_words_appeal * evidence.own_coverage
-    appeal += tuning.period_appeal * query.period_fit(evidence.stored.moment)
-    own_heading = fold(passage.section.rpartition(" > ")[2])
-    if own_heading in map(fold, tokens(query.text)):  # such as "Why", which is a stop word
-        appeal += 1
-    # Every passage of a note matches its title. The one to show says something itself.
-    if passage.is_properties and not evidence.own_coverage:
-        return appeal - (tuning.title_only_properties_penalty if evidence.coverage else tuning.properties_penalty)
-    return appeal - tuning.bare_penalty * says_nothing(passage.text)
+def _passages(index: Index, result: Result, logits: Mapping[int, float], plan: Plan) -> list[StoredPassage]:
+    """Those that the result may be shown at, in the note's order."""
+    if judged := [passage for passage in result.offers if passage in logits]:
+        return list(notes.passages(index, [max(judged, key=logits.__getitem__)]).values())
+    if not result.offers:  # a successor that did not match by itself
+        of_note = notes.passages_of(index, result.note_id, plan.allowed, _MOST_PASSAGES)
+        return of_note or [notes.leading_passage(index, result.note_id, plan.allowed)]
+    if result.is_pinned:
+        return list(notes.passages(index, result.offers).values())
+    if notes.passage_count(index, [result.note_id]) <= _MOST_PASSAGES:
+        return notes.passages_of(index, result.note_id, plan.selection)
+    around = {passage + step for passage in result.offers for step in (-1, 0, 1)}
+    return notes.passages_among(index, result.note_id, plan.selection, around)
+
+
+def _parts(index: Index, passages: list[StoredPassage], bits: Mapping[str, int], meaning: Meaning | None) -> list[Part]:
+    ids = [stored.id for stored in passages]
+    closeness = closeness_of(index, meaning, ids) if meaning and meaning.is_literate and len(ids) > 1 else {}
+    terms = {found.id: found for found in fulltext.terms_of(index, ids)}
+    parts = []
+    for stored in sorted(passages, key=lambda stored: stored.id):
+        in_head, in_body = (
+            stretches.held(analyzed, bits) for analyzed in (terms[stored.id].head, terms[stored.id].body)
+        )
+        parts.append(Part(stored, in_head, in_body, closeness.get(stored.id, 0)))
+    return parts
+
+
+def _matches(stretch: Stretch, plan: Plan, spellings: list[str]) -> list[Match]:
+    text = stretch.text
+    matches = []
+    if any(part.in_body for _, part in stretch.parts):
+        matches = term_matches(text, stretch.parts[0][1].stored.language, plan.terms.snippet_weights())
+    if not matches and spellings:  # it may go by another of its names
+        matches = [Match(*mention.span(), mention[0], 1) for mention in mention_pattern(spellings).finditer(text)]
+    return matches

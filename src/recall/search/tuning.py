@@ -14,6 +14,34 @@ class Odds(NamedTuple):
     is_foreign: float = -0.8
 
 
+class Appeal(NamedTuple):
+    """What a sentence offers, or the weight of each such thing. scripts/fit_windows.py fits the weights."""
+
+    words: float = 1.2  # the share of the question that it holds
+    telling_words: float = 1.7  # the same, with each word weighted by its rarity within the note
+    words_before: float = 1.1  # only in the sentences above it, since an answer tends to follow its cue
+    words_around: float = 1.5  # in its neighbours, its parent bullets and its headings
+    heading_words: float = 1.2
+    passage_words: float = 1.0
+    closeness: float = 2.0  # of its passage
+    length: float = 1.0  # without links and markup
+    verdict: float = 0.6  # "we will", "agreed"
+    reason: float = 0.7  # "because", if the question asks why
+    form: float = 2.7  # a number or a time, if the question asks for one
+    verdict_section: float = 2.1
+    vouched_verdict: float = 0.6  # a Decision, times the share of the question in the title above it
+    asked_section: float = 1.4  # Alternatives for "why not", Context for "why"
+    opens_section: float = 0.5
+    asks: float = -1.9  # it is a question itself
+    table_row: float = -0.2
+    # The labelled sets hold too few of these to fit them.
+    boilerplate_section: float = -1.5
+    named_section: float = 4.0  # its heading is a word of the question, such as "Why"
+    properties: float = -1.0
+    period: float = 3.0
+    newest_entry: float = 0.7
+
+
 class Tuning(NamedTuple):
     # The weight of a term, where a word of the question counts 1
     part_weight: float = 0.5  # a part of an identifier
@@ -37,6 +65,7 @@ class Tuning(NamedTuple):
 
     # The vector route
     vector_period_boost: float = 0.25
+    whole_note_share: float = 0.35  # of a note's cosine that is the mean over its passages, not their best
     literacy_in_latin_script: float = 0.15  # of an English model, for another language
     literacy_in_other_scripts: float = 0.02
 
@@ -68,6 +97,9 @@ class Tuning(NamedTuple):
     unspaced_coverage_share: float = 0.4
     unspaced_rise: float = 0.03
     all_words_confidence: float = 0.7
+    one_word_rise: float = 0.1  # in the cut, for a passage that shares one word with a question of several
+    title_only_confidence: float = 0.65  # at most
+    unknown_word_factor: float = 0.65  # for a telling word that no note holds
     empty_confidence: float = 0.25  # at most, for a passage that says nothing, unless the query only names it
     time_only_coverage: float = 0.9
     dimmed_score: float = 0.9
@@ -81,14 +113,18 @@ class Tuning(NamedTuple):
     rerank_half_trusted: float = -4.0  # as the best logit
     rerank_trust_width: float = 4.0
 
-    # The passage to show
+    # The latest, or the first
+    subject_coverage: float = 0.7  # of the best passage's, for another to be on the subject
+    subject_closeness_gap: float = 0.4
+    date_step: float = 0.02
+
+    # The window to show
     runners_up: int = 5
-    own_words_appeal: float = 0.3
-    period_appeal: float = 0.5
-    newest_entry_appeal: float = 0.15
-    bare_penalty: float = 1.2
-    properties_penalty: float = 0.4
-    title_only_properties_penalty: float = 0.7
+    period_promise: float = 0.5
+    verdict_promise: float = 0.3
+    mid_block_value: float = 0.95
+    next_section_value: float = 0.85  # a window goes on past a heading only for a good part of its worth
+    appeal: Appeal = Appeal()
 
 
 TUNING = Tuning()

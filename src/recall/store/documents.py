@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from recall.analysis.languages import ENGLISH
 from recall.analysis.words import name_key
 from recall.records import SUCCESSIONS, ParsedNote, Passage
 from recall.store.database import AMONG, id_list
@@ -195,6 +196,9 @@ def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
     index.run_many("INSERT INTO texts (id, digest, size) VALUES (?, ?, ?)", sized)
     dated = [(ids[each.text_digest], moment(each.passage.date, each.passage.time)) for each in new]
     index.run_many("INSERT INTO pending (id, moment) VALUES (?, ?)", dated)
+    if index.meta("english_model"):
+        in_english = [row for row, each in zip(dated, new, strict=True) if each.language == ENGLISH]
+        index.run_many("INSERT INTO english_pending (id, moment) VALUES (?, ?)", in_english)
     return ids
 
 
@@ -207,7 +211,7 @@ def _add_totals(index: Index, rows: Iterable[Sequence[Any]]) -> None:
 def sweep(index: Index) -> None:
     """Drop the texts and vectors that no passage uses any more."""
     index.run("DELETE FROM released WHERE EXISTS (SELECT 1 FROM passages WHERE text_id = released.id)")
-    for table in ("texts", "pending", "vectors", "signs"):
+    for table in ("texts", "pending", "vectors", "signs", "english_pending", "english_vectors", "english_signs"):
         index.run(f"DELETE FROM {table} WHERE id IN (SELECT id FROM released)")
     index.run("DELETE FROM released")
 

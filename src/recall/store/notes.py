@@ -87,8 +87,12 @@ def passage_at(index: Index, note_id: int, line: int) -> Passage | None:
     return found[0].passage if found else None
 
 
-def passages_of(index: Index, note_id: int, selection: Selection) -> list[StoredPassage]:
-    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id", note_id)
+def passages_of(index: Index, note_id: int, selection: Selection, most: int = -1) -> list[StoredPassage]:
+    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id LIMIT {most}", note_id)
+
+
+def passages_among(index: Index, note_id: int, selection: Selection, ids: Iterable[int]) -> list[StoredPassage]:
+    return _passages(index, f"WHERE p.id {AMONG} AND +p.note_id = {note_id} AND {selection.test}", id_list(ids))
 
 
 def newest(index: Index, selection: Selection, count: int) -> list[int]:

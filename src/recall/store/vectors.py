@@ -4,6 +4,7 @@ They live in ordinary tables rather than vec0 ones: the scan is as fast, any fil
 hits can be grouped by note, and deleted rows give their space back.
 """
 
+import zlib
 from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -15,6 +16,10 @@ from recall.store.selection import Selection
 EXACT_UP_TO = 50_000  # passages; above it, sign bits pick the vectors to compare
 _SHORTLIST = 5000
 _COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?1)), -1)"  # NULL for a zero vector
+
+
+# The prefix of each set of tables.
+MAIN, ENGLISH_ONLY = "", "english_"
 
 
 class PendingText(NamedTuple):
@@ -30,6 +35,7 @@ class Neighbour(NamedTuple):
     note_id: int
     moment: int
     cosine: float
+    mean_cosine: float  # over the passages of its note that were compared
 
 
 def quantized(vector: Sequence[float]) -> bytes:
@@ -48,16 +54,17 @@ def pending_passages(index: Index) -> int:
     return int(index.value("SELECT count(*) FROM pending CROSS JOIN passages p ON p.text_id = pending.id"))
 
 
-def workload(index: Index, of_every_text: bool, most: int = -1) -> tuple[int, int]:
+def workload(index: Index, of_every_text: bool, most: int = -1, space: str = MAIN) -> tuple[int, int]:
     """The number of texts to embed and their bytes, counting no further than `most` texts."""
-    chosen = "texts" if of_every_text else "pending CROSS JOIN texts USING (id)"
+    chosen = "texts" if of_every_text else f"{space}pending CROSS JOIN texts USING (id)"
     count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (most,))[0]
     return int(count), int(size)
 
 
-def next_pending(index: Index, count: int) -> list[PendingText]:
+def next_pending(index: Index, count: int, space: str) -> list[PendingText]:
     """Those of the newest notes first."""
-    sql = """SELECT t.id, t.digest, d.record ->> 1, c.section, c.text FROM pending CROSS JOIN texts t USING (id)
+    sql = f"""SELECT t.id, t.digest, d.record ->> 1, c.section, c.text
+             FROM {space}pending pending CROSS JOIN texts t USING (id)
              CROSS JOIN passages p ON p.id = (SELECT id FROM passages WHERE text_id = t.id)
              CROSS JOIN contents c ON c.id = p.id CROSS JOIN note_details d ON d.id = p.note_id
              ORDER BY pending.moment DESC LIMIT ?"""
@@ -65,19 +72,39 @@ def next_pending(index: Index, count: int) -> list[PendingText]:
 
 
 def save(
-    index: Index, texts: Sequence[PendingText], vectors: Sequence[Sequence[float]], centre: Sequence[float]
+    index: Index, texts: Sequence[PendingText], vectors: Sequence[Sequence[float]], centre: Sequence[float], space: str
 ) -> None:
     rows = [(text, quantized(vector), signs(vector, centre)) for text, vector in zip(texts, vectors, strict=True)]
     with index.writing():
         for text, vector, bits in rows:
             # The note may have been edited, and the id reused, while the model was at work.
-            still_wanted = "DELETE FROM pending WHERE id = (SELECT id FROM texts WHERE digest = ?) RETURNING id"
+            still_wanted = f"DELETE FROM {space}pending WHERE id = (SELECT id FROM texts WHERE digest = ?) RETURNING id"
             for text_id in index.column(still_wanted, (text.digest,)):
-                index.run("INSERT INTO vectors (id, vector) VALUES (?, ?)", (text_id, vector))
-                index.run("INSERT INTO signs VALUES (?, ?)", (text_id, bits))
+                index.run(f"INSERT INTO {space}vectors VALUES (?, ?, ?)", (text_id, vector, checksum(vector, bits)))
+                index.run(f"INSERT INTO {space}signs VALUES (?, ?)", (text_id, bits))
+
+
+def checksum(vector: bytes, bits: bytes) -> int:
+    return zlib.crc32(vector + bits)
+
+
+def start_english(index: Index) -> None:
+    index.run("""INSERT OR IGNORE INTO english_pending SELECT text_id, moment FROM passages JOIN contents USING (id)
+                 WHERE language = 'english' AND text_id NOT IN (SELECT id FROM english_vectors)""")
+
+
+def discard_english(index: Index) -> None:
+    index.run("DELETE FROM english_vectors; DELETE FROM english_signs; DELETE FROM english_pending")
+    index.set_meta("english_model", None)
+
+
+def without_english(selection: Selection) -> Selection:
+    condition = f"{selection.condition} AND p.text_id NOT IN (SELECT id FROM english_vectors)"
+    return selection._replace(condition=condition)
 
 
 def discard_all(index: Index) -> None:
+    discard_english(index)
     index.run("DELETE FROM vectors; DELETE FROM signs")
     sql = "SELECT id, coalesce((SELECT max(moment) FROM passages WHERE text_id = texts.id), 0) FROM texts"
     index.run(f"INSERT OR IGNORE INTO pending {sql}")
@@ -94,17 +121,18 @@ def nearest(
     selection: Selection,
     count: int,
     per_note: bool,
+    space: str = MAIN,
 ) -> list[Neighbour]:
     """The nearest passages; with `per_note`, the nearest passage of each of the nearest notes."""
     index.load_vector_extension()
     if selection.passages <= EXACT_UP_TO:
-        return _compare(index, vector, selection.condition, count, per_note)
+        return _compare(index, vector, selection.condition, count, per_note, space)
     found: list[Neighbour] = []
     for _ in range(3):  # again if a few long notes filled the whole shortlist
         wanted = max(_SHORTLIST, count * 4)
-        shortlist = _shortlist(index, signs(vector, centre), selection, wanted)
+        shortlist = _shortlist(index, signs(vector, centre), selection, wanted, space)
         among = f"p.text_id IN ({', '.join(map(str, shortlist))}) AND {selection.test}"
-        found += _compare(index, vector, among, count - len(found), per_note)
+        found += _compare(index, vector, among, count - len(found), per_note, space)
         if len(found) >= min(count, 30) or len(shortlist) < wanted:
             break
         seen = ", ".join(str(neighbour.note_id) for neighbour in found)
@@ -112,23 +140,28 @@ def nearest(
     return sorted(found, key=lambda neighbour: -neighbour.cosine)
 
 
-def _compare(index: Index, vector: Sequence[float], condition: str, count: int, per_note: bool) -> list[Neighbour]:
-    sql = f"""SELECT p.id, p.note_id, p.moment, {f"max({_COSINE})" if per_note else _COSINE} AS cosine
-              FROM passages p CROSS JOIN vectors v ON v.id = p.text_id WHERE {condition}
-              {"GROUP BY p.note_id" if per_note else ""} ORDER BY cosine DESC, p.moment DESC LIMIT ?2"""
+def _compare(
+    index: Index, vector: Sequence[float], condition: str, count: int, per_note: bool, space: str
+) -> list[Neighbour]:
+    # The limit keeps SQLite from flattening this, which would work out each cosine twice.
+    compared = f"""SELECT p.id, p.note_id, p.moment, {_COSINE} AS cosine
+                   FROM passages p CROSS JOIN {space}vectors v ON v.id = p.text_id WHERE {condition} LIMIT -1"""
+    cosines = "max(cosine), avg(cosine)" if per_note else "cosine, cosine"
+    sql = f"""SELECT id, note_id, moment, {cosines} FROM ({compared})
+              {"GROUP BY note_id" if per_note else ""} ORDER BY 4 DESC, moment DESC LIMIT ?2"""
     return [Neighbour(*row) for row in index.run(sql, (quantized(vector), count))]
 
 
-def _shortlist(index: Index, bits: bytes, selection: Selection, count: int) -> list[int]:
-    chosen = "signs s"
+def _shortlist(index: Index, bits: bytes, selection: Selection, count: int, space: str) -> list[int]:
+    chosen = f"{space}signs s"
     if not selection.is_everything:
-        chosen = f"passages p CROSS JOIN signs s ON s.id = p.text_id WHERE {selection.condition}"
+        chosen = f"passages p CROSS JOIN {space}signs s ON s.id = p.text_id WHERE {selection.condition}"
     sql = f"SELECT s.id FROM {chosen} ORDER BY vec_distance_hamming(vec_bit(s.bits), vec_bit(?)) LIMIT ?"
     return index.column(sql, (bits, count))
 
 
-def cosines(index: Index, vector: Sequence[float], passage_ids: Iterable[int]) -> dict[int, float]:
+def cosines(index: Index, vector: Sequence[float], passage_ids: Iterable[int], space: str = MAIN) -> dict[int, float]:
     """For those of the passages that have a vector."""
-    sql = f"""SELECT p.id, {_COSINE} FROM passages p CROSS JOIN vectors v ON v.id = p.text_id
+    sql = f"""SELECT p.id, {_COSINE} FROM passages p CROSS JOIN {space}vectors v ON v.id = p.text_id
               WHERE p.id IN (SELECT value FROM json_each(?2))"""
     return dict(index.run(sql, (quantized(vector), id_list(passage_ids))))

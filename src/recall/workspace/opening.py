@@ -32,6 +32,7 @@ class Workspace:
         self.progress = progress
         self.runner = Runner(limits.SEARCH_DOWNLOAD_BYTES, keep_warm, progress)
         self._patient_runner = Runner(progress=progress)
+        self._reading_runner = Runner(keep_warm=keep_warm, progress=progress)
         self._temporary: Index | None = None
         self._one_at_a_time = threading.RLock()
 
@@ -44,6 +45,11 @@ class Workspace:
         """A server or a watcher that kept an old config would drop the notes that other runs add under the new one."""
         self.config = reloaded(self.config)
         return self.config
+
+    def reading_runner(self) -> Runner:
+        """For `ask`, which waits for its models however large they are."""
+        self._reading_runner.forget_failures()
+        return self._reading_runner
 
     def has_index(self) -> bool:
         return database.exists(self.config.index_path)

@@ -27,7 +27,7 @@ class Vocabulary(NamedTuple):
 def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str]], tuning: Tuning) -> Terms:
     words = tokens(query.text)
     time_words = set(tokens(query.period_words))
-    subjects = _subjects(query.text, query, vocabulary.stemmers)
+    subjects = _subjects(query.subject, query, vocabulary.stemmers)
     beside_the_time = [word for word in map(fold, subjects) if word not in time_words]
     is_only_time = bool(query.period) and all(re.fullmatch(languages.EVENT_WORDS, word) for word in beside_the_time)
     # A time's own words count only where they are the whole query, which may then be looking for them.

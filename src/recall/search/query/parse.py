@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from recall.analysis import languages
+from recall.analysis.direction import find_direction
 from recall.analysis.periods import find_period
 from recall.analysis.words import fold, folded_words, one_width, tokens
 from recall.store.index import moment
@@ -22,10 +23,17 @@ class Query(NamedTuple):
     likely_language: str
     period: list[tuple[int, int]]  # first and last moments, the likeliest reading first
     period_words: str
+    direction: int = 0  # 1 asks for the latest, -1 for the first
+    direction_words: str = ""
 
     @property
     def is_question(self) -> bool:
         return re.search(languages.QUESTION_WORDS, fold(self.text)) is not None
+
+    @property
+    def subject(self) -> str:
+        """The text without "the latest on", which no note about the subject needs to say."""
+        return self.text.replace(self.direction_words, " ") if self.direction else self.text
 
     def period_fit(self, when: int) -> float:
         """1 inside the time that the question names, less in an earlier year's, 0 outside."""
@@ -50,4 +58,7 @@ def parse_query(text: str, today: date, date_order: str | None, usual_language: 
     period = find_period(plain, today, date_order)
     ranges = [(moment(str(first)), moment(str(last), "23:59:59")) for first, last in period.ranges] if period else []
     language = languages.detect(plain, folded_words(plain))
-    return Query(plain, phrases, excluded, language, language or usual_language, ranges, period.words if period else "")
+    period_words = period.words if period else ""
+    direction, direction_words = (0, "") if period or phrases else find_direction(plain)
+    likely_language = language or usual_language
+    return Query(plain, phrases, excluded, language, likely_language, ranges, period_words, direction, direction_words)

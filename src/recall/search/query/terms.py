@@ -38,6 +38,7 @@ class Terms(NamedTuple):
     unknown: tuple[str, ...] = ()  # words that are in no note
     corrections: tuple[tuple[str, str], ...] = ()  # as typed, and the nearest word in the notes
     is_only_time: bool = False
+    telling: tuple[str, ...] = ()  # unknown words that are names or rare, and so no mere paraphrase
 
     def with_idf(self, by_forms: Mapping[Forms, float]) -> "Terms":
         return self._replace(all=tuple(term._replace(idf=by_forms.get(term.forms, term.idf)) for term in self.all))
@@ -61,10 +62,18 @@ class Terms(NamedTuple):
         identifiers = {term.forms[0] for term in self.all if term.is_identifier}
         return self.coverage(identifiers & present)
 
-    def snippet_weights(self) -> dict[str, float]:
+    def shown(self) -> list[Term]:
+        """Those that a snippet is chosen by and highlights."""
         found = [term for term in self.all if term.frequency]
-        shown = [term for term in found if not term.is_secondary] or found
-        return {form: term.weight * term.idf for term in shown for form in term.forms}
+        return [term for term in found if not term.is_secondary] or found
+
+    def snippet_weights(self) -> dict[str, float]:
+        return {form: term.weight * term.idf for term in self.shown() for form in term.forms}
+
+    def is_one_of_many(self, present: Set[str]) -> bool:
+        """Whether a passage with these terms shares just one word with a question of several."""
+        needed = [term for term in self.all if term.need == 1]
+        return len(needed) > 2 and sum(term.share_held(present) > 0 for term in needed) == 1
 
 
 def word_forms(word: str, stemmers: Iterable[str]) -> Forms:

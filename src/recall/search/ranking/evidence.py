@@ -16,7 +16,6 @@ from recall.store import fulltext, notes
 from recall.store.index import Index
 from recall.store.notes import StoredPassage
 
-_LITERATE = 0.5
 _ALL_WORDS = 0.99
 
 
@@ -36,14 +35,18 @@ def is_bare(passage: Passage) -> bool:
     return passage.is_properties or says_nothing(passage.text)
 
 
-def with_offers(results: list[Result], keywords: KeywordRanking, per_note: bool, tuning: Tuning) -> list[Result]:
+def with_offers(
+    results: list[Result], keywords: KeywordRanking, direction: int, per_note: bool, tuning: Tuning
+) -> list[Result]:
     """Each route's choice of passage; for a whole note, also its next best keyword matches."""
     offered = []
     for result in results:
         offers = [candidate.passage_id for candidate in result.candidates.values()]
         if per_note:
             offers += keywords.best_of(result.note_id, tuning.runners_up)
-        offered.append(result._replace(offers=tuple(dict.fromkeys(offers))))
+        if per_note and direction:
+            offers += keywords.outermost_of(result.note_id, direction, tuning.runners_up)
+        offered.append(result._replace(offers=tuple(dict.fromkeys(offers)), is_pinned=not per_note))
     return offered
 
 
@@ -59,7 +62,7 @@ def gather(
             stored[leading.id] = leading
             result = result._replace(offers=(*result.offers, leading.id))
         completed.append(result)
-    closeness = closeness_of(index, meaning, stored) if meaning and meaning.literacy > _LITERATE else {}
+    closeness = closeness_of(index, meaning, stored) if meaning and meaning.is_literate else {}
     evidence = {}
     for found in fulltext.terms_of(index, stored):
         evidence[found.id] = _judged(stored[found.id], found, closeness.get(found.id), plan, meaning, tuning)
@@ -83,13 +86,21 @@ def _judged(
         if closeness is None or not meaning:
             return confidence.by_words(coverage, tuning)
         is_unspaced = stored.language in UNSTEMMED and plan.query.likely_language in UNSTEMMED
-        cut = confidence.blend_cut(meaning.calibration, plan.totals.passages, is_unspaced, tuning)
+        cut = confidence.blend_cut(meaning.calibration_for(stored.language), plan.totals.passages, is_unspaced, tuning)
+        if is_same_language and not is_unspaced and plan.terms.is_one_of_many(all_terms):
+            cut += tuning.one_word_rise  # a model makes much of one shared word
         return confidence.by_words_and_meaning(coverage, closeness, cut, is_unspaced, tuning)
 
     is_empty = says_nothing(stored.passage.text)
+    is_same_language = stored.language == plan.query.likely_language
     own_terms = set(found.body.split())
     all_terms = own_terms.union(found.head.split())
     coverage = plan.terms.coverage(all_terms)
     as_meant = plan.terms.coverage_as_meant(all_terms) if plan.terms.corrections else coverage
     own_coverage = plan.terms.coverage(own_terms)
-    return Evidence(stored, coverage, own_coverage, closeness, confidence_at(coverage), confidence_at(as_meant))
+    sureness = confidence_at(coverage)
+    if coverage and not own_coverage and not plan.terms.is_only_time:
+        sureness = min(sureness, tuning.title_only_confidence)
+    if plan.terms.telling and is_same_language and closeness is not None:
+        sureness *= tuning.unknown_word_factor
+    return Evidence(stored, coverage, own_coverage, closeness, sureness, confidence_at(as_meant))

@@ -20,6 +20,7 @@ class Result(NamedTuple):
     ranks: Mapping[str, int]
     candidates: Mapping[str, Candidate]
     offers: tuple[int, ...] = ()  # the passages that it may be shown at
+    is_pinned: bool = False  # to those; else any passage of its note may do
     confidence: float = 0
     score: float = 0
     replaces: tuple[int, ...] = ()

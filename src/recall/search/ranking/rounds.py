@@ -16,8 +16,9 @@ class Round(NamedTuple):
     size: int  # the results that it weighs
 
 
-def rounds() -> Iterator[Round]:
-    done, total = 0, _FIRST_SIZE
+def rounds(is_by_date: bool) -> Iterator[Round]:
+    """The newest note on a recurring subject may lie far down, so a question for it starts wider."""
+    done, total = 0, _FIRST_SIZE * (2 if is_by_date else 1)
     while True:
         yield Round(max(_LEAST_DEPTH, 2 * total), total - done)
         done, total = total, total * _GROWTH

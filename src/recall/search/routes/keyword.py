@@ -19,6 +19,7 @@ from recall.store.index import Index
 from recall.store.selection import Selection
 
 _POSTINGS_BUDGET = 12_000  # the rarest terms are fetched in full; the rest are only counted in the best passages
+_NEARLY_AS_GOOD = 0.75
 _EXAMINED = 60
 _EXAMINED_FOR_COMMON_TERMS = 240
 _EXAMINED_OF_ONE_NOTE = 3
@@ -32,6 +33,13 @@ class KeywordRanking(NamedTuple):
 
     def best_of(self, note_id: int, count: int) -> list[int]:
         ranked = sorted(self.by_note.get(note_id, ()), key=lambda each: (-each.score, each.passage_id))
+        return [each.passage_id for each in ranked[:count]]
+
+    def outermost_of(self, note_id: int, direction: int, count: int) -> list[int]:
+        """The newest or the oldest of a log's entries that match about as well as its best."""
+        matching = self.by_note.get(note_id, [])
+        least = _NEARLY_AS_GOOD * max((each.score for each in matching), default=0)
+        ranked = sorted((each for each in matching if each.score >= least), key=lambda each: -direction * each.moment)
         return [each.passage_id for each in ranked[:count]]
 
 

@@ -1,6 +1,7 @@
 """The vector route. Its scores are closeness: 0 for unrelated texts and 1 for a typical answer, for any model."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 from recall.analysis.languages import ENGLISH, UNSTEMMED
@@ -8,6 +9,7 @@ from recall.corpus import model_choice
 from recall.corpus.model_choice import Choice
 from recall.errors import ModelError
 from recall.models.calibration import Calibration
+from recall.models.catalog import ModelName
 from recall.models.runner import Runner
 from recall.reporting import Notices
 from recall.search.query.parse import Query
@@ -16,6 +18,7 @@ from recall.search.tuning import Tuning
 from recall.store import vectors
 from recall.store.index import ExtensionError, Index
 from recall.store.selection import Selection, within
+from recall.store.vectors import ENGLISH_ONLY, MAIN
 
 
 class Meaning(NamedTuple):
@@ -24,6 +27,15 @@ class Meaning(NamedTuple):
     vector: list[float]
     calibration: Calibration
     literacy: float  # how well the model reads the question's language, from 0 to 1
+    model: ModelName
+    english: "Meaning | None" = None  # as the English model reads it, for the passages that have its vectors too
+
+    @property
+    def is_literate(self) -> bool:
+        return self.literacy > 0.5
+
+    def calibration_for(self, language: str) -> Calibration:
+        return self.english.calibration if self.english and language == ENGLISH else self.calibration
 
 
 def meaning_of(
@@ -35,13 +47,21 @@ def meaning_of(
         return None
     try:
         index.load_vector_extension()
-        vector = runner.embed(model.name, [query.text], as_query=True)[0]
+        vector = runner.embed(model.name, [query.subject], as_query=True)[0]
         if len(vector) != len(model.calibration.centre):
             raise ModelError("it is no longer the model that made the index; run `recall ingest --rebuild`")
     except (ModelError, ExtensionError) as error:
         model_choice.report_unavailable(model.name, error, notices)
         return None
-    return Meaning(vector, model.calibration, _literacy(model.calibration, query.likely_language, tuning))
+    literacy = _literacy(model.calibration, query.likely_language, tuning)
+    return Meaning(vector, model.calibration, literacy, model.name, _in_english(index, runner, query))
+
+
+def _in_english(index: Index, runner: Runner, query: Query) -> Meaning | None:
+    if query.likely_language == ENGLISH and (calibration := model_choice.english_calibration(index)):
+        with suppress(ModelError):  # the other model has a vector for every passage
+            return Meaning(runner.embed("english", [query.subject], as_query=True)[0], calibration, 1, "english")
+    return None
 
 
 def _literacy(calibration: Calibration, language: str, tuning: Tuning) -> float:
@@ -55,16 +75,25 @@ def rank_by_meaning(
 ) -> list[Candidate]:
     # The passages of the time in question are looked at by themselves, or they might miss the cut before their boost.
     selections = [selection, within(index, selection, query.period)] if query.period else [selection]
+    searches = [(meaning, each, MAIN) for each in selections]
+    if meaning.english:
+        searches = [(meaning, vectors.without_english(each), MAIN) for each in selections]
+        searches += [(meaning.english, each, ENGLISH_ONLY) for each in selections]
     candidates = []
-    for each in selections:
-        for found in vectors.nearest(index, meaning.vector, meaning.calibration.centre, each, *reach):
-            boost = tuning.vector_period_boost * query.period_fit(found.moment)
-            score = meaning.calibration.closeness(found.cosine) + boost
+    for reading, among, space in searches:
+        for found in vectors.nearest(index, reading.vector, reading.calibration.centre, among, *reach, space):
+            # A page that mentions everything has one close passage. The page about the subject is close throughout.
+            cosine = found.cosine + tuning.whole_note_share * (found.mean_cosine - found.cosine)
+            score = reading.calibration.closeness(cosine) + tuning.vector_period_boost * query.period_fit(found.moment)
             candidates.append(Candidate(score, found.moment, found.passage_id, found.note_id))
     return reach.best(candidates)
 
 
-def closeness_of(index: Index, meaning: Meaning, passage_ids: Iterable[int]) -> dict[int, float]:
+def closeness_of(index: Index, meaning: Meaning, passage_ids: Collection[int]) -> dict[int, float]:
     """For those of the passages that have a vector."""
-    cosines = vectors.cosines(index, meaning.vector, passage_ids)
-    return {passage: meaning.calibration.closeness(cosine) for passage, cosine in cosines.items()}
+    closeness: dict[int, float] = {}
+    for reading, space in ((meaning, MAIN), (meaning.english, ENGLISH_ONLY)):
+        if reading:
+            cosines = vectors.cosines(index, reading.vector, passage_ids, space)
+            closeness |= {passage: reading.calibration.closeness(cosine) for passage, cosine in cosines.items()}
+    return closeness

@@ -1,0 +1,48 @@
+"""Words that tell what a question asks for, and where a note gives that. All are matched in lower case."""
+
+import re
+from functools import lru_cache
+
+# A question's form, and what its answer is likely to hold.
+_ASKS_WHY = r"\bwhy\b|\breasons?\b|\brationale\b|por qu[eé]|为什么|為什麼|なぜ|理由"
+_ASKS_AMOUNT = r"\bhow (?:many|much|long|often|big|old)\b|cu[aá]nt[oa]|多少|いくつ|いくら"
+_ASKS_TIME = r"^when\b|\bwhat (?:date|day|year|time)\b|cu[aá]ndo|什么时候|いつ"
+_AMOUNT = r"(?<![\w#/.-])\d|\b(?:two|three|four|five|six|ten|once|twice)\b"
+_TIME = r"\b(?:\d{4}|\d\d?(?:st|nd|rd|th)|yesterday|tomorrow|ago|\w+day|week|weekend|month|year|night)\b|\d[月日年]"
+
+_OTHER_WAYS = "alternativ|option|rejected|considered|备选|代替"
+# A question's form, and the heading that answers it. The first that fits counts.
+_ASKED_HEADINGS = {
+    r"\bwhy\b.*(?:n['’]t|\bnot\b|\bnever\b)|\b(?:instead|rather than|versus|vs|alternatives?|options?|reject\w*)\b"
+    r"|\b(?:turn\w* down|rul\w+ out|discard\w*)\b|por qu[eé] no|为什么不": _OTHER_WAYS,
+    r"\b(?:downsides?|drawbacks?|risks?|dangers?|consequences?|trade-?offs?)\b": "conse[qc]uenc|risk|drawback",
+    _ASKS_WHY: r"\bwhy\b|por qu[eé]|rationale|motiva|reason|context|理由|背景|原因",
+    r"\bwho (?:was|were|came|attended)\b": r"attend|present|participant",
+}
+REASON = r"\b(?:because|since|due to|so that|reason|in order to|to avoid|porque|debido a)\b|因为|因為|ため|ので"
+VERDICT = (
+    r"\b(?:we(?: will|'ll|’ll| are going to| chose| should)|decid\w+|decisi[oó]n|agreed?|consensus|conclu\w+|resolved"
+    r"|resolution|outcome|approved|settled|acord\w+)\b|决定|決定|结论|結論|合意"
+)
+VERDICT_HEADING = (
+    r"decisi[oó]n|outcome|conclusi|resolution|consensus|proposal|solution|acuerdo|决定|決定|决议|结论|結論"
+)
+BOILERPLATE_HEADING = (
+    r"^(?:status|attend\w+|references?|reviews?|links?|see also|related|(?:table of )?contents|agenda)\W*$"
+)
+
+
+def asks_why(question: str) -> bool:
+    return re.search(_ASKS_WHY, question.lower()) is not None
+
+
+@lru_cache(maxsize=1)
+def asked_heading(question: str) -> str | None:
+    return next((heading for form, heading in _ASKED_HEADINGS.items() if re.search(form, question.lower())), None)
+
+
+def expected_form(question: str) -> str | None:
+    """A pattern for the amount or the time that the question asks for."""
+    if re.search(_ASKS_AMOUNT, question.lower()):
+        return _AMOUNT
+    return _TIME if re.search(_ASKS_TIME, question.lower()) else None

@@ -1,0 +1,104 @@
+"""Fills a budget of tokens with whole paragraphs and bullets: those likeliest to answer, for the room they take."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from recall.answers.chances import note_chances
+from recall.answers.quotes import cost, quote_of, rendered
+from recall.records import Hit
+from recall.search.pipeline import Found
+from recall.search.windows.window import Reading, Window
+from recall.views import Quote
+
+_LONGEST_BLOCK = 1100  # characters; a longer paragraph may be cut between sentences
+_SHORTEST_RUN = 300
+_LEAST_CHANCE = 0.002  # below it, a run is not worth its tokens
+_CITATION = 60  # characters, beside the path and the section
+
+
+class _Run(NamedTuple):
+    place: int  # of its note among the hits
+    window: Window
+
+
+def pack(found: Sequence[Found], budget: int, is_wanted: Callable[[Quote], bool]) -> list[Quote]:
+    """`budget` is in characters. The best note comes first, and a note's passages are in its own order."""
+    chances = note_chances(found)
+    waiting = [
+        _Run(place, window)
+        for place, each in enumerate(found)
+        for reading in {id(window.reading): window.reading for window in each.shown.windows}.values()
+        for window in _runs(reading)
+        if window.appeal * chances[place] >= _LEAST_CHANCE and window.text
+    ]
+    hits = [each.hit for each in found]
+    taken: list[_Run] = []
+    gains = {id(run): _gain(run, taken, chances, hits) for run in waiting}
+    while waiting and max(gains[id(run)] for run in waiting) > 0:
+        best = max(waiting, key=lambda run: gains[id(run)])
+        waiting = [run for run in waiting if run is not best]
+        merged = _with(taken, best)
+        if is_wanted(quote_of(hits[best.place], best.window)) and cost(rendered(_quotes(merged, hits))) <= budget:
+            taken = merged
+            gains |= {id(run): _gain(run, taken, chances, hits) for run in waiting if run.place == best.place}
+        elif budget - cost(rendered(_quotes(taken, hits))) < _SHORTEST_RUN // 2:
+            break
+    return _quotes(taken or _what_fits(found, budget, is_wanted), hits)
+
+
+def _what_fits(found: Sequence[Found], budget: int, is_wanted: Callable[[Quote], bool]) -> list[_Run]:
+    """With no room for a whole paragraph, the best window, or else its likeliest sentence."""
+    for hit, shown in found[:1]:
+        best = shown.windows[0]
+        likeliest = best.reading.sentences.index(best.likeliest)
+        for window in (best, best._replace(first=likeliest, last=likeliest)):
+            quote = quote_of(hit, window)
+            if window.text and is_wanted(quote) and cost(rendered([quote])) <= budget:
+                return [_Run(0, window)]
+    return []
+
+
+def _runs(reading: Reading) -> Iterator[Window]:
+    """From each block, as many as make a passage that can be understood by itself."""
+    sentences = [each.sentence for each in reading.sentences]
+    starts = [0]
+    for number, sentence in enumerate(sentences[1:], 1):
+        if sentence.indent is not None or sentence.end - sentences[starts[-1]].start > _LONGEST_BLOCK:
+            starts.append(number)
+    ends = [*(start - 1 for start in starts[1:]), len(sentences) - 1]
+    for position, first in enumerate(starts):
+        if reading.sentences[first].is_heading:
+            continue
+        for last in ends[position:]:
+            closes_section = last + 1 == len(sentences) or reading.sentences[last + 1].is_heading
+            if closes_section or sentences[last].end - sentences[first].start >= _SHORTEST_RUN:
+                yield Window(sum(reading.chances[first : last + 1]), reading, first, last)
+                break
+
+
+def _touches(first: Window, second: Window) -> bool:
+    """A heading or a short line between two passages takes less room than a second citation."""
+    gap = max(first.start, second.start) - min(first.end, second.end)
+    return first.reading is second.reading and gap <= 2 * _CITATION
+
+
+def _gain(run: _Run, taken: list[_Run], chances: list[float], hits: list[Hit]) -> float:
+    window = run.window
+    near = [other.window for other in taken if _touches(other.window, window)]
+    new = [n for n in range(window.first, window.last + 1) if not any(each.first <= n <= each.last for each in near)]
+    chance = chances[run.place] * sum(window.reading.chances[number] for number in new)
+    room = len(window.text) - sum(map(window.overlap, near))
+    if not near:
+        room += _CITATION + len(hits[run.place].path) + len(window.passage.section)
+    return chance / max(room, 1) if chance >= _LEAST_CHANCE else 0
+
+
+def _with(taken: list[_Run], run: _Run) -> list[_Run]:
+    near = [run.window, *(other.window for other in taken if _touches(other.window, run.window))]
+    whole = run.window._replace(first=min(each.first for each in near), last=max(each.last for each in near))
+    return [*(other for other in taken if not _touches(other.window, run.window)), _Run(run.place, whole)]
+
+
+def _quotes(runs: list[_Run], hits: list[Hit]) -> list[Quote]:
+    in_order = sorted(runs, key=lambda run: (run.place, run.window.line, run.window.start))
+    return [quote_of(hits[run.place], run.window) for run in in_order]

@@ -1,0 +1,64 @@
+"""An extractive reader in the manner of SQuAD 2: it marks the words that answer, or finds that none do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from recall.errors import ModelError
+from recall.models.local import explained, on_every_core, open_session
+from recall.models.resolve import resolve
+from recall.reporting import Progress
+
+_MOST_TOKENS = 384
+_LONGEST_ANSWER = 48  # tokens
+
+
+class LocalReader:
+    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
+        from tokenizers import Tokenizer
+
+        with explained():
+            files = resolve(name, most_bytes, progress, [])
+            self._session = open_session(files.folder / files.weights)
+            self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_MOST_TOKENS)
+        if not {"start_logits", "end_logits"} <= {output.name for output in self._session.get_outputs()}:
+            raise ModelError("it is no model for extractive question answering. Name one that was trained on SQuAD 2")
+
+    def read(self, question: str, passages: Sequence[Sequence[str]]) -> list[tuple[int, int, float]]:
+        """For each heading and text: the best span of the text, and its margin over "no answer"."""
+        return on_every_core(lambda passage: self._read(question, *passage), passages)
+
+    def _read(self, question: str, heading: str, text: str) -> tuple[int, int, float]:
+        lead = f"{heading}\n" if heading else ""
+        encoding = self._tokenizer.encode(question, lead + text)
+        given = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        inputs = {each.name: np.array([given[each.name]], dtype=np.int64) for each in self._session.get_inputs()}
+        starts, ends = (logits[0] for logits in self._session.run(["start_logits", "end_logits"], inputs))
+        in_text = [
+            number
+            for number, (first, last) in enumerate(encoding.offsets)
+            if encoding.sequence_ids[number] == 1
+            and len(lead) <= first < last
+            and text[first - len(lead) : last - len(lead)].strip()
+        ]
+        if not in_text:
+            return 0, 0, -20.0
+        places = np.array(in_text)
+        lengths = places[None, :] - places[:, None]
+        scores = np.where(
+            (lengths >= 0) & (lengths < _LONGEST_ANSWER), starts[places, None] + ends[None, places], -np.inf
+        )
+        first, last = np.unravel_index(scores.argmax(), scores.shape)
+        start, end = encoding.offsets[places[first]][0] - len(lead), encoding.offsets[places[last]][1] - len(lead)
+        # A token may be part of a word.
+        while start and text[start - 1 : start + 1].isalnum() and text[start].isascii():
+            start -= 1
+        while end < len(text) and text[end - 1 : end + 1].isalnum() and text[end].isascii():
+            end += 1
+        return start, end, float(scores.max() - starts[0] - ends[0])

@@ -1,0 +1,1 @@
+"""Finds the stretch of a note that best answers a question."""

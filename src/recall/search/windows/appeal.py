@@ -1,0 +1,115 @@
+"""How likely each sentence is to hold the answer: the log of its odds is a weighted sum of what it offers."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from recall import limits
+from recall.analysis import cues
+from recall.analysis.sentences import Sentence, sentences
+from recall.analysis.snippets import Match
+from recall.analysis.words import folded_words
+from recall.search.query.parse import Query
+from recall.search.tuning import Appeal
+from recall.search.windows.stretches import Part, Stretch, Weights, own_heading
+
+_NO_PROSE = r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+|<[^<>\n]*>|[-|=_ ]{4,}"
+_HEADING = r"(?:- )?#{1,6} "
+_NEARBY = 3  # sentences
+_FULL_SENTENCE = 200  # bytes
+_NOTHING = Appeal._make([0.0] * len(Appeal._fields))
+
+
+class Wanted(NamedTuple):
+    """What a question wants of one note."""
+
+    query: Query
+    bits: Mapping[str, int]
+    everywhere: Weights
+    telling: Weights
+    newest: int  # the moment of the note's newest passage
+
+
+class Read(NamedTuple):
+    sentence: Sentence
+    part: Part
+    is_heading: bool
+    features: Appeal
+
+
+def read_sentences(stretch: Stretch, matches: list[Match], wanted: Wanted) -> Iterator[Read]:
+    text = stretch.text
+    pieces = sentences(text, limits.SNIPPET_CHARS)
+    terms = _terms_by_sentence(pieces, matches, wanted)
+    part_starts = [start for start, _ in stretch.parts]
+    parts = [stretch.parts[bisect_right(part_starts, piece.start) - 1][1] for piece in pieces]
+    of_parts = {part.stored.id: _passage_features(part, wanted) for _, part in stretch.parts}
+    asks_why, form = cues.asks_why(wanted.query.text), cues.expected_form(wanted.query.text)
+    top = 0  # of the section
+    for number, (piece, part) in enumerate(zip(pieces, parts, strict=True)):
+        written = text[piece.start : piece.end].lower()
+        is_heading = piece.indent is not None and re.match(_HEADING, written) is not None
+        words = "" if is_heading else re.sub(_NO_PROSE, "", written)
+        top = number + 1 if is_heading else top
+        before = terms[max(number - _NEARBY, top) : number]
+        around = _together([*before, *terms[number : number + _NEARBY + 1]]) | _of_parents(pieces, terms, number)
+        features = of_parts[part.stored.id]._replace(
+            words=wanted.everywhere.of(terms[number]),
+            telling_words=wanted.telling.of(terms[number]),
+            words_before=wanted.telling.of(_together(before) & ~terms[number]),
+            words_around=wanted.telling.of(around | part.in_head),
+            length=math.log(min(len(words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE),
+            verdict=bool(re.search(cues.VERDICT, words)),
+            reason=asks_why and bool(re.search(cues.REASON, words)),
+            form=bool(form and re.search(form, words)),
+            opens_section=0.6 ** (number - top) if 0 < top <= number else 0,
+            asks=words.endswith(("?", "？")),
+            table_row=written.startswith("|"),
+        )
+        yield Read(piece, part, is_heading, features)
+
+
+def _terms_by_sentence(pieces: list[Sentence], matches: list[Match], wanted: Wanted) -> list[int]:
+    starts = [piece.start for piece in pieces]
+    terms = [0] * len(pieces)
+    for match in matches if pieces else ():
+        terms[bisect_right(starts, match.start) - 1] |= wanted.bits.get(match.term, 0)
+    return terms
+
+
+def _together(terms: list[int]) -> int:
+    return reduce(or_, terms, 0)
+
+
+def _of_parents(pieces: list[Sentence], terms: list[int], position: int) -> int:
+    """The terms of the bullets that this one is nested in."""
+    found, indent = 0, pieces[position].indent
+    while indent and position:
+        position -= 1
+        above = pieces[position].indent
+        if above is not None and above < indent:
+            found, indent = found | terms[position], above
+    return found
+
+
+def _passage_features(part: Part, wanted: Wanted) -> Appeal:
+    passage, question = part.stored.passage, wanted.query.text
+    heading, path = own_heading(passage), passage.section.lower()
+    is_verdict = bool(heading and re.search(cues.VERDICT_HEADING, heading))
+    return _NOTHING._replace(
+        heading_words=wanted.telling.of(part.in_head),
+        passage_words=wanted.everywhere.of(part.in_head | part.in_body),
+        closeness=part.closeness,
+        verdict_section=is_verdict,
+        vouched_verdict=is_verdict * wanted.everywhere.of(part.in_head),
+        asked_section=bool(path and (asked := cues.asked_heading(question)) and re.search(asked, path)),
+        boilerplate_section=bool(heading and re.search(cues.BOILERPLATE_HEADING, heading)),
+        named_section=heading in folded_words(question),
+        properties=passage.is_properties,
+        period=wanted.query.period_fit(part.stored.moment),
+        newest_entry=passage.date_source == "heading" and part.stored.moment == wanted.newest,
+    )
