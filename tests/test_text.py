@@ -16,8 +16,8 @@ from recall.analysis.words import analyze, folded_words
 from recall.errors import UnusableFileError, UsageError
 from recall.plumbing.decode import decode
 from recall.plumbing.printable import printable, unescape
+from recall.plumbing.redact import redact
 from recall.search import formulas
-from recall.sources.redact import redact
 
 WEDNESDAY = date(2026, 5, 20)
 

@@ -10,7 +10,20 @@ if TYPE_CHECKING:
     from recall.api import Recall
     from recall.records import Answer, Excerpt, Filters, Hit, IngestReport, Notice, Results
     from recall.reporting import Progress
-    from recall.views import Context, Document, Entity, Finding, Graph, Quote, Status
+    from recall.views import (
+        Context,
+        Document,
+        Entity,
+        Finding,
+        Graph,
+        ImportReport,
+        Installation,
+        OutlineEntry,
+        Quote,
+        Remembered,
+        Status,
+        Tag,
+    )
 
 __all__ = [
     "Answer",
@@ -23,17 +36,22 @@ __all__ = [
     "Finding",
     "Graph",
     "Hit",
+    "ImportReport",
     "IngestReport",
+    "Installation",
     "ModelError",
     "NotFoundError",
     "Notice",
+    "OutlineEntry",
     "Progress",
     "Quote",
     "Recall",
     "RecallError",
+    "Remembered",
     "Results",
     "Status",
     "StoreError",
+    "Tag",
     "UsageError",
     "__version__",
 ]

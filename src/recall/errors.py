@@ -13,6 +13,10 @@ class ConfigError(UsageError):
     """The corpus cannot be found, or its configuration is wrong."""
 
 
+class NoCorpusError(ConfigError):
+    """Nothing names a corpus, and the user has no config."""
+
+
 class NotFoundError(RecallError):
     """No note of the corpus goes by that name."""
 

@@ -1,6 +1,6 @@
 """What passes between the layers on the way to a search result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -11,7 +11,7 @@ Values = str | tuple[str, ...] | list[str]
 DATE_LABELS = {"mtime": "modified ", "git": "committed "}  # of the dates that a note does not state
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
-_ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "superseded_by", "amended_by", "explain")
+_ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "replaces_more", "superseded_by", "amended_by", "explain")
 
 
 class Passage(NamedTuple):
@@ -76,6 +76,9 @@ class Filters:
     project: Values = ()
     path: Values = ()
     where: Values = ()
+    not_path: Values = ()
+    not_tag: Values = ()
+    not_kind: Values = ()
     since: str | None = None
     until: str | None = None
     include_superseded: bool = False
@@ -107,6 +110,7 @@ class Excerpt:
     superseded_by: str | None = None
     amended_by: list[str] = field(default_factory=list)
     date_end: str | None = None
+    replaces_more: int = 0  # beyond those listed
     column: int = 1  # at which the snippet starts, in bytes
 
     @property
@@ -197,6 +201,8 @@ class Criteria(NamedTuple):
     paths: list[tuple[str, str | None]]  # a prefix of the absolute path, and perhaps a regex for it; any may match
     since: str | None
     until: str | None
+    unwanted_facets: Sequence[tuple[str, str]] = ()
+    unwanted_paths: Sequence[tuple[str, str | None]] = ()
 
     @property
     def is_dated(self) -> bool:

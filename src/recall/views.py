@@ -3,7 +3,13 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from recall.records import Excerpt, Notice
+from recall.records import Excerpt, FileWarning, Notice
+
+
+class OutlineEntry(NamedTuple):
+    level: int
+    text: str
+    line: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +36,13 @@ class Document:
     backlinks: list[str]
     amended_by: list[str] = field(default_factory=list)
     date_end: str | None = None
+    replaces_more: int = 0
+    outline: list[OutlineEntry] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
+        outline = [entry._asdict() for entry in self.outline]
+        return asdict(self) | {"outline": outline, "notices": [notice._asdict() for notice in self.notices]}
 
 
 class Quote(NamedTuple):
@@ -130,6 +139,7 @@ class Status:
     languages: dict[str, int]
     warm: list[WarmProcess]
     advice: list[str]
+    memory: str | None = None
 
 
 @dataclass(frozen=True)
@@ -138,3 +148,42 @@ class Finding:
     level: str  # ok, warning or problem
     message: str
     remedy: str | None = None
+
+
+@dataclass(kw_only=True)
+class ImportReport:
+    """Counts of conversations."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0  # forgotten, edited by the user, a subagent's, or with nothing said
+    warnings: list[FileWarning] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"warnings": [warning._asdict() for warning in self.warnings]}
+
+
+class Remembered(NamedTuple):
+    path: str
+    created: bool
+    similar: list[str]
+
+
+class Change(NamedTuple):
+    """To one of an agent's files. None stands for no file."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+
+class Installation(NamedTuple):
+    agent: str
+    changes: list[Change]
+    remaining: list[str]  # what the person must still do
+
+
+class Tag(NamedTuple):
+    name: str
+    notes: int

@@ -39,7 +39,7 @@ def today() -> date:
     try:
         return date.fromisoformat(value[:10])
     except ValueError:
-        raise UsageError(f"RECALL_NOW is {value!r}, which is not a date. Write it as 2026-03-04.") from None
+        raise UsageError("RECALL_NOW is not a date. Write it as 2026-03-04.") from None
 
 
 @cache

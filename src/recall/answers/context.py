@@ -1,6 +1,6 @@
 """The context for a question: its passages, and a word of warning where they are only the nearest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from recall import limits
 from recall.answers.packing import pack
@@ -8,7 +8,7 @@ from recall.answers.quotes import CHARACTERS_PER_TOKEN, rendered
 from recall.errors import UsageError
 from recall.reporting import Notices
 from recall.search.pipeline import Found
-from recall.views import Context, Quote
+from recall.views import Context
 
 _WEAK = "No strong match: this may not be in the notes. The nearest passages follow.\n\n"
 _NOTHING = "No note matches."
@@ -27,11 +27,9 @@ def notes_considered(budget: int) -> int:
     return min(max(budget // _CHARACTERS_PER_NOTE, 3), 40)
 
 
-def of_question(
-    found: Sequence[Found], budget: int, notices: Notices, is_wanted: Callable[[Quote], bool] = bool
-) -> Context:
+def of_question(found: Sequence[Found], budget: int, notices: Notices) -> Context:
     is_weak = not found or found[0].hit.weak
     warning = _WEAK if is_weak else ""
-    quotes = pack(found, budget - len(warning), is_wanted)
+    quotes = pack(found, budget - len(warning))
     text = warning + rendered(quotes) if quotes else _NO_ROOM if found and not is_weak else _NOTHING
     return Context(text, quotes, is_weak, list(notices))

@@ -1,6 +1,6 @@
 """Fills a budget of tokens with whole paragraphs and bullets: those likeliest to answer, for the room they take."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from recall.answers.chances import note_chances
@@ -21,7 +21,7 @@ class _Run(NamedTuple):
     window: Window
 
 
-def pack(found: Sequence[Found], budget: int, is_wanted: Callable[[Quote], bool]) -> list[Quote]:
+def pack(found: Sequence[Found], budget: int) -> list[Quote]:
     """`budget` is in characters. The best note comes first, and a note's passages are in its own order."""
     chances = note_chances(found)
     waiting = [
@@ -38,22 +38,22 @@ def pack(found: Sequence[Found], budget: int, is_wanted: Callable[[Quote], bool]
         best = max(waiting, key=lambda run: gains[id(run)])
         waiting = [run for run in waiting if run is not best]
         merged = _with(taken, best)
-        if is_wanted(quote_of(hits[best.place], best.window)) and cost(rendered(_quotes(merged, hits))) <= budget:
+        if cost(rendered(_quotes(merged, hits))) <= budget:
             taken = merged
             gains |= {id(run): _gain(run, taken, chances, hits) for run in waiting if run.place == best.place}
         elif budget - cost(rendered(_quotes(taken, hits))) < _SHORTEST_RUN // 2:
             break
-    return _quotes(taken or _what_fits(found, budget, is_wanted), hits)
+    return _quotes(taken or _what_fits(found, budget), hits)
 
 
-def _what_fits(found: Sequence[Found], budget: int, is_wanted: Callable[[Quote], bool]) -> list[_Run]:
+def _what_fits(found: Sequence[Found], budget: int) -> list[_Run]:
     """With no room for a whole paragraph, the best window, or else its likeliest sentence."""
     for hit, shown in found[:1]:
         best = shown.windows[0]
         likeliest = best.reading.sentences.index(best.likeliest)
         for window in (best, best._replace(first=likeliest, last=likeliest)):
             quote = quote_of(hit, window)
-            if window.text and is_wanted(quote) and cost(rendered([quote])) <= budget:
+            if window.text and cost(rendered([quote])) <= budget:
                 return [_Run(0, window)]
     return []
 

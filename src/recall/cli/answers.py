@@ -4,6 +4,7 @@ from typing import Annotated
 
 from recall.cli import output
 from recall.cli.batch import each_line
+from recall.cli.editor import Open, open_if
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, ReportFormat, Top
 from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_answer, print_excerpts
@@ -17,6 +18,7 @@ def ask(
     filters: FilterOptions,
     question: Annotated[list[str], Argument(metavar="QUESTION...", help="Or - to read a question a line.")],
     top: Top = 3,
+    open_first: Open = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: HitFormat = "markdown",
@@ -37,6 +39,7 @@ def ask(
         print_answer(hits)
     print_excerpts(hits, form)
     output.say_all(hits.notices)
+    open_if(open_first, hits)
 
 
 def context(

@@ -3,21 +3,25 @@
 import re
 from importlib import import_module
 
+from recall.cli import output
 from recall.cli.parameters import Command, Parameter, flattened
-from recall.cli.quick import read_quickly
+from recall.cli.quick import read_quickly, slips
 
 # Each command is the function of its last word in that module.
 COMMANDS = {
     "ask": "answers", "search": "search", "context": "answers",
-    "recent": "browse", "show": "browse", "ingest": "ingest", "init": "upkeep",
-    "status": "upkeep", "doctor": "upkeep", "stop": "upkeep", "mcp": "serve", "skill": "serve", "web": "serve",
+    "recent": "browse", "show": "browse", "related": "browse", "tags": "browse",
+    "import": "memory", "remember": "memory", "forget": "memory",
+    "install": "agents", "uninstall": "agents", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
+    "init": "setup", "trust": "setup", "ingest": "ingest", "status": "upkeep", "doctor": "upkeep", "stop": "upkeep",
     "kg entities": "kg", "kg memories-about": "kg", "kg evolution": "kg", "kg subgraph": "kg",
 }  # fmt: skip
+_FUNCTIONS = {"import": "import_conversations"}  # whose own name is a keyword
 
 
 def load(name: str) -> tuple[Command, list[Parameter]]:
     module = import_module(f"recall.cli.{COMMANDS[name]}")
-    return flattened(getattr(module, name.split()[-1].replace("-", "_")))
+    return flattened(getattr(module, _FUNCTIONS.get(name) or name.split()[-1].replace("-", "_")))
 
 
 def run(words: list[str]) -> None:
@@ -27,12 +31,19 @@ def run(words: list[str]) -> None:
 
         serve(words[1], words[2], float(words[3]))
         return
+    if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
+        from recall.cli.hook import run_harmlessly
+
+        run_harmlessly(words[1:])
+        return
     length = 2 if words[:1] == ["kg"] else 1
     name = " ".join(words[:length])
-    if name in ("search", "ask", "context"):
-        words = [f" {word}" if _is_query_with_dash(word) else word for word in words]
     if name in COMMANDS:
         command, parameters = load(name)
+        for warning in slips(words[length:], parameters):
+            output.say(warning)
+        if name in ("search", "ask", "context", "remember"):
+            words = [f" {word}" if _is_query_with_dash(word) else word for word in words]
         if (values := read_quickly(words[length:], parameters)) is not None:
             command(**values)
             return

@@ -46,7 +46,7 @@ def ingest(
 def _print(report: IngestReport, form: str, quiet: bool, more: dict[str, object] | None = None) -> None:
     for path, message in report.warnings:
         output.say(f"{path}: {message}")
-    output.say_all(notice for notice in report.notices if not (quiet and notice.code == "model_chosen"))
+    output.say_all(notice for notice in report.notices if not (quiet and notice.code in ("model_chosen", "no_notes")))
     if form != "markdown":
         output.write_json(report.to_dict() | (more or {}), form)
     elif not quiet and (report.has_news or sys.stdout.isatty()):

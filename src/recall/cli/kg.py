@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Annotated, Literal
 
 from recall.cli import output
-from recall.cli.options import Corpus, FilterOptions, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top
+from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, ReportFormat, Top
 from recall.cli.parameters import Argument, Command, Option
-from recall.cli.printers import print_excerpts
+from recall.cli.printers import print_counts, print_excerpts
 from recall.plumbing.printable import printable
 from recall.views import Graph
 
@@ -25,7 +25,7 @@ def entities(
     """List the entities that the most notes are about."""
     found = corpus().entities(filters, top=top, refresh=False if no_refresh else None, read_only=read_only)
     if form == "markdown":
-        output.write("\n".join(f"- {printable(entity.name)} ({entity.notes})" for entity in found) or "No entities.")
+        print_counts([(entity.name, entity.notes) for entity in found], "No entities.")
     else:
         output.write_json([asdict(entity) for entity in found], form)
     output.say_all(found.notices)
@@ -39,7 +39,7 @@ def _listing(method: str, summary: str) -> Command:
         top: Top = 100,
         no_refresh: NoRefresh = False,
         read_only: ReadOnly = False,
-        form: ListFormat = "markdown",
+        form: HitFormat = "markdown",
     ) -> None:
         ask = getattr(corpus(), method)
         found = ask(" ".join(name), filters, top=top, refresh=False if no_refresh else None, read_only=read_only)

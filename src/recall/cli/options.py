@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from recall.api import Recall
 from recall.cli import output
 from recall.cli.parameters import Group, Option
+from recall.errors import NoCorpusError
 from recall.records import Filters
 
 ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="The corpus.yaml to use.")]
@@ -20,14 +21,28 @@ NoRefresh = Annotated[bool, Option("--no-refresh", help="Do not look for changed
 ReadOnly = Annotated[bool, Option("--read-only", help="No refresh and no record of recalls: nothing stored changes.")]
 
 
+CorpusName = Annotated[str | None, Option("--corpus", metavar="NAME", help="NAME.yaml, beside your own config.")]
+
+
 def open_corpus(
     config: ConfigFile = None,
-    folder: Annotated[Path | None, Option("--dir", metavar="DIR", help="A folder as the whole corpus.")] = None,
+    corpus_name: CorpusName = None,
+    folders: Annotated[
+        list[Path] | None, Option("--dir", metavar="DIR", help="A folder as the corpus; may be repeated.")
+    ] = None,
     db: Annotated[Path | None, Option("--db", metavar="FILE", help="The index file to use.")] = None,
 ) -> Callable[..., Recall]:
-    def opened(keep_warm: bool = False, quiet: bool = False, announces: bool = False) -> Recall:
+    def opened(quiet: bool = False, announces: bool = False, starts_memory: bool = False, **how: bool) -> Recall:
         progress = None if quiet else output.progress(announces)
-        return Recall(config, dir=folder, db=db, keep_warm=keep_warm, progress=progress)
+        try:
+            recall = Recall(config, dir=folders, corpus=corpus_name, db=db, progress=progress, **how)
+        except NoCorpusError:
+            if not starts_memory:
+                raise
+            output.say(f"No corpus was set up, so {Recall.init([])} was written, with only the memory folder.", "dim")
+            return opened(quiet, announces, **how)
+        output.mask_credentials(recall.masks_credentials)
+        return recall
 
     return opened
 
@@ -39,6 +54,9 @@ def read_filters(
     project: Annotated[list[str] | None, Option(metavar="X", help="Only this project's notes.")] = None,
     path: Annotated[list[str] | None, Option(metavar="PREFIX_OR_GLOB", help="Inside a source, or absolute.")] = None,
     where: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A frontmatter value.")] = None,
+    not_path: Annotated[list[str] | None, Option(metavar="PREFIX_OR_GLOB", help="Leave these out.")] = None,
+    not_tag: Annotated[list[str] | None, Option(metavar="X", help="Leave out notes with this tag.")] = None,
+    not_kind: Annotated[list[str] | None, Option(metavar="X", help="Leave out this kind of note.")] = None,
     since: Annotated[
         str | None, Option(metavar="DATE", help="From this day: 2026-03-04, 2026-03, 7d, yesterday.")
     ] = None,
@@ -53,6 +71,9 @@ def read_filters(
         project=project or (),
         path=path or (),
         where=where or (),
+        not_path=not_path or (),
+        not_tag=not_tag or (),
+        not_kind=not_kind or (),
         since=since,
         until=until,
         include_superseded=include_superseded,

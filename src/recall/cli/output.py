@@ -8,10 +8,26 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from recall.plumbing.printable import json_safe, printable
+from recall.plumbing.redact import redact, redact_within
+from recall.plumbing.variables import as_written
 from recall.records import Notice
 from recall.reporting import Progress
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
+
+
+_WIDEST = 110
+_masks = True
+
+
+def mask_credentials(is_on: bool) -> None:
+    """A note's text is masked as it is read. This catches a credential in a file's name."""
+    global _masks
+    _masks = is_on
+
+
+def masked(text: str) -> str:
+    return redact(text) if _masks else text
 
 
 def use_utf8() -> None:
@@ -31,13 +47,39 @@ def styled(text: str, style: str, stream: TextIO | None = None) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if text and has_colour(stream or sys.stdout) else text
 
 
+def hyperlink(text: str, path: str) -> str:
+    """Terminals that do not know the sequence show just the text."""
+    if not has_colour(sys.stdout) or masked(path) != path:
+        return text
+    from urllib.parse import quote
+
+    return f"\x1b]8;;file://{quote(os.fsencode(path))}\x1b\\{text}\x1b]8;;\x1b\\"
+
+
+def wrapped(text: str, indent: int = 0, reserved: int = 0, stream: TextIO | None = None) -> str:
+    """In a terminal, broken at spaces, for a line that starts at `indent`. A long path stays whole."""
+    if not (stream or sys.stdout).isatty():
+        return text
+    import shutil
+    import textwrap
+
+    width = max(min(shutil.get_terminal_size().columns, _WIDEST) - indent - reserved - 1, 20)
+    return f"\n{' ' * indent}".join(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False))
+
+
 def write(text: str) -> None:
+    _write_line(masked(text))
+
+
+def _write_line(text: str) -> None:
     sys.stdout.write(text + "\n")
     sys.stdout.flush()
 
 
 def say(message: str, style: str = "yellow") -> None:
-    sys.stderr.write(styled(printable(message), style, sys.stderr) + "\n")
+    sys.stderr.write(
+        styled(wrapped(printable(masked(as_written(message))), stream=sys.stderr), style, sys.stderr) + "\n"
+    )
     sys.stderr.flush()
 
 
@@ -49,8 +91,9 @@ def say_all(notices: Iterable[Notice]) -> None:
 def write_json(value: Any, form: str, on_one_line: bool = False) -> None:
     """As jsonl, a list is printed an item a line."""
     indent = 2 if form == "json" and not on_one_line and sys.stdout.isatty() else None
+    value = redact_within(value) if _masks else value
     for item in value if form == "jsonl" and isinstance(value, list) else [value]:
-        write(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
+        _write_line(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
 
 
 class Announcer(Progress):

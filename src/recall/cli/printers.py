@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from recall.analysis.sentences import WRAPPED_FROM
-from recall.cli.output import styled, write, write_json
+from recall.cli.output import hyperlink, styled, wrapped, write, write_json
 from recall.plumbing.printable import printable
 from recall.plumbing.quoting import block_quote, code_span, inert
 from recall.records import DATE_LABELS, Answer, Excerpt, Hit, Results
 
 _WIDEST = 110
-_MOST_LINES = 8
 _INDENT = "    "
 
 
@@ -33,6 +32,17 @@ def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = F
         write("\n\n".join("\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)))
 
 
+def print_counts(counts: Sequence[tuple[str, int]], if_none: str) -> None:
+    width = max((len(f"{count:,}") for _, count in counts), default=0)
+    if sys.stdout.isatty():
+        lines = [
+            f"{styled(f'{count:>{width},}', 'dim')}  {wrapped(printable(name), width + 2)}" for name, count in counts
+        ]
+    else:
+        lines = [f"- {inert(name)} ({count})" for name, count in counts]
+    write("\n".join(lines) or if_none)
+
+
 def print_verdict(hits: Results[Any]) -> None:
     """A weak or empty result says so above the hits."""
     if hits and not hits[0].weak:
@@ -49,8 +59,9 @@ def print_answer(hits: Results[Answer]) -> None:
     elif not best or not best.answer:
         write(styled("No answer found. The nearest notes are:\n" if hits else "No answer found.", "yellow"))
     elif sys.stdout.isatty():
-        write(styled(printable(" ".join(best.answer.split())), "match"))
-        write(styled(f"{short_path(best.path)}:{best.answer_line}", "cyan") + styled(f" · {_date(best)}\n", "dim"))
+        write(styled(wrapped(printable(" ".join(best.answer.split()))), "match"))
+        citation = styled(f"{short_path(best.path)}:{best.answer_line}", "cyan")
+        write(hyperlink(citation, best.path) + styled(f" · {_date(best)}\n", "dim"))
     else:
         write(f"{block_quote(best.answer)}\n\n{code_span(f'{best.path}:{best.answer_line}')} · {_date(best)}\n")
 
@@ -88,7 +99,8 @@ def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
 def _succession(excerpt: Excerpt) -> list[tuple[str, str]]:
     replaced_by = [("superseded by", excerpt.superseded_by)] if excerpt.superseded_by else []
     amended_by = [("amended by", path) for path in excerpt.amended_by]
-    return [*(("replaces", path) for path in excerpt.replaces), *replaced_by, *amended_by]
+    more = [("replaces", f"{excerpt.replaces_more:,} more")] if excerpt.replaces_more else []
+    return [*(("replaces", path) for path in excerpt.replaces), *more, *replaced_by, *amended_by]
 
 
 def _explanation(excerpt: Excerpt, width: int = _WIDEST) -> list[str]:
@@ -132,12 +144,17 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
     score = ""
     if isinstance(excerpt, Hit):
         score = styled(f"{excerpt.score:.2f} weak", "dim") if excerpt.weak else styled(f"{excerpt.score:.2f}", "green")
-    yield f"{styled(f'{number:>2}.', 'dim')} {styled(printable(excerpt.title), 'bold')}  {score}".rstrip()
+    title = wrapped(printable(excerpt.title), len(_INDENT), reserved=11)
+    yield f"{styled(f'{number:>2}.', 'dim')} {styled(title, 'bold')}  {score}".rstrip()
     lines = list(_wrapped(excerpt, width))
-    yield from (_INDENT + line for line in lines[:_MOST_LINES])
+    yield from (_INDENT + line for line in lines)
     citation, details = f"{short_path(excerpt.path)}:{excerpt.line}", " · ".join(_details(excerpt, with_time=not score))
     separator = " · " if _width(citation + details) + 3 <= width else f"\n{_INDENT}"
-    yield _INDENT + styled(citation, "cyan") + styled(separator + details, "dim")
+    yield (
+        _INDENT
+        + hyperlink(styled(citation, "cyan"), excerpt.path)
+        + styled(separator + wrapped(details, len(_INDENT)), "dim")
+    )
     yield from (_INDENT + styled(f"{relation} {short_path(path)}", "yellow") for relation, path in _succession(excerpt))
     yield from (_INDENT + styled(line, "dim") for line in _explanation(excerpt, width))
 

@@ -3,6 +3,7 @@
 Anything else, help and mistakes included, is left to typer.
 """
 
+from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from recall.cli.parameters import Option, Parameter
@@ -13,6 +14,21 @@ def read_quickly(words: list[str], parameters: list[Parameter]) -> dict[str, Any
         return _read(words, parameters)
     except (KeyError, ValueError, StopIteration):
         return None
+
+
+def slips(words: list[str], parameters: list[Parameter]) -> Iterator[str]:
+    """What is accepted, but may not be what was meant."""
+    options = {flag: each for each in parameters for flag in _flags(each)}
+    given: dict[str, str] = {}
+    remaining = iter(words[: words.index("--")] if "--" in words else words)
+    for word in remaining:
+        flag, equals, value = word.partition("=")
+        if (parameter := options.get(flag)) and parameter.value_type is not bool:
+            value = value if equals else next(remaining, "")
+            if get_origin(parameter.value_type) is not list and given.setdefault(parameter.name, value) != value:
+                yield f"{flag} takes one value, so the last one counts."
+        elif f"-{flag}" in options and not parameter:
+            yield f"{flag} was read as a word to leave out. For the option, write -{flag}."
 
 
 def _read(words: list[str], parameters: list[Parameter]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 
 from recall.cli import output
 from recall.cli.batch import each_line
+from recall.cli.editor import Open, open_if
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
 from recall.cli.parameters import Argument, Option
 from recall.cli.printers import print_excerpts, print_verdict
@@ -28,6 +29,8 @@ def search(
     low_score_threshold: Annotated[float, Option(metavar="X", help="Below it a hit is weak.")] = 0.3,
     min_score: Annotated[float, Option(metavar="X", help="Drop hits below it.")] = 0,
     explain: Annotated[bool, Option("--explain", help="Show what each stage contributed to each hit.")] = False,
+    regex: Annotated[bool, Option("--regex", help="With --mode literal: a regular expression.")] = False,
+    open_first: Open = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: HitFormat = "markdown",
@@ -48,12 +51,15 @@ def search(
             refresh=False if no_refresh or is_fresh else None,
             read_only=read_only,
             explain=explain,
+            regex=regex,
         )
 
     if query == ["-"]:
         print_each_result(ask, print_verdict, form)
     else:
-        print_hits(ask(" ".join(query)), form)
+        hits = ask(" ".join(query))
+        print_hits(hits, form)
+        open_if(open_first, hits)
 
 
 def print_hits(hits: Results[Hit], form: str) -> None:

@@ -1,6 +1,5 @@
 """recall mcp, skill and web"""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +7,18 @@ from recall.cli import output
 from recall.cli.options import Corpus
 from recall.cli.parameters import Option
 from recall.errors import RecallError
+from recall.installing.entries import skill_text
 from recall.plumbing.printable import printable
 
 
-def mcp(corpus: Corpus) -> None:
+def mcp(
+    corpus: Corpus,
+    read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes, and store nothing.")] = False,
+) -> None:
     """Serve the notes to an agent, as an MCP server on stdio."""
-    from recall.agents.mcp_server import build_server
+    from recall.agents.mcp_server import serve
 
-    build_server(corpus(keep_warm=True, quiet=True)).run("stdio")
+    serve(corpus(keep_warm=True, quiet=True), read_only)
 
 
 def skill(
@@ -24,7 +27,7 @@ def skill(
     ] = None,
 ) -> None:
     """Print the skill that teaches an agent to use recall."""
-    text = files("recall.agents").joinpath("SKILL.md").read_text(encoding="utf-8")
+    text = skill_text()
     if not install:
         output.write(text.rstrip("\n"))
         return

@@ -34,9 +34,16 @@ def environment_model() -> str | Provider | None:
     )
     if not name:
         name = "voyage" if model.startswith("voyage-") else "local" if model else ""
+        url = ""  # with no provider named, it may be left over from another
     if name.lower() == "local":
         return os.path.realpath(os.path.expanduser(model)) if model.startswith((".", "~")) else model or "auto"
     return check_provider(name.lower(), model, url, "MEMORIES_EMBEDDING_PROVIDER") if name else None
+
+
+def environment_url(provider: str) -> str | None:
+    """The address that the environment gives for that provider. Another provider's would get this one's key."""
+    named = environment_model()
+    return named.url if isinstance(named, Provider) and named.name == provider else None
 
 
 def api_key(provider: Provider) -> str | None:

@@ -12,6 +12,7 @@ from recall.analysis import languages
 from recall.config.providers import check_provider
 from recall.errors import ConfigError, UnusableFileError
 from recall.plumbing.decode import decode
+from recall.plumbing.gitignore import Rule, read_rule
 from recall.plumbing.yaml_values import LiteralLoader, TooComplexError, check_bounds
 
 ROUTES = ("fulltext", "vector", "entity")
@@ -34,6 +35,7 @@ def parse(data: bytes, file: Path) -> dict[str, Any]:
     """The file's keys, checked, in a form that JSON can hold."""
     try:
         keys = _mapping(_load(decode(data)) or {}, "the file", KEYS)
+        keys = {"sources": []} | keys if "memory" in keys else keys
         if "sources" not in keys:
             raise ConfigError(
                 "`sources` is missing. List your folders under it, as in `sources: [{paths: [~/notes]}]`."
@@ -111,22 +113,17 @@ def _sources(value: Any, key: str) -> list[dict[str, Any]]:
             raise ConfigError("a source has no `paths`. List its folders, files or globs there.")
         kind = _text(fields["source_type"], "source_type") if "source_type" in fields else None
         sources.append({"paths": _texts(fields["paths"], "paths"), "source_type": kind})
-    if not sources:
-        raise ConfigError("`sources` is empty. List at least one folder.")
     return sources
 
 
-def _exclude(value: Any, key: str) -> list[tuple[str, bool]]:
-    from pathspec import GitIgnoreSpec
-
+def _exclude(value: Any, key: str) -> list[Rule]:
     rules = []
     for line in _texts(value, key):
         try:
-            patterns: Any = GitIgnoreSpec.from_lines([line.removeprefix(".") if line[:2] == "./" else line]).patterns
-        except (ValueError, re.error):
+            rules.append(read_rule(line.removeprefix(".") if line[:2] == "./" else line))
+        except ValueError:
             raise ConfigError(f"{line!r} in `exclude` is not a gitignore pattern. Check its brackets and \\.") from None
-        rules += [(pattern.regex.pattern, pattern.include) for pattern in patterns if pattern.regex]
-    return rules
+    return list(filter(None, rules))
 
 
 def _model(value: Any, key: str) -> str:
@@ -197,6 +194,7 @@ KEYS: dict[str, Callable[[Any, str], Any]] = {
     "refresh": _switch,
     "decay": _decay,
     "index": _text,
+    "memory": _text,
     "weights": _weights,
     "synonyms": _synonyms,
     "date_order": _date_order,

@@ -1,7 +1,8 @@
 """The settings of one corpus."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Source(NamedTuple):
@@ -11,6 +12,7 @@ class Source(NamedTuple):
     root: str  # the folder that paths inside it are relative to
     pattern: str | None  # the glob below `root`, if it is one
     kind: str | None
+    is_optional: bool = False  # the memory folder, which may be empty or not there yet
 
 
 class Provider(NamedTuple):
@@ -24,17 +26,13 @@ class Provider(NamedTuple):
 class Config(NamedTuple):
     origin: Path  # the config file, or the folder that is the whole corpus
     file: Path | None
-    content: bytes  # of the file, by which to tell that it has been edited
-    is_trusted: bool  # False for a file that was merely found
     named_db: Path | None
     home: Path  # this corpus's folder under the data home
     index_path: Path
-    index_is_trusted: bool  # False where a config that the user did not name chose the index file
     sources: list[Source]
-    exclude: list[tuple[str, bool]]  # a regex, and whether a match excludes or brings back
+    exclude: list[tuple[str, bool, bool]]  # the fields of each gitignore rule
     model: str | Provider
     model_from_environment: str | Provider | None
-    declined_provider: Provider | None  # named by a config that may not turn it on
     language: str | None
     rerank: bool
     reranker: str | Provider
@@ -46,8 +44,16 @@ class Config(NamedTuple):
     date_order: str | None
     redact: bool
     keep_warm: float
-    warnings: list[str]
-    cache_entry: bytes | None  # to be saved by the next ingest, so that later commands need not load YAML
+    memory: Path | None = None  # the one folder that recall writes notes in
+    is_named: bool = True  # False for a file that was merely found
+    guarded: Mapping[str, Any] = {}  # its keys that need trust
+    ignored: Sequence[str] = ()  # those of them that lack it
+    outside_sources: Sequence[str] = ()  # of a file that is not trusted
+    index_is_trusted: bool = True  # False where such a file chose the index
+    declined_provider: Provider | None = None
+    warnings: Sequence[str] = ()
+    content: bytes = b""  # of the file, by which to tell that it has been edited
+    cache_entry: bytes | None = None  # to be saved by the next ingest, so that later commands need not load YAML
 
     @property
     def base(self) -> Path:
@@ -58,6 +64,12 @@ class Config(NamedTuple):
     def roots(self) -> list[str]:
         """The folders that paths inside the sources start from."""
         return list(dict.fromkeys(source.root for source in self.sources))
+
+    @property
+    def arguments(self) -> list[str]:
+        """What names this corpus on a command line."""
+        named = ["--config", str(self.file)] if self.file else [part for root in self.roots for part in ("--dir", root)]
+        return named + (["--db", str(self.named_db)] if self.named_db else [])
 
     @property
     def cache_path(self) -> Path:

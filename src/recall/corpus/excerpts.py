@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from recall import limits
 from recall.analysis.snippets import Match, Snippet, cut_snippet, without_blank_lines
 from recall.corpus.decay import ALIVE
 from recall.corpus.standing import Standing
@@ -21,9 +22,11 @@ def note_fields(index: Index, supersession: Supersession, note_id: int, replaces
     """What is said of a note wherever it is cited or shown."""
     note = notes.notes(index, [note_id])[note_id]
     successor = supersession.successor(note_id)
+    replaced = list(replaces)
     return note._asdict() | {
         "status": supersession.status(note_id, note.status),
-        "replaces": notes.paths_in_order(index, replaces),
+        "replaces": notes.paths_in_order(index, replaced[: limits.REPLACES_LISTED]),
+        "replaces_more": max(len(replaced) - limits.REPLACES_LISTED, 0),
         "amended_by": notes.paths_in_order(index, supersession.amendments(note_id)),
         "superseded_by": notes.paths_in_order(index, [successor])[0] if successor else None,
     }

@@ -38,7 +38,11 @@ def read_filters(index: Index, config: Config, filters: Filters, notices: Notice
     until = _bound(filters.until, "--until", config)
     if since and until and since > until:
         notices.add("unknown_filter", f"--since {since} is after --until {until}, so no note can match.")
-    criteria = Criteria(facets, paths, since, until)
+    unwanted = []
+    for option, given in (("tag", filters.not_tag), ("kind", filters.not_kind)):
+        unwanted += _known_facets(index, option, list(map(well_formed, _values(given, f"not-{option}"))), notices)
+    unwanted_paths = _known_paths(index, config, "not-path", _values(filters.not_path, "not-path"), notices)
+    criteria = Criteria(facets, paths, since, until, unwanted, unwanted_paths)
     if criteria.is_dated and (undated := selection.undated_left_out(index, criteria, index.totals())):
         left_out = f"The date filter left out {counted(undated, 'note')} with no date of their own"
         notices.add("undated", f"{left_out}, going by the last change. Search without it to see them.")

@@ -1,9 +1,11 @@
 """Finds the note that a person names. No file outside the corpus can be reached this way."""
 
 import os
+import re
 
 from recall.analysis.words import fold, name_key
-from recall.errors import UsageError
+from recall.config import Config
+from recall.errors import NotFoundError, UsageError
 from recall.formats.markdown.links import page_name, without_extension
 from recall.formats.markdown.properties import linked_name
 from recall.plumbing.printable import printable, unescape, well_formed
@@ -16,6 +18,15 @@ _NAMESAKES_LISTED = 8
 def find_note(index: Index, name: str, starts: list[str]) -> int | None:
     """`starts` are the folders that a relative path may start from, beside the working directory."""
     return _by_path(index, name, starts) or _by_name(index, name)
+
+
+def required_note(index: Index, config: Config, reference: str) -> int:
+    """A citation names its note too."""
+    starts = [*config.roots, str(config.base)]
+    for name in dict.fromkeys((reference.strip(), re.sub(r":\d+(?:-\d+)?$", "", reference.strip()))):
+        if note_id := find_note(index, name, starts):
+            return note_id
+    raise NotFoundError(f"No note in {config.origin} is called {reference}. Use a path that search printed.")
 
 
 def _by_path(index: Index, name: str, starts: list[str]) -> int | None:

@@ -2,32 +2,38 @@
 
 import re
 
+from recall.analysis.words import fold
 from recall.config import Config
 from recall.corpus.excerpts import note_fields
-from recall.corpus.namesakes import resolve_usages
+from recall.corpus.links import linking_notes
 from recall.corpus.references import find_note
 from recall.corpus.supersession import read_supersession
 from recall.errors import NotFoundError, RecallError, UnusableFileError, UsageError
 from recall.formats import Outline, format_of
 from recall.reporting import Notices
 from recall.sources.files import read_bytes, to_text
-from recall.store import graph, notes
+from recall.store import notes
 from recall.store.index import Index
-from recall.views import Document
+from recall.views import Document, OutlineEntry
 
+_MOST_MARKS = 4
+_HEADINGS_LISTED = 12
 _WITH_LINES = r"(?s)(?P<name>.+):(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9}))?"
 
 
 def show(index: Index, config: Config, reference: str, notices: Notices) -> Document:
-    note_id, place = _located(index, config, reference.strip())
+    note_id, place, anchor = _located(index, config, reference.strip())
     supersession = read_supersession(index)
     fields = note_fields(index, supersession, note_id, supersession.predecessors(note_id))
     del fields["time"]
-    text = _text_of(fields["path"], config.redact)
+    text = text_of(fields["path"], config.redact)
     lines = text.removesuffix("\n").split("\n")
     outline = format_of(fields["path"]).outline(text)
     first, last = _lines_asked_for(place, lines, outline) if place else (1, len(lines))
-    if place and (passage := notes.passage_at(index, note_id, int(place["first"]))):
+    if anchor:
+        first, last = _lines_at(anchor, lines, outline)
+    cited_line = int(place["first"]) if place else first
+    if (place or anchor) and (passage := notes.passage_at(index, note_id, cited_line)):
         # A log's entry has its own date.
         fields |= {"date": passage.date, "date_end": passage.date_end, "date_source": passage.date_source}
     return Document(
@@ -37,23 +43,29 @@ def show(index: Index, config: Config, reference: str, notices: Notices) -> Docu
         total_lines=len(lines),
         body_line=outline.body_start + 1,
         text="\n".join(lines[first - 1 : last]),
-        backlinks=_backlinks(index, note_id),
+        backlinks=sorted(notes.paths_in_order(index, linking_notes(index, note_id))),
+        outline=[OutlineEntry(each.level, each.text, outline.body_start + each.line + 1) for each in outline.headings],
         notices=list(notices),
     )
 
 
-def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Match[str] | None]:
-    """A file's own name may end in a colon and a number, so the whole reference is tried first."""
+def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Match[str] | None, str]:
+    """A file's own name may end in a colon and a number, or hold a #, so the whole reference is tried first."""
     starts = [*config.roots, str(config.base)]
-    if note_id := find_note(index, reference, starts):
-        return note_id, None
+    is_link_to_a_part = reference.startswith("[[") and "#" in reference
+    if not is_link_to_a_part and (note_id := find_note(index, reference, starts)):
+        return note_id, None, ""
     place = re.fullmatch(_WITH_LINES, reference)
     if place and (note_id := find_note(index, place["name"], starts)):
-        return note_id, place
+        return note_id, place, ""
+    inner = reference[2:-2].partition("|")[0] if re.fullmatch(r"\[\[.+\]\]", reference) else reference
+    for mark in list(re.finditer("#", inner))[:_MOST_MARKS]:
+        if note_id := find_note(index, inner[: mark.start()], starts):
+            return note_id, None, inner[mark.end() :]
     raise NotFoundError(f"No note in {config.origin} is called {reference}. Use a path that search printed.")
 
 
-def _text_of(path: str, redact: bool) -> str:
+def text_of(path: str, redact: bool) -> str:
     try:
         data, _ = read_bytes(path)
         return to_text(data, redact)
@@ -73,7 +85,31 @@ def _lines_asked_for(place: re.Match[str], lines: list[str], outline: Outline) -
     return _section(lines, outline, first)
 
 
-def _section(lines: list[str], outline: Outline, line: int) -> tuple[int, int]:
+def _lines_at(anchor: str, lines: list[str], outline: Outline) -> tuple[int, int]:
+    line = anchor_line(anchor, lines, outline)
+    if not line:
+        known = ", ".join(heading.text for heading in outline.headings[:_HEADINGS_LISTED]) or "none"
+        raise NotFoundError(f"That note has no heading {anchor}. Its headings are: {known}.")
+    return (line, line) if anchor.startswith("^") else _section(lines, outline, line, is_whole=True)
+
+
+def anchor_line(anchor: str, lines: list[str], outline: Outline) -> int | None:
+    """Of a heading, by its words or as in an address, or of a ^block. In A#B, the heading B follows A."""
+    if anchor.startswith("^"):
+        return next((number for number, line in enumerate(lines, 1) if line.rstrip().endswith(anchor)), None)
+    for steps in ([anchor], anchor.split("#")):
+        headings = iter(outline.headings)
+        found = [next((each for each in headings if _bare(each.text) == _bare(step)), None) for step in steps]
+        if found[-1]:
+            return outline.body_start + found[-1].line + 1
+    return None
+
+
+def _bare(heading: str) -> str:
+    return "".join(filter(str.isalnum, fold(heading)))
+
+
+def _section(lines: list[str], outline: Outline, line: int, is_whole: bool = False) -> tuple[int, int]:
     """The first and last line of the section that holds the line, with its subsections unless that is everything."""
     body_start, headings = outline
     if line <= body_start:
@@ -84,7 +120,7 @@ def _section(lines: list[str], outline: Outline, line: int) -> tuple[int, int]:
     if above:
         own = above[-1]
         peers = [heading for heading in ending if heading.level <= own.level]
-        spans_the_note = len(above) == 1 and not peers
+        spans_the_note = len(above) == 1 and not peers and not is_whole
         own_text = body[own.line + 1 : ending[0].line if ending else None]
         if not (spans_the_note and "".join(own_text).strip()):
             ending = peers
@@ -92,10 +128,3 @@ def _section(lines: list[str], outline: Outline, line: int) -> tuple[int, int]:
     while last > line and not lines[last - 1].strip():
         last -= 1
     return body_start + (above[-1].line if above else 0) + 1, last
-
-
-def _backlinks(index: Index, note_id: int) -> list[str]:
-    keys = [name.key for name in graph.names_of(index, [note_id])]
-    links = [usage for usage in graph.mentions_with(index, keys) if usage.how != "name"]
-    linking = {usage.note_id for usage, meant in resolve_usages(index, links).items() if meant == note_id}
-    return sorted(notes.paths_in_order(index, linking - {note_id}))

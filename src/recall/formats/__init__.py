@@ -19,6 +19,7 @@ class NoteFile(NamedTuple):
     text: str
     mtime: float
     committed: str | None = None  # when git last recorded this content, in ISO form
+    masks: bool = False  # credentials, in the names that are taken from its path too
 
 
 class Heading(NamedTuple):

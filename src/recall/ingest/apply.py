@@ -35,6 +35,14 @@ def update(
     known = documents.file_states(index)
     problems = documents.problems(index)
     absence = plan_absence(listing, known, problems, last_run.get("pruned", []), prune)
+    if not last_run and config.outside_sources:
+        listed = ", ".join(config.outside_sources)
+        notices.add("outside_sources", f"{config.origin} was only found, and names notes outside its folder: {listed}.")
+    if config.redact and (last_run.get("redact") is False or index.meta("unmasked")):
+        absence = _masking_anew(index, absence)
+    elif not config.redact:
+        with index.writing():
+            index.set_meta("unmasked", True)
     if anew and absence.kept:
         message = "The index was only updated: a rebuild would lose the notes that are out of reach. --prune allows it."
         notices.add("not_rebuilt", message)
@@ -62,10 +70,20 @@ def update(
     }
     with index.writing():
         documents.sweep(index)
-        index.set_meta("synced", this_run)
-    if config.redact and last_run.get("redact") is False:
+    if index.meta("must_scrub"):
         documents.compact(index)
+    with index.writing():
+        index.set_meta("synced", this_run)
+        index.set_meta("must_scrub", False)
+        index.set_meta("unmasked", not config.redact)
     return report
+
+
+def _masking_anew(index: Index, absence: Absence) -> Absence:
+    """Notes that are out of reach cannot be read again with masking, so they go, and come back with their source."""
+    with index.writing():
+        index.set_meta("must_scrub", True)
+    return absence._replace(dropped=[*absence.dropped, *absence.kept], kept=set())
 
 
 def _all_changes(

@@ -84,7 +84,7 @@ def plan_absence(
         its_notes = [path for path in unlisted if _came_from(source, path, known[path])]
         if prune or (source.path in pruned_before and not its_notes):
             pruned_sources.append(source.path)
-        elif its_notes or source in listing.missing:
+        elif its_notes or (source in listing.missing and not source.is_optional):
             missing_sources.append(source.path)
             kept.update(its_notes)
     dropped = [path for path in unlisted if path not in kept]

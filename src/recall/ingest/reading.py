@@ -31,7 +31,7 @@ def read(job: Job, config: Config, commits: Mapping[str, Commit]) -> Reading | O
         if state.digest == job.known_digest:
             return Reading(state, None)
         committed = commit_date(commits.get(job.path), data)
-        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime, committed)
+        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime, committed, config.redact)
         parsed = format_of(job.path).parse_note(file, config.date_order)
         return Reading(state, prepare(parsed, state, config.language))
     except (OSError, UnusableFileError) as error:

@@ -8,8 +8,10 @@ from recall.config import Config, Source
 from recall.records import IngestReport
 from recall.reporting import Notices, Progress
 from recall.sources.discover import Listing
+from recall.store import documents
 from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index
 
+_BYTES_PER_FILE = 2000  # what opening one costs
 READER_VERSION = 2  # raise it when the same file would be parsed or cut differently
 
 
@@ -34,20 +36,43 @@ def sync(
     notices: Notices,
     prune: bool = False,
     patience: float | None = None,
+    most_bytes: int | None = None,
 ) -> IngestReport:
-    """Bring the keywords up to date. If another writer outlasts `patience`, the index is left to it."""
+    """Bring the keywords up to date. If another writer outlasts `patience`, the index is left to it.
+
+    With more than `most_bytes` to read, nothing is done.
+    """
     generation = index.generation()
     listing = Listing(config)
     last = index.meta("synced")
     if last and last["fingerprint"] == _fingerprint(listing, config) and not prune:
         return IngestReport(unchanged=last["notes"], missing_sources=last["missing"])
-    with index.lock(KEYWORD_LOCK, patience if last else None) as is_held:
+    if most_bytes is not None and _bytes_to_read(index, config, listing) > most_bytes:
+        notices.add("behind", "The index is behind the notes. `recall ingest` brings it up to date.")
+        return IngestReport()
+    with index.lock(KEYWORD_LOCK, patience if last or most_bytes else None) as is_held:
         if not is_held:
             notices.add("busy", "Another recall is updating the index; the latest edits may not show yet.")
-            return IngestReport(missing_sources=last["missing"])
+            return IngestReport(missing_sources=last_missing(index))
         if index.generation() != generation:  # the listing may be older than what was written meanwhile
             listing = Listing(config)
         return _update(index, config, listing, progress, notices, prune, anew=False)
+
+
+def _bytes_to_read(index: Index, config: Config, listing: Listing) -> int:
+    from recall.ingest.plan import plan_reading
+
+    jobs, _ = plan_reading(listing, documents.file_states(index), documents.problems(index), recipe(config), bool)
+    return sum(job.stamp[0] + _BYTES_PER_FILE for job in jobs)
+
+
+def purge(index: Index, paths: list[str]) -> None:
+    """Take the notes out. The next sync leaves no trace of them in the file."""
+    with index.lock(KEYWORD_LOCK), index.writing():
+        documents.remove(index, paths)
+        index.set_meta("must_scrub", True)
+        if last := index.meta("synced"):
+            index.set_meta("synced", last | {"fingerprint": None})
 
 
 def rebuild(index: Index, config: Config, progress: Progress, notices: Notices, prune: bool) -> IngestReport:

@@ -45,6 +45,8 @@ def cached(repo: str, choices: Sequence[str]) -> Path | None:
 
 
 def download(repo: str, choices: Sequence[str], most_bytes: int | None, progress: Progress) -> Path:
+    if most_bytes == 0:
+        raise DownloadTooLargeError("it is not downloaded yet")
     import huggingface_hub as hub
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)

@@ -13,6 +13,7 @@ from typing import Any
 
 from recall.plumbing import places
 from recall.plumbing.locks import file_lock
+from recall.plumbing.processes import detach
 from recall.version import __version__
 
 SERVE_COMMAND = "warm-model"
@@ -62,15 +63,9 @@ def ask(path: Path, request: dict[str, Any]) -> list[Any] | None:
 
 def start(role: str, model: str, keep_warm: float) -> None:
     """Start the process, holding none of this one's pipes, folder or terminal."""
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "recall"]
-    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
-    with suppress(OSError, NotImplementedError):
-        arguments = [*program, SERVE_COMMAND, role, model, str(keep_warm)]
-        child = os.posix_spawn(program[0], arguments, environment, file_actions=quiet, setsid=True)
-        import threading
-
-        threading.Thread(target=os.waitpid, args=(child, 0), daemon=True).start()  # leave no zombie in a server
+    with suppress(OSError):
+        detach([SERVE_COMMAND, role, model, str(keep_warm)], environment)
 
 
 def running() -> Iterator[tuple[Path, int, str]]:

@@ -37,10 +37,10 @@ def make_private_folder(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_private_file(path: Path, content: bytes) -> None:
+def write_private_file(path: Path, content: bytes, draft: Path | None = None) -> None:
     """Replace the file in one step, so that no reader sees half of it."""
     make_private_folder(path.parent)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    draft = draft or path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(content)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from recall.plumbing.variables import as_written, reportable
 from recall.records import Item, Notice, Results
 
 
@@ -20,13 +21,13 @@ class Notices:
         return iter(self._notices)
 
     def add(self, code: str, message: str) -> None:
-        self._notices[Notice(code, message)] = None
+        self._notices[Notice(code, as_written(message))] = None
 
     def has(self, *codes: str) -> bool:
         return any(notice.code in codes for notice in self._notices)
 
     def sources_are_missing(self, paths: Iterable[str]) -> None:
-        self._missing_sources = list(paths)
+        self._missing_sources = list(map(reportable, paths))
         for path in self._missing_sources:
             self.add(
                 "missing_source",

@@ -26,6 +26,6 @@ def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float], 
     return sum(nearness)
 
 
-def reciprocal_rank(rank: int, k: float) -> float:
+def reciprocal_rank(rank: float, k: float) -> float:
     """1 at rank 1."""
     return (k + 1) / (k + rank)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from recall.config import Config
 from recall.records import Criteria, Hit
 from recall.reporting import Notices, counted
 from recall.search.options import Options
@@ -40,8 +41,10 @@ def of_unread_language(language: str, model: str, notices: Notices) -> None:
     notices.add("unread_language", f"The model {model} cannot read {name}, so only exact words could match. {remedy}")
 
 
-def of_empty_corpus(origin: Path, notices: Notices) -> None:
-    notices.add("no_results", f"There are no notes in {origin}. Check the path; `recall doctor` tells more.")
+def of_empty_corpus(config: Config, notices: Notices) -> None:
+    from recall.sources.inventory import what_is_there
+
+    notices.add("no_results", what_is_there(config))
 
 
 def of_weak_result(

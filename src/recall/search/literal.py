@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from typing import Any
 
 from recall import limits
 from recall.analysis.dates import today
@@ -13,6 +14,7 @@ from recall.corpus.decay import record_recalls
 from recall.corpus.excerpts import excerpt_fields, snippet_of
 from recall.corpus.filters import read_filters
 from recall.corpus.standing import Standing, read_standing
+from recall.errors import UsageError
 from recall.formats import NoteFile, format_of
 from recall.records import Filters, Hit, Passage, Results
 from recall.reporting import Notices
@@ -32,11 +34,40 @@ from recall.store.usage import UsageStore
 _SUCCESSION_WORDS = "(?i)super[sc]ed|amend|replace|obsolet|deprecat|reemplaz|sustitu|取代|替代|置き換え"
 
 
+class _TimedPattern:
+    """The user's own expression, which may be one that backtracks without end."""
+
+    def __init__(self, expression: str) -> None:
+        import regex
+
+        try:
+            self._compiled = regex.compile(expression, regex.IGNORECASE | regex.MULTILINE)
+        except (regex.error, RecursionError, OverflowError) as error:
+            raise UsageError(f"That is no regular expression ({error}). Escape its marks, or drop --regex.") from None
+
+    def search(self, text: str, start: int = 0) -> Any:
+        """A match of nothing, as of `x*`, is none."""
+        return next(self.finditer(text, start), None)
+
+    def finditer(self, text: str, start: int = 0) -> Iterator[Any]:
+        try:
+            yield from (
+                match for match in self._compiled.finditer(text, start, timeout=limits.REGEX_SECONDS) if match[0]
+            )
+        except TimeoutError:
+            raise UsageError(
+                f"That expression took over {limits.REGEX_SECONDS} seconds on one note. Simplify it."
+            ) from None
+
+
+Pattern = re.Pattern[str] | _TimedPattern
+
+
 def search_literally(
     config: Config, needle: str, filters: Filters, options: Options, record: bool, notices: Notices
 ) -> Results[Hit]:
     """The notes go into a scratch index, so that filters and hiding work as in every other mode."""
-    pattern = re.compile(re.escape(needle), re.IGNORECASE)
+    pattern = _TimedPattern(needle) if options.regex else re.compile(re.escape(needle), re.IGNORECASE)
     with closing(Index.in_memory(INDEX_FORMAT)) as index:
         texts = _scan(index, config, pattern, any(vars(filters).values()), notices)
         criteria = read_filters(index, config, filters, notices)
@@ -48,13 +79,13 @@ def search_literally(
     return notices.around(hits)
 
 
-def _scan(index: Index, config: Config, pattern: re.Pattern[str], reads_all: bool, notices: Notices) -> dict[int, str]:
+def _scan(index: Index, config: Config, pattern: Pattern, reads_all: bool, notices: Notices) -> dict[int, str]:
     """Index the files, and return the text of each note that matches.
 
     Parsing is the slow part, so the notes that do not match are left out unless a filter or a successor needs them.
     """
     listing = Listing(config)
-    notices.sources_are_missing(source.path for source in listing.missing)
+    notices.sources_are_missing(source.path for source in listing.missing if not source.is_optional)
     files = list(_readable_files(listing, config.redact))
     matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
     if matching and not reads_all:
@@ -77,13 +108,13 @@ def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, 
         for path in paths:
             with suppress(Exception):
                 data, status = read_bytes(path)
-                yield NoteFile(path, source, to_text(data, redact), status.st_mtime), data
+                yield NoteFile(path, source, to_text(data, redact), status.st_mtime, masks=redact), data
 
 
 def _hits(
     index: Index,
     texts: dict[int, str],
-    pattern: re.Pattern[str],
+    pattern: Pattern,
     selection: Selection,
     standing: Standing,
     options: Options,
@@ -112,11 +143,11 @@ def _hit(
     standing: Standing,
     note: int,
     passage: Passage,
-    pattern: re.Pattern[str],
+    pattern: Pattern,
     replaces: list[int],
     options: Options,
 ) -> Hit:
-    matches = [Match(*match.span(), "", 1) for match in pattern.finditer(passage.text)]
+    matches = [Match(match.start(), match.end(), "", 1) for match in pattern.finditer(passage.text)]
     explained = {"stages": [{"stage": "literal", "value": 1.0, "matches": len(matches)}]}
     return Hit(
         **excerpt_fields(index, standing, note, passage, snippet_of(passage, matches), replaces),
@@ -128,9 +159,7 @@ def _hit(
     )
 
 
-def _places(
-    index: Index, note: int, text: str, pattern: re.Pattern[str], selection: Selection, most: int
-) -> Iterator[Passage]:
+def _places(index: Index, note: int, text: str, pattern: Pattern, selection: Selection, most: int) -> Iterator[Passage]:
     """The matching lines as they stand in the file, each with the section and date of the passage around it."""
     everything = notes.passages_of(index, note, EVERY_PASSAGE)
     selected = {stored.id for stored in notes.passages_of(index, note, selection)}

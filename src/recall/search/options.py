@@ -19,6 +19,8 @@ class Options(NamedTuple):
     low_score_threshold: float = WEAK_BELOW
     min_score: float = 0
     explain: bool = False
+    regex: bool = False
+    is_statement: bool = False  # no question: its new names count against no note, and it asks for no order
     passages_read: int = 4  # of each note, in looking for its window
 
 

@@ -26,6 +26,7 @@ from recall.search.routes.retrieve import has_subject, reach_past_hidden, retrie
 from recall.search.routes.vector import Meaning, meaning_of
 from recall.search.showing import Shown, show
 from recall.search.tuning import TUNING, Tuning
+from recall.store import notes
 from recall.store.index import Index
 from recall.store.notes import StoredPassage
 
@@ -53,7 +54,10 @@ def search(
     meaning = None
     if options.mode != "keyword" and has_subject(index, plan, options.mode):
         meaning = meaning_of(index, choice, runner, plan.query, tuning, notices)
-    plan = with_telling_words(plan, meaning.model if meaning else None, runner)
+    if options.is_statement:
+        plan = plan._replace(query=plan.query._replace(direction=0))
+    else:
+        plan = with_telling_words(plan, meaning.model if meaning else None, runner)
     judge = partial(rerank.cross_encode, index, query=plan.query, model=config.reranker, runner=runner, notices=notices)
 
     ranked = ranked_hits(index, plan, meaning, standing, options, config.weights, judge, tuning, notices)
@@ -65,7 +69,7 @@ def search(
     if options.mode != "vector" or not meaning:
         hints.of_corrections(plan.terms, notices)
     if not plan.totals.notes:
-        hints.of_empty_corpus(config.origin, notices)
+        hints.of_empty_corpus(config, notices)
     elif meaning and not meaning.is_literate and (not hits or hits[0].weak):
         hints.of_unread_language(plan.query.likely_language, label(meaning.model), notices)
     else:
@@ -98,12 +102,13 @@ def ranked_hits(
         stand_ins = succession.find_stand_ins(index, standing, plan.allowed, ranked_notes)
         visible = found._replace(rankings=succession.without_hidden(found.rankings, standing, stand_ins))
 
+        sessions = notes.of_kind(index, "session", ranked_notes)
         signals = signals_of(index, visible, plan.query.likely_language, meaning)
         weights = fusion.route_weights(visible.rankings, signals, configured_weights, tuning)
         if not weighed and not ranked_notes.isdisjoint(standing.hidden):
-            unhidden = fusion.fuse(found.rankings, weights, reach, found.unembedded, tuning)
+            unhidden = fusion.fuse(found.rankings, weights, reach, found.unembedded, sessions, tuning)
             notices.notes_are_hidden(succession.count_hidden(unhidden[: options.top], standing, tuning))
-        fused = fusion.fuse(visible.rankings, weights, reach, found.unembedded, tuning)
+        fused = fusion.fuse(visible.rankings, weights, reach, found.unembedded, sessions, tuning)
         fused = fusion.dim(fused, standing.faded, tuning)
 
         results = next_results(fused, weighed, size + len(stand_ins), found.named_outright)

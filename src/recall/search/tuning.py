@@ -77,6 +77,7 @@ class Tuning(NamedTuple):
     # Fusion
     odds: Odds = Odds()
     rank_k: float = 1.5
+    session_crowding: float = 0.5  # n sessions above a note cost it n to this power in rank
     dimmed_value: float = 0.85
     named_lead: float = 1.01  # of a note that the query names outright, over the best of the rest
     copy_value: float = 0.99  # of a conflict copy, at most, against its original
@@ -117,6 +118,10 @@ class Tuning(NamedTuple):
     subject_coverage: float = 0.7  # of the best passage's, for another to be on the subject
     subject_closeness_gap: float = 0.4
     date_step: float = 0.02
+
+    # Related notes
+    related_closeness: float = 0.55
+    related_link: float = 0.35
 
     # The window to show
     runners_up: int = 5

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import unicodedata
 
 from recall.config import Config, Source
 from recall.formats import EXTENSIONS
@@ -26,6 +27,11 @@ def unreadable(error: OSError) -> str:
     return f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
 
 
+def _composed(path: str) -> str:
+    """macOS stores é as two characters."""
+    return unicodedata.normalize("NFC", path)
+
+
 class Listing:
     """What is on disk now. Each file is listed once, however many sources or links lead to it."""
 
@@ -38,8 +44,8 @@ class Listing:
         self._base = f"{config.base}{os.sep}"
         # A rule with a folder in it, such as notes/drafts/, may start at the source or at the config's folder.
         self._rules = [
-            (re.compile(regex).match, excludes, not regex.startswith("^(?:.+/)?"))
-            for regex, excludes in reversed(config.exclude)
+            (re.compile(regex).match, excludes, is_anchored)
+            for regex, excludes, is_anchored in reversed(config.exclude)
         ]
         self._taken: dict[str, set[str]] = {}  # names, by the real path of their folder
         # A source that names a kind is more specific than one that merely contains the same files.
@@ -59,7 +65,7 @@ class Listing:
         self._links = [start]
         while self._links:
             self._follow(self._links.pop(0), source)
-        if not self._saw_notes:
+        if not self._saw_notes and not source.is_optional:
             self.empty.append(source)
 
     def _follow(self, path: str, source: Source) -> None:
@@ -175,9 +181,10 @@ class Listing:
 
     def _is_excluded(self, path: str, source: Source) -> bool:
         """As in git, the last rule that matches decides."""
-        inside = path[len(source.root) :].lstrip(os.sep)
+        inside = _composed(path[len(source.root) :].lstrip(os.sep))
+        from_base = _composed(path.removeprefix(self._base)) if path.startswith(self._base) else inside
         for matches, excludes, reads_from_base in self._rules:
-            if matches(inside) or (reads_from_base and matches(path.removeprefix(self._base))):
+            if matches(inside) or (reads_from_base and matches(from_base)):
                 self._saw_notes = self._saw_notes or excludes  # left out on purpose, not gone
                 return excludes
         return False

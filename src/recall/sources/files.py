@@ -7,7 +7,7 @@ from hashlib import blake2b
 from recall import limits
 from recall.errors import UnusableFileError
 from recall.plumbing.decode import decode
-from recall.sources.redact import redact
+from recall.plumbing.redact import redact
 
 
 def read_bytes(path: str) -> tuple[bytes, os.stat_result]:

@@ -95,6 +95,14 @@ def passages_among(index: Index, note_id: int, selection: Selection, ids: Iterab
     return _passages(index, f"WHERE p.id {AMONG} AND +p.note_id = {note_id} AND {selection.test}", id_list(ids))
 
 
+def newest_entries(index: Index, selection: Selection, count: int) -> list[Row]:
+    """(note, moment) for each entry of a running log, and for each other note."""
+    sql = f"""SELECT p.note_id, p.moment FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
+              AND (p.moment = n.moment OR (SELECT date_source FROM contents WHERE id = p.id) = 'heading')
+              GROUP BY 1, 2 ORDER BY p.moment DESC, n.path DESC LIMIT ?"""
+    return index.run(sql, (count,))
+
+
 def newest(index: Index, selection: Selection, count: int) -> list[int]:
     """Note ids, by their newest selected passage."""
     sql = f"""SELECT p.note_id FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
@@ -107,6 +115,10 @@ def newest_passages(index: Index, selection: Selection, count: int, per_note: bo
     sql = f"""SELECT p.id, p.note_id, max(p.moment) FROM passages p WHERE {selection.condition}
               GROUP BY {"p.note_id" if per_note else "p.id"} ORDER BY 3 DESC, 1 LIMIT ?"""
     return index.run(sql, (count,))
+
+
+def of_kind(index: Index, kind: str, ids: Iterable[int]) -> set[int]:
+    return set(index.column(f"SELECT id FROM notes WHERE id {AMONG} AND kind = ?", (id_list(ids), kind)))
 
 
 def kinds(index: Index) -> dict[str, int]:

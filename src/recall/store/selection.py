@@ -42,6 +42,11 @@ def select(index: Index, criteria: Criteria, totals: Totals, without_notes: Iter
     for sql, values in [*subqueries, *([_with_paths(index, criteria.paths)] if criteria.paths else [])]:
         conditions.append(f"id IN ({sql})")
         parameters += values
+    unwanted = [_with_facets(list(criteria.unwanted_facets))] if criteria.unwanted_facets else []
+    unwanted += [_with_paths(index, list(criteria.unwanted_paths))] if criteria.unwanted_paths else []
+    for sql, values in unwanted:
+        conditions.append(f"id NOT IN ({sql})")
+        parameters += values
     if excluded := list(without_notes):
         conditions.append(f"id NOT {AMONG}")
         parameters.append(id_list(excluded))
@@ -79,6 +84,10 @@ def only_passages(index: Index, selection: Selection, passage_ids: list[int]) ->
     return selection._replace(condition=f"p.id IN {_ids(table)} AND {selection.condition}")
 
 
+def at_moment(selection: Selection, when: int) -> Selection:
+    return selection._replace(condition=f"p.moment = {when} AND {selection.condition}")
+
+
 def within(index: Index, selection: Selection, ranges: list[tuple[int, int]]) -> Selection:
     """The selected passages whose moment lies in one of the ranges."""
     overlaps = " OR ".join(_note_overlaps(first, last) for first, last in ranges)
@@ -97,6 +106,18 @@ def release(index: Index) -> None:
     """Drop the tables behind earlier selections."""
     for table in index.column("SELECT name FROM sqlite_temp_schema WHERE type = 'table'"):
         index.run(f"DROP TABLE temp.{table}")
+
+
+def notes_with_any(index: Index, key: str) -> list[int]:
+    return index.column("SELECT note_id FROM facets WHERE key = ?", (key,))
+
+
+def tag_counts(index: Index, selection: Selection, without_notes: Iterable[int]) -> list[tuple[str, int, int]]:
+    """Each folded tag, the number of notes that have it, and one of those notes."""
+    sql = f"""SELECT value, count(*), min(note_id) FROM facets f WHERE key = 'tag' AND note_id NOT {AMONG}
+              AND EXISTS (SELECT 1 FROM passages p WHERE p.note_id = f.note_id AND {selection.test})
+              GROUP BY 1 ORDER BY 2 DESC, 1"""
+    return index.run(sql, (id_list(without_notes),))
 
 
 def facet_values(index: Index, key: str, most: int) -> list[str]:

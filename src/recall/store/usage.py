@@ -55,6 +55,12 @@ class UsageStore:
             store.run_many("UPDATE usage SET gone = ? WHERE path = ?", [(str(today), os.fsencode(p)) for p in paths])
             store.run("DELETE FROM usage WHERE gone < ?", (str(today - _KEPT_WHEN_GONE),))
 
+    def erase(self, paths: Sequence[str]) -> None:
+        """A note's name may say what it was about."""
+        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, True)) as store:
+            store.run_many("DELETE FROM usage WHERE path = ?", [(os.fsencode(path),) for path in paths])
+            store.run("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
     def record_indexed(self, notes: Sequence[tuple[str, bytes]], today: date) -> None:
         """Start the clock of each new note. One that was moved or renamed takes its history along."""
         with suppress(StoreError), self._writing() as store:

@@ -4,6 +4,7 @@ They live in ordinary tables rather than vec0 ones: the scan is as fast, any fil
 hits can be grouped by note, and deleted rows give their space back.
 """
 
+import math
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
@@ -158,6 +159,16 @@ def _shortlist(index: Index, bits: bytes, selection: Selection, count: int, spac
         chosen = f"passages p CROSS JOIN {space}signs s ON s.id = p.text_id WHERE {selection.condition}"
     sql = f"SELECT s.id FROM {chosen} ORDER BY vec_distance_hamming(vec_bit(s.bits), vec_bit(?)) LIMIT ?"
     return index.column(sql, (bits, count))
+
+
+def mean_vector(index: Index, note_id: int, most: int = 200) -> list[float] | None:
+    """Of a note's first passages."""
+    sql = """SELECT v.vector FROM passages p CROSS JOIN vectors v ON v.id = p.text_id
+             WHERE p.note_id = ? ORDER BY p.id LIMIT ?"""
+    stored = [array("b", blob) for blob in index.column(sql, (note_id, most))]
+    lengths = [math.hypot(*vector) or 1 for vector in stored]
+    units = [[value / length for value in vector] for vector, length in zip(stored, lengths, strict=True)]
+    return [sum(column) / len(units) for column in zip(*units, strict=True)] or None
 
 
 def cosines(index: Index, vector: Sequence[float], passage_ids: Iterable[int], space: str = MAIN) -> dict[int, float]:

@@ -28,7 +28,7 @@ _FILES_LISTED = 20
 def doctor(workspace: Workspace) -> list[Finding]:
     config = workspace.current_config()
     findings = [Finding("config", OK, str(config.origin))]
-    findings += [Finding("config", WARNING, warning, "Name the file with --config.") for warning in config.warnings]
+    findings += [Finding("config", WARNING, warning, "Read the file first.") for warning in config.warnings]
     findings += _check_sqlite()
     try:
         with workspace.open_or_empty() as index:
@@ -55,6 +55,8 @@ def _check_sqlite() -> Iterator[Finding]:
 def _check_sources(index: Index, config: Config) -> Iterator[Finding]:
     listing, indexed = Listing(config), notes.per_source(index)
     for source, files in listing.files.items():
+        if source.is_optional and not files and not indexed.get(source.path):
+            continue
         if source in listing.missing or (source in listing.empty and indexed.get(source.path)):
             remedy = "Mount it or mend its path; or take it out of the config, or run `recall ingest --prune`."
             yield Finding("sources", PROBLEM, f"{source.path} is missing or has become empty", remedy)

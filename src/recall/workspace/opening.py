@@ -12,6 +12,7 @@ from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
 from recall.ingest import embed, sync
 from recall.models.runner import Runner
 from recall.plumbing import places
+from recall.plumbing.variables import reportable
 from recall.records import IngestReport, Notice
 from recall.reporting import Notices, Progress
 from recall.store import database, selection
@@ -21,6 +22,7 @@ from recall.store.schema import INDEX_FORMAT
 Answer = TypeVar("Answer")
 Question = Callable[[Index, Notices], Answer]
 Refresh = Literal["keywords", "vectors"]  # what a question needs
+_HURRIED_BYTES = 300_000
 _OTHER_WRITER_SECONDS = 0.5  # enough for another search's refresh, and no wait to speak of
 
 
@@ -33,6 +35,8 @@ class Workspace:
         self.runner = Runner(limits.SEARCH_DOWNLOAD_BYTES, keep_warm, progress)
         self._patient_runner = Runner(progress=progress)
         self._reading_runner = Runner(keep_warm=keep_warm, progress=progress)
+        self._keep_warm = keep_warm
+        self._most_refresh_bytes: int | None = None
         self._temporary: Index | None = None
         self._one_at_a_time = threading.RLock()
 
@@ -45,6 +49,15 @@ class Workspace:
         """A server or a watcher that kept an old config would drop the notes that other runs add under the new one."""
         self.config = reloaded(self.config)
         return self.config
+
+    def download_nothing(self) -> None:
+        self.runner = Runner(0, self._keep_warm)
+        self._patient_runner = Runner(0)
+
+    def hurry(self) -> None:
+        """For a hook: a refresh reads only a few small changes, and embeds none."""
+        self.download_nothing()
+        self._most_refresh_bytes = _HURRIED_BYTES
 
     def reading_runner(self) -> Runner:
         """For `ask`, which waits for its models however large they are."""
@@ -87,11 +100,16 @@ class Workspace:
                 report = update(index, config, self.progress, notices, prune)
                 self._save_config_cache()
                 notices.sources_are_missing(report.missing_sources)
+                if not (report.added or report.updated or report.unchanged or report.missing_sources):
+                    from recall.sources.inventory import what_is_there
+
+                    notices.add("no_notes", what_is_there(config))
                 embed.record_choice(index, config, notices)
                 if with_vectors:
                     runner = self._patient_runner
                     report.embedded, report.failed = embed.fill(index, config, runner, seconds, self.progress, notices)
                 report.pending = pending_passages(index, read_choice(index, config))
+            report.missing_sources = list(map(reportable, report.missing_sources))
             report.failed |= bool(report.missing_sources)
             report.notices = list(notices)
             return report
@@ -134,9 +152,11 @@ class Workspace:
     def _answer(self, index: Index, question: Question[Answer], refresh: Refresh | None, notices: Notices) -> Answer:
         if refresh:
             self._refresh(index, refresh, notices)
-        elif not sync.is_ready(index):
+        elif not sync.is_ready(index) and not self._most_refresh_bytes:
             with suppress(UnwritableIndexError), index.lock(KEYWORD_LOCK):
                 pass  # a first ingest may be under way
+        if not sync.is_ready(index):
+            notices.add("partial_index", "The index is incomplete, so notes may be missing. Run `recall ingest`.")
         notices.sources_are_missing(sync.last_missing(index))
         index.map_into_memory()
         selection.release(index)
@@ -144,12 +164,14 @@ class Workspace:
             return question(index, notices)
 
     def _refresh(self, index: Index, needs: Refresh, notices: Notices) -> None:
-        report = sync.sync(index, self.config, self.progress, notices, patience=_OTHER_WRITER_SECONDS)
+        most_bytes = self._most_refresh_bytes
+        patience = 0 if most_bytes else _OTHER_WRITER_SECONDS
+        report = sync.sync(index, self.config, self.progress, notices, patience=patience, most_bytes=most_bytes)
         for path, message in report.warnings:
             notices.add("file_warning", f"{path}: {message}")
         if index.path:
             self._save_config_cache()
-        if needs == "vectors":
+        if needs == "vectors" and not most_bytes:
             embed.record_choice(index, self.config, notices)
             if embed.is_quick(index, self.config):
                 embed.fill(index, self.config, self.runner, embed.QUICK_SECONDS, self.progress, notices)

@@ -9,6 +9,7 @@ from recall.corpus.model_choice import NONE, Choice
 from recall.ingest import sync
 from recall.models import warm
 from recall.models.catalog import label
+from recall.plumbing.variables import reportable
 from recall.reporting import counted
 from recall.store import notes
 from recall.store.index import Index
@@ -22,8 +23,9 @@ def status(index: Index, config: Config) -> Status:
     per_source = notes.per_source(index)
     missing = sync.last_missing(index)
     sources = [
-        SourceStatus(source.path, source.kind, per_source.get(source.path, 0), _is_missing(source, missing))
+        SourceStatus(reportable(source.path), source.kind, per_source.get(source.path, 0), _is_missing(source, missing))
         for source in config.sources
+        if not source.is_optional or os.path.exists(source.path)
     ]
     return Status(
         notes=totals.notes,
@@ -33,6 +35,7 @@ def status(index: Index, config: Config) -> Status:
         index=str(config.index_path),
         index_bytes=config.index_path.stat().st_size if config.index_path.is_file() else 0,
         config=str(config.file) if config.file else None,
+        memory=str(config.memory) if config.memory else None,
         sources=sources,
         kinds=notes.kinds(index),
         languages=totals.languages,

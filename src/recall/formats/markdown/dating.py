@@ -62,8 +62,11 @@ class Dating:
 
     def of_creation(self, properties: Properties, from_path: Dated | None) -> Dated | None:
         stated = self._of_keys(properties, DATE_KEYS)
-        if stated and from_path and from_path.date == stated.date:
-            return stated._replace(time=stated.time or from_path.time)
+        # Another key, or the path, may have the time of that day.
+        if stated and not stated.time:
+            others = (Dating(self.order)._of_keys(properties, DATE_KEYS[1:4]), from_path)
+            times = (other.time for other in others if other and other.date == stated.date)
+            return stated._replace(time=next(filter(None, times), None))
         return stated
 
     def of_text(self, labelled: list[Labelled], lines_alone: Iterable[str]) -> Dated | None:

@@ -10,7 +10,7 @@ from recall.analysis.visible import visible
 from recall.analysis.words import fold
 from recall.config import Source
 from recall.formats import NoteFile, Outline
-from recall.formats.markdown import links
+from recall.formats.markdown import conversation, links
 from recall.formats.markdown.body import Body, read_body
 from recall.formats.markdown.chunk import chunk, cut_text
 from recall.formats.markdown.dating import Dated
@@ -22,6 +22,7 @@ from recall.formats.markdown.status import own_numbers, read_status
 from recall.formats.markdown.structure import read_structure
 from recall.formats.markdown.timeline import NOT_ITS_OWN, Timeline, read_timeline
 from recall.plumbing.printable import printable
+from recall.plumbing.redact import redact
 from recall.records import UNDATED, Mention, Note, ParsedNote, Passage
 
 _LONGEST_TITLE = 300
@@ -36,6 +37,7 @@ def outline(text: str) -> Outline:
 
 def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     inside = file.path[len(file.source.root) :].lstrip(os.sep)
+    inside = redact(inside) if file.masks else inside
     *folders, name = printable(unicodedata.normalize("NFC", inside)).split(os.sep)
     stem = links.without_extension(name)
     page = printable(links.page_name(stem))
@@ -44,15 +46,19 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     body = read_body(file.text, frontmatter.body_start)
     stated_title = " ".join(unlink(properties.first("title") or "").split())[:_LONGEST_TITLE]
     title = stated_title or (body.opening.text if body.opening else page)
-    timeline = read_timeline(file, folders, stem, title, properties, body, date_order)
+    if is_conversation := conversation.is_imported(properties):
+        body = conversation.as_said(body)
+        timeline = conversation.timeline_of(file, properties, body)
+    else:
+        timeline = read_timeline(file, folders, stem, title, properties, body, date_order)
     status, successions = read_status(properties, body.labelled, body.prose_lines, body.structure.headings)
 
-    passages = list(_property_passages(frontmatter, properties, timeline.outside_entries))
+    passages = [] if is_conversation else list(_property_passages(frontmatter, properties, timeline.outside_entries))
     passages += _body_passages(body, frontmatter.body_start, title, timeline)
     # A note with no words is still found by its name.
     passages = passages or [Passage("", 1, "", *timeline.of_note)]
 
-    prose = body.prose()
+    prose = conversation.without_markup(body.prose()) if is_conversation else body.prose()
     tags = _distinct([*properties.tags(), *links.inline_tags(prose)])
     kinds = properties.all("kind") or properties.all("type") or properties.all("metadata.type")
     kinds = kinds or [_inherited_kind(file.source, folders)]
@@ -106,7 +112,7 @@ def _names(note: Note, page: str, folders: list[str]) -> Iterator[tuple[str, str
     # A link may give any tail of the path.
     yield from (("/".join([*folders[start:], page]), "path") for start in range(len(folders)))
     yield from ((name, how) for name, how in ((note.slug, "slug"), (note.title, "title")) if name != page)
-    yield from ((number, "number") for number in own_numbers(page, note.title))
+    yield from ((number, "number") for number in own_numbers(page, note.title) if note.kind != "session")
 
 
 def _scope_folder(source: Source, folders: list[str]) -> list[str]:

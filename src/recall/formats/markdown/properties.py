@@ -27,6 +27,7 @@ _NOT_DESCRIPTIVE = {
     "uuid", "scope_hash", "ttl_days", "decay_state", "supersedes", "superseded_by", "ended_at", "modified", "time",
     "cssclass", "cssclasses", "layout", "permalink", "cover", "image", "banner", "icon", "collapsed", "public",
     "last_recalled_at", "recall_count", "filters", "amends", "amended_by", "excalidraw_plugin", "kanban_plugin",
+    "recall_digest",
 }  # fmt: skip
 
 

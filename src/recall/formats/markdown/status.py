@@ -19,14 +19,14 @@ from recall.records import SUCCESSIONS, Mention
 ACTIVE = "active"
 
 _LABEL = "(?:adr |decision |current |document )?status|estado|estatus|状态|狀態|状態|ステータス"
-_NOT_IN_FORCE = ("proposed", "draft", "rejected", "withdrawn", "pending", "propuesto", "propuesta", "borrador")
+NOT_IN_FORCE = ("proposed", "draft", "rejected", "withdrawn", "pending", "propuesto", "propuesta", "borrador")
 _USUAL = (
     "accepted approved active adopted agreed decided final implemented done complete completed obsolete retired "
     "deferred postponed abandoned declined review provisional experimental amended superseded deprecated "
     "aceptado aceptada aprobado aprobada rechazado rechazada "
     "已接受 已采纳 已批准 提议 草案 已拒绝 承認 承認済み 採用 提案 却下"
 )
-_SPELLINGS = {word: word for word in (*_USUAL.split(), *_NOT_IN_FORCE)} | {
+_SPELLINGS = {word: word for word in (*_USUAL.split(), *NOT_IN_FORCE)} | {
     **dict.fromkeys(("superceded", "reemplazado", "reemplazada", "sustituido", "sustituida", "已取代"), "superseded"),
     **dict.fromkeys(("obsoleto", "obsoleta", "已废弃", "已弃用", "廃止", "非推奨"), "deprecated"),
 }
@@ -65,7 +65,7 @@ def read_status(properties: Properties, labelled: list[Labelled], lines: list[st
     if status in ("superseded", "amended") and not in_text:  # the link may stand further down
         later = (found for line in lines if "](" in line or "[[" in line for found in _successions(line[:2000]))
         in_text = {found._replace(how=f"{status}_by") for found in later if found.how.endswith("_by")}
-    if status in _NOT_IN_FORCE:  # a proposal replaces nothing yet
+    if status in NOT_IN_FORCE:  # a proposal replaces nothing yet
         in_text = {found for found in in_text if found.how.endswith("_by")}
     if not statement:  # outside a decision record, "Replaces: the old pump" is about no note
         in_text = {found for found in in_text if any(row.startswith("super") for row in rows)}

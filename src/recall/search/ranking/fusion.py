@@ -37,7 +37,12 @@ def route_weights(
 
 
 def fuse(
-    rankings: Rankings, weights: Mapping[str, float], reach: Reach, unembedded: Collection[int], tuning: Tuning
+    rankings: Rankings,
+    weights: Mapping[str, float],
+    reach: Reach,
+    unembedded: Collection[int],
+    sessions: Collection[int],
+    tuning: Tuning,
 ) -> list[Result]:
     """`unembedded` are passages with no vector yet: their keyword rank speaks for the vector route too."""
     shares: dict[int, dict[str, float]] = defaultdict(dict)
@@ -45,10 +50,14 @@ def fuse(
     candidates: dict[int, dict[str, Candidate]] = defaultdict(dict)
     for route, ranking in rankings.items():
         rank_of_score: dict[float, int] = {}  # equals share a rank
+        sessions_above = 0
         for position, candidate in enumerate(ranking if weights[route] else (), 1):
             key = reach.key(candidate)
             rank = rank_of_score.setdefault(candidate.score, position)
-            shares[key][route] = weights[route] * reciprocal_rank(rank, tuning.rank_k)
+            # Many sessions go over the same ground, and must not bury a note that was written on purpose.
+            relief = 0 if candidate.note_id in sessions else sessions_above - sessions_above**tuning.session_crowding
+            sessions_above += candidate.note_id in sessions
+            shares[key][route] = weights[route] * reciprocal_rank(max(rank - relief, 1), tuning.rank_k)
             ranks[key][route] = position
             candidates[key][route] = candidate
     results = []

@@ -1,0 +1,63 @@
+"""recall init and trust"""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from recall.api import Recall
+from recall.cli import output
+from recall.cli.options import CorpusName, ReportFormat
+from recall.cli.parameters import Argument, Option
+from recall.cli.printers import short_path
+from recall.plumbing.printable import printable
+from recall.plumbing.processes import own_program, placing_variables
+
+_ON_A_MAC = """
+cron cannot read Documents, Desktop or iCloud Drive until you give /usr/sbin/cron Full Disk Access.
+The manual's config page has a launchd job to use instead."""
+
+
+def init(
+    folders: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Folders of notes; else this one.")] = None,
+    add: Annotated[list[Path] | None, Option(metavar="DIR", help="Add a source to the existing config.")] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="Write it here, not to your own config.")] = None,
+    corpus_name: CorpusName = None,
+) -> None:
+    """Write a corpus.yaml for some folders of notes, or add one to it."""
+    if add:
+        file, added = Recall.add_sources([*add, *(folders or ())], config, corpus=corpus_name)
+        lines = [f"Added {short_path(str(folder))} to {short_path(str(file))}" for folder in added]
+        output.write("\n".join(lines) or f"{short_path(str(file))} has that source already.")
+        return
+    file = Recall.init(folders or [Path.cwd()], config, corpus=corpus_name)
+    named = f" --config {shlex.quote(str(file))}"
+    variables = [f"{name}={shlex.quote(value)}" for name, value in placing_variables().items()]
+    # cron reads % as a line break.
+    cron = " ".join([*variables, f"{shlex.join(own_program())} ingest --quiet{named}"]).replace("%", r"\%")
+    flag = f" --corpus {shlex.quote(corpus_name)}" if corpus_name else named if config else ""
+    text = f"""\
+Wrote {file}
+
+Next:
+  recall ingest{flag}
+  recall ask "what did we decide about ..."{flag}
+
+To keep the index fresh, add this line with `crontab -e`:
+*/15 * * * * {cron}{_ON_A_MAC if sys.platform == "darwin" else ""}"""
+    output.write(printable(text, keep="\n"))
+
+
+def trust(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="Else the corpus.yaml that is found from here.")
+    ] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
+    form: ReportFormat = "markdown",
+) -> None:
+    """Accept a corpus.yaml that was only found: its provider, redact, memory and index, until they change."""
+    path, keys = Recall.trust(file or config)
+    if form != "markdown":
+        output.write_json({"config": str(path), "keys": keys}, form)
+    else:
+        output.write(f"Trusted {short_path(str(path))}" + (f", with its {', '.join(keys)}." if keys else "."))

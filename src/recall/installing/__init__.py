@@ -1,0 +1,1 @@
+"""Registers recall with an agent, and takes it out again."""

@@ -1,0 +1,115 @@
+"""The memory folder: the one place where recall writes notes, and how it knows its own."""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from hashlib import blake2b
+from pathlib import Path
+
+from recall.config import Config
+from recall.errors import ConfigError, RecallError
+from recall.plumbing import places
+from recall.plumbing.locks import file_lock
+
+_SEAL = r"(?m)^recall_digest: \"?(\w+)\"?\r?\n"
+_LONGEST_SLUG = 48
+
+
+def digest(text: str, size: int = 6) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=size).hexdigest()
+
+
+def slug(text: str) -> str:
+    """Letters and digits only, so that it cannot lead anywhere."""
+    words = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text[:200]).lower()))
+    return words if len(words) <= _LONGEST_SLUG else words[:_LONGEST_SLUG].rsplit("-", 1)[0]
+
+
+def frontmatter(fields: Mapping[str, str | list[str] | None]) -> str:
+    """Without the lines around it. JSON's quoting is YAML's too, and keeps each value on its line."""
+
+    def written(value: str | list[str]) -> str:
+        is_plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z.-]*|\d{4}-[\dT:-]+\d", value)
+        return (
+            str(value) if is_plain and value not in ("true", "false", "null") else json.dumps(value, ensure_ascii=False)
+        )
+
+    return "".join(f"{key}: {written(value)}\n" for key, value in fields.items() if value)
+
+
+def sealed(unsealed: str) -> str:
+    """With a digest of itself as the last key, by which to tell later that nobody has edited it."""
+    head, rule, body = unsealed.partition("\n---\n")
+    return f'{head}\nrecall_digest: "{digest(unsealed)}"{rule}{body}'
+
+
+def is_ours(text: str) -> bool:
+    return text.startswith("---") and re.search(_SEAL, text[: text.find("\n---", 3) + 1]) is not None
+
+
+def unsealed(text: str) -> str | None:
+    """None if recall did not write it, or if it has been edited since."""
+    seal = re.search(_SEAL, text)
+    rest = text[: seal.start()] + text[seal.end() :] if seal else ""
+    return rest if seal and digest(rest) == seal[1] else None
+
+
+def read_note(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+class MemoryFolder:
+    def __init__(self, config: Config) -> None:
+        if "memory" in config.ignored:
+            raise ConfigError(config.warnings[0])
+        if not config.memory:
+            raise ConfigError(f"{config.origin} names no memory folder. Add a line such as `memory: ~/notes/memory`.")
+        self.path = config.memory
+        self.bookkeeping = self.path / ".recall"
+
+    @contextmanager
+    def locked(self, purpose: str = "notes", patience: float | None = None) -> Iterator[bool]:
+        try:
+            places.make_private_folder(self.bookkeeping)
+            with file_lock(self.bookkeeping / f"{purpose}.lock", patience) as is_held:
+                yield is_held
+        except OSError as error:
+            advice = "Check its permissions and the free disk space."
+            raise RecallError(f"Cannot write in the memory folder {self.path} ({error.strerror}). {advice}") from None
+
+    def holds(self, path: Path) -> bool:
+        return not path.is_symlink() and path.resolve().is_relative_to(self.path.resolve())
+
+    def write(self, path: Path, unsealed_text: str) -> None:
+        """The caller holds the lock. The draft has one name, so that a killed run leaves nothing to pile up."""
+        if not self.holds(path):
+            raise RecallError(f"{path} leads out of the memory folder, so nothing was written. Remove the link.")
+        places.make_private_folder(path.parent)
+        places.write_private_file(path, sealed(unsealed_text).encode(errors="replace"), self.bookkeeping / "draft")
+
+    def notes_by_mark(self) -> dict[str, list[Path]]:
+        """Each of recall's notes has a mark of what it holds in its name, and may have been moved to another folder."""
+        found: dict[str, list[Path]] = {}
+        for folder, below, names in os.walk(self.path):
+            below[:] = [name for name in below if not name.startswith(".")]
+            for name in sorted(names):
+                if mark := mark_of(name):
+                    found.setdefault(mark, []).append(Path(folder, name))
+        return found
+
+    def forgotten(self) -> set[str]:
+        with suppress(FileNotFoundError):
+            return set((self.bookkeeping / "forgotten").read_text(errors="replace").split())
+        return set()
+
+    def add_forgotten(self, digests: Iterable[str]) -> None:
+        listed = "\n".join(sorted(self.forgotten().union(digests))) + "\n"
+        places.write_private_file(self.bookkeeping / "forgotten", listed.encode(), self.bookkeeping / "draft")
+
+
+def mark_of(name: str) -> str | None:
+    match = re.search(r"-([0-9a-f]{12})(?:-\d+)?\.md$", name)
+    return match[1] if match else None

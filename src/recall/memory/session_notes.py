@@ -1,0 +1,127 @@
+"""A conversation as markdown. Only recall's own lines can pass for a speaker, a tool call or a day."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from recall.formats.conversations import PERSON, TOOL, Conversation, Turn
+from recall.formats.markdown.conversation import DAY_HEADING
+from recall.memory.folder import digest, frontmatter
+from recall.memory.projects import project_of
+from recall.plumbing.decode import tidied
+from recall.plumbing.printable import well_formed
+from recall.plumbing.quoting import code_span, inert
+from recall.plumbing.redact import redact
+
+NAMES = {"claude": "Claude", "claude.ai": "Claude", "codex": "Codex", "gemini": "Gemini", "chatgpt": "ChatGPT"}
+YOU = "You"
+SPEAKER = rf"\*\*({'|'.join({YOU: None} | dict.fromkeys(NAMES.values()))}):\*\*"
+CALL = "- ⚙ "
+_OWN_LINE = rf"{SPEAKER}|{CALL}|{DAY_HEADING}$"
+_FENCE = r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"
+_LONGEST_CALL = 140
+_LONGEST_TITLE = 80
+
+
+class Block(NamedTuple):
+    """One message or tool call, as it stands in the note."""
+
+    text: str
+    when: datetime | None
+
+    @property
+    def digest(self) -> str:
+        return digest(self.text, 8)
+
+
+def cleaned(text: str) -> str:
+    """Masking comes before any cut, which could leave half of a credential."""
+    is_plain = text.isascii() and text.replace("\n", "").isprintable()
+    return redact(text if is_plain else tidied(well_formed(text))).strip()
+
+
+def one_line(text: str, longest: int) -> str:
+    line = " ".join(cleaned(text).split())
+    return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"
+
+
+def block_of(turn: Turn, agent: str) -> Block | None:
+    if turn.speaker == TOOL:
+        name, _, subject = turn.text.partition("\n")
+        subject = one_line(subject, _LONGEST_CALL)
+        return Block(
+            f"{CALL}{inert(one_line(name, 60)) or 'tool'} {code_span(subject) if subject else ''}".rstrip(), turn.when
+        )
+    text = cleaned(turn.text)
+    if not text:
+        return None
+    speaker = YOU if turn.speaker == PERSON else NAMES[agent]
+    opens_a_block = re.match(r"[-*+] |\d+[.)] |[|>]|```|~~~", text)
+    separator = "\n\n" if opens_a_block else " "
+    return Block(f"**{speaker}:**{separator}{_defused(text)}", turn.when)
+
+
+def _defused(text: str) -> str:
+    if not re.search(r"(?m)^\s*(?:[#=_~`]|--|\*\*|- ⚙)|[<#]|!\[|```", text):
+        return text
+    lines = []
+    fence = None
+    for line in text.split("\n"):
+        marker = re.match(_FENCE, line)
+        if marker and (not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())):
+            fence = None if fence else marker[1]
+        elif not fence:
+            line = inert(re.sub(r"^(\s*)#{1,6}[ \t]+(.*\S).*", r"\1**\2**", line))
+            line = re.sub(
+                r"^ {0,3}(?=(?:[-=_]+|[-=_ ]{5,})\s*$)", r"\\", line
+            )  # a rule, which could underline a heading
+        if re.match(_OWN_LINE, line):
+            line = f" {line}" if fence else f"\\{line}"
+        lines.append(line)
+    return "\n".join([*lines, fence] if fence else lines)
+
+
+def title_of(conversation: Conversation, blocks: list[Block]) -> str:
+    prompts = (block.text.removeprefix(f"**{YOU}:**") for block in blocks if block.text.startswith(f"**{YOU}:**"))
+    first_prompt = next(prompts, "").strip().partition("\n")[0].replace("\\", "").replace("**", "")
+    return one_line(conversation.title or first_prompt, _LONGEST_TITLE) or f"{NAMES[conversation.agent]} session"
+
+
+def heading(conversation: Conversation, title: str, started: datetime, source: str) -> str:
+    project = project_of(conversation.folder) if conversation.folder else None
+    fields = {
+        "kind": "session",
+        "title": title,
+        "date": str(started.date()),
+        "started_at": started.isoformat(timespec="seconds"),
+        "project": project and one_line(project, 100),
+        "agent": conversation.agent,
+        "session_id": one_line(conversation.session_id, 200) or "unknown",
+        "source_jsonl": cleaned(source),
+    }
+    return f"---\n{frontmatter(fields)}---\n\n# {inert(title)}\n"
+
+
+def appended(note: str, blocks: list[Block]) -> str:
+    """Each new day gets a heading."""
+    days = re.findall(rf"(?m)^{DAY_HEADING}$", note) or re.findall(r"(?m)^date: (.*)", note)[:1]
+    day = days[-1]
+    pieces = [note]
+    follows_call = note.rstrip("\n").rpartition("\n")[2].startswith(CALL)
+    for block in blocks:
+        if block.when and str(block.when.date()) > day:
+            day = str(block.when.date())
+            pieces.append(f"\n## {day}\n")
+            follows_call = False
+        is_call = block.text.startswith(CALL)
+        pieces.append(f"{'' if is_call and follows_call else chr(10)}{block.text}\n")
+        follows_call = is_call
+    return "".join(pieces)
+
+
+def blocks_in(note: str) -> Iterator[Block]:
+    starts = [match.start() for match in re.finditer(rf"(?m)^(?:{_OWN_LINE})", note)]
+    for start, end in zip(starts, [*starts[1:], len(note)], strict=False):
+        if not note.startswith("## ", start):
+            yield Block(note[start:end].rstrip("\n"), None)

@@ -1,0 +1,39 @@
+"""What a corpus with no notes holds instead, and what to do about it."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from recall.config import Config
+from recall.formats import EXTENSIONS
+
+_MOST_FILES = 2000
+_DOCUMENTS = (".txt", ".org", ".rst", ".docx", ".html", ".pdf")
+
+
+def what_is_there(config: Config) -> str:
+    names = list(islice((name for root in config.roots for name in _names_under(root)), _MOST_FILES))
+    kinds = Counter(os.path.splitext(name)[1].lower() or "other" for name in names)
+    if not kinds:
+        if all(source.is_optional for source in config.sources):
+            return (
+                "There are no notes yet. `recall import` brings in conversations, and `recall init --add DIR` a folder."
+            )
+        return f"There are no notes in {config.origin}. Check the path; `recall doctor` tells more."
+    listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(4))
+    if kinds.keys() & EXTENSIONS:
+        advice = "Its markdown files are left out: check `exclude` and the sources."
+    elif kinds.keys() & {".jsonl", ".zst", ".zip"} or any(name.startswith("conversations") for name in names):
+        advice = "If those are transcripts or exports, `recall import FOLDER` turns them into notes."
+    elif kinds.keys() & _DOCUMENTS:
+        advice = "recall reads markdown: rename plain text to .md, or convert the rest, as pandoc does."
+    else:
+        advice = "recall reads .md, .markdown and .mdx files; check the path."
+    return f"There are no notes in {config.origin}, only these files: {listed}. {advice}"
+
+
+def _names_under(root: str) -> Iterator[str]:
+    for _, below, names in os.walk(root):
+        below[:] = [name for name in below if not name.startswith(".") and name != "node_modules"]
+        yield from (name for name in names if not name.startswith(".") and name != "corpus.yaml")
