@@ -29,6 +29,10 @@ class DownloadTooLargeError(ModelError):
     """A model would take longer to fetch than the caller can wait."""
 
 
+class RefusedError(ModelError):
+    """A service would not take that request, for its size or its content. It may take another."""
+
+
 class StoreError(RecallError):
     """The index cannot be used."""
 

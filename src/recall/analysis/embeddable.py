@@ -2,7 +2,7 @@
 
 import re
 
-from recall.analysis.markup import opening_headings, prose
+from recall.analysis.markup import TOOL_CALL, opening_headings, prose
 from recall.analysis.visible import visible
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
@@ -15,6 +15,8 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
     heading = " > ".join(filter(None, (title if is_named else "", section)))
     # The headings that open the passage are in its heading already.
     body = text[opening_headings(text) :] if heading else text
+    if TOOL_CALL in body:  # found by their words; to a model they only blur what was said
+        body = re.sub(f"(?m)^{TOOL_CALL}.*\n?", "", body)
     return heading, "" if _is_figures(body) else body
 
 

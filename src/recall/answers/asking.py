@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recall.analysis.languages import ENGLISH, detect
 from recall.analysis.markup import prose
 from recall.analysis.words import folded_words
+from recall.answers import verdict
 from recall.answers.chances import note_chances
 from recall.answers.quotes import quote_of
 from recall.config import Config
@@ -22,14 +23,12 @@ from recall.search.windows.window import Window
 
 NOTES_CONSIDERED = 10
 PASSAGES_OF_A_NOTE = 6
-_JUDGED = 36  # windows that the cross-encoder sees
-_READ = 10  # and the reader
+_JUDGED = 28  # windows that the cross-encoder sees
+_READ = 8  # and the reader
 _LONGEST_QUESTION = 400
 # Weights beside the log of the search's own chance. Both models give logits.
-_RELEVANCE_WEIGHT = 0.4
-_MARGIN_WEIGHT = 0.15
-_RELEVANCE_IN_VERDICT = 0.3
-_ANSWERS_FROM = 0.0
+_RELEVANCE_WEIGHT = 0.5
+_MARGIN_WEIGHT = 0.55
 
 
 class Candidate(NamedTuple):
@@ -38,15 +37,11 @@ class Candidate(NamedTuple):
     prior: float  # the log of the chance that the search gives it
     relevance: float = 0
     margin: float | None = None  # of the reader's best span over "no answer"; None if it was not read
-    span: tuple[int, int] = (0, 0)
+    answer: str | None = None
 
     @property
     def value(self) -> float:
         return self.prior + _RELEVANCE_WEIGHT * self.relevance + _MARGIN_WEIGHT * (self.margin or 0)
-
-    @property
-    def answers(self) -> bool:
-        return self.margin is not None and self.margin + _RELEVANCE_IN_VERDICT * self.relevance > _ANSWERS_FROM
 
 
 def answer(question: str, found: Sequence[Found], config: Config, runner: Runner, notices: Notices) -> list[Answer]:
@@ -109,12 +104,17 @@ def read_candidates(
         except ModelError as error:
             notices.add("rerank_skipped", f"The reranker {label(config.reranker)} is not available: {error}.")
     candidates = sorted(candidates, key=lambda each: -each.value)
+    if found[0].shown.result.is_pinned:  # the latest note leads whatever the models say, so it has to be read
+        candidates.insert(0, candidates.pop(next((n for n, each in enumerate(candidates) if not each.place), 0)))
     chosen = candidates[:_READ]
     spans = runner.read(config.reader, question, [(heading(each), each.window.text) for each in chosen])
-    read = [
-        each._replace(margin=margin, span=(start, end))
-        for each, (start, end, margin) in zip(chosen, spans, strict=True)
-    ]
+    read = []
+    for each, (start, end, margin) in zip(chosen, spans, strict=True):
+        does_answer = start < end and verdict.answers(
+            question, each.window, start, margin, each.relevance, found[0].hit.score
+        )
+        quoted = verdict.quotation(each.window, (start, end), margin) if does_answer else None
+        read.append(each._replace(margin=margin, answer=quoted))
     return sorted(read, key=lambda each: -each.value) + candidates[_READ:]
 
 
@@ -127,10 +127,11 @@ def _answers(read: list[Candidate], found: Sequence[Found], config: Config) -> l
     # The latest is asked for by date, which no reader knows.
     places.sort(key=lambda place: place if found[place].shown.result.is_pinned else len(found))
     leader = best[places[0]]
+    is_answered = bool(leader and leader.answer) and not found[0].hit.weak
     answers = []
     for position, place in enumerate(places):
         hit, scored_as = found[place].hit, found[position].hit  # scores still fall down the list
-        answers.append(_scored_as(_at(hit, best[place], bool(leader and leader.answers)), scored_as))
+        answers.append(_scored_as(_at(hit, best[place], is_answered), scored_as))
         if reader_reads_only_english(config.reader) and _language(found[place].shown.windows[0]) != ENGLISH:
             answers[-1] = replace(answers[-1], answers=answers[-1].answers or None)
     return answers
@@ -141,9 +142,9 @@ def _at(hit: Hit, candidate: Candidate | None, is_answered: bool) -> Answer:
     if not candidate:
         return Answer(**vars(hit), answers=False)
     window, quote = candidate.window, quote_of(hit, candidate.window)
-    answers = is_answered and candidate.answers
+    quoted = candidate.answer if is_answered else None
     return replace(
-        Answer(**vars(hit), answers=answers, answer=window.text[slice(*candidate.span)] if answers else None),
+        Answer(**vars(hit), answers=bool(quoted), answer=quoted),
         line=quote.line,
         end_line=quote.end_line,
         section=quote.section,

@@ -1,6 +1,7 @@
 """Which notes have dimmed for want of a recall. Nothing of it is stored: it is worked out for each question."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 
 from recall.analysis.kinds import kind_key
@@ -28,7 +29,9 @@ def faded_notes(index: Index, usage: UsageStore, configured: Mapping[str, int] |
 
 
 def _state(history: History | None, digest: bytes, days: int, declared: str, today: date) -> str:
-    last_used = date.fromisoformat(max(history.first_indexed, history.recalled or "")) if history else today
+    last_used = today
+    with suppress(ValueError, TypeError):  # a damaged record, which `ingest` and `doctor` report
+        last_used = date.fromisoformat(max(history.first_indexed, history.recalled or "")) if history else today
     idle = (today - last_used).days
     level = (idle >= days) + (idle >= days + _DAYS_DIM)
     # The state that a note declares holds until that version of it is recalled.

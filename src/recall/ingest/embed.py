@@ -8,14 +8,14 @@ from recall.analysis.embeddable import embedded_text
 from recall.config import Config, Provider
 from recall.corpus import model_choice
 from recall.corpus.model_choice import NONE, Choice, IndexModel
-from recall.errors import ModelError
+from recall.errors import ModelError, RefusedError
 from recall.models.calibration import Calibration, calibrate, is_same_model
-from recall.models.catalog import CATALOG, ModelName
+from recall.models.catalog import CATALOG, ModelName, label
 from recall.models.runner import Runner
-from recall.reporting import Notices, Progress
+from recall.reporting import Notices, Progress, counted
 from recall.store import vectors
 from recall.store.index import EMBED_LOCK, Index
-from recall.store.vectors import ENGLISH_ONLY, MAIN
+from recall.store.vectors import ENGLISH_ONLY, MAIN, PendingText
 
 _BATCH = 192
 # What a search takes on, in bytes of text: a few seconds' work for the english model on two cores.
@@ -62,6 +62,8 @@ def fill(
     index: Index, config: Config, runner: Runner, seconds: float | None, progress: Progress, notices: Notices
 ) -> Embedded:
     """With `seconds`, stop after about that long, and do not wait for another process that is embedding."""
+    if seconds is None:
+        vectors.take_up_again(index)
     if not _has_work(index, model_choice.read_choice(index, config), config):
         return Embedded()
     with index.lock(EMBED_LOCK, None if seconds is None else 0) as is_held:
@@ -81,6 +83,9 @@ def fill(
             model_choice.report_unavailable(choice.wanted, error, notices)
             # Being offline is no failure. A model that the user named and that does not work is one.
             return Embedded(passages, has_failed=choice.wanted not in CATALOG)
+        if refused := vectors.put_off_count(index):
+            cause = f"{label(choice.wanted)} refused {counted(refused, 'passage')}"
+            notices.add("refused_passages", f"{cause}, which keywords still find. `recall ingest` tries again.")
         return Embedded(passages)
 
 
@@ -113,7 +118,7 @@ def _fill_english(index: Index, is_wanted: bool, runner: Runner, seconds: float 
 def _calibration(index: Index, choice: Choice, configured: ModelName, runner: Runner) -> Calibration:
     """The old vectors go only once the new model is known to work."""
     known = choice.stored.calibration if choice.stored and not choice.is_switch else None
-    if known and (choice.wanted in CATALOG or is_same_model(runner, choice.wanted, known)):
+    if known and is_same_model(runner, choice.wanted, known):
         return known
     calibration = calibrate(runner, choice.wanted)
     with index.writing():
@@ -132,9 +137,22 @@ def _embed_batches(
         batch = vectors.next_pending(index, _QUICK_BATCH if seconds else _BATCH, space)
         if not batch:
             return
-        texts = [embedded_text(each.title, each.section, each.text) for each in batch]
-        found = runner.embed(model, texts)
-        if any(len(vector) != len(calibration.centre) for vector in found):
-            raise ModelError("its vectors changed size in mid-run")
-        vectors.save(index, batch, found, calibration.centre, space)
-        yield len(batch)
+        yield _embed(index, batch, model, calibration, runner, space)
+
+
+def _embed(
+    index: Index, batch: list[PendingText], model: ModelName, calibration: Calibration, runner: Runner, space: str
+) -> int:
+    """A text that a service refuses is put off until the next `recall ingest`, and holds up no other."""
+    try:
+        found = runner.embed(model, [embedded_text(each.title, each.section, each.text) for each in batch])
+    except RefusedError:
+        if len(batch) == 1:
+            vectors.put_off(index, batch[0])
+            return 0
+        halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :])
+        return sum(_embed(index, half, model, calibration, runner, space) for half in halves)
+    if any(len(vector) != len(calibration.centre) for vector in found):
+        raise ModelError("its vectors changed size in mid-run")
+    vectors.save(index, batch, found, calibration.centre, space)
+    return len(batch)

@@ -41,6 +41,10 @@ def stamp_text(stamp: Stamp) -> str:
     return f"{stamp[0]} {stamp[1]} {stamp[2]}"
 
 
+def source_recipe(recipe: str, source: Source) -> str:
+    return blake2b(repr((recipe, source)).encode(), digest_size=6).hexdigest()
+
+
 def plan_reading(
     listing: Listing,
     known: Mapping[str, FileState],
@@ -52,14 +56,14 @@ def plan_reading(
     jobs = []
     unchanged = 0
     for source, stamps in listing.files.items():
-        source_recipe = blake2b(repr((recipe, source)).encode(), digest_size=6).hexdigest()
+        its_recipe = source_recipe(recipe, source)
         for path, stamp in stamps.items():
             old = known.get(path)
-            is_read_alike = old is not None and old.recipe == source_recipe
+            is_read_alike = old is not None and old.recipe == its_recipe
             if old and is_read_alike and old.stamp == stamp_text(stamp):
                 unchanged += 1
                 continue
-            job = Job(path, source, source_recipe, stamp, None)
+            job = Job(path, source, its_recipe, stamp, None)
             if old and is_read_alike and path not in problems and not is_dated_by_file(path):
                 jobs.append(job._replace(known_digest=old.digest))
             elif old or path not in problems or problems[path].stamp != job.attempt:

@@ -9,6 +9,7 @@ import watchfiles
 
 from recall.config import Config
 from recall.records import IngestReport, Notice
+from recall.store.usage import UsageStore
 
 _QUIET_MS = 60  # a burst, or an editor's write-and-rename, is over after this long without an event
 _LONGEST_BURST_MS = 700
@@ -37,17 +38,19 @@ def keep_ingesting(
 
 
 def _complaints(report: IngestReport) -> list[Notice]:
-    return [notice for notice in report.notices if notice.code in ("missing_source", "config")]
+    return [notice for notice in report.notices if notice.code in ("missing_source", "config", "unwritable")]
 
 
 def _changes(config: Config, stop: threading.Event) -> Iterator[None]:
     """Yield whenever it is worth looking for changes, until `stop` is set."""
     roots = sorted({source.root for source in config.sources if os.path.isdir(source.root)})
+    index = config.index_path
+    own_files = (str(index), str(UsageStore(index).path), str(index.with_name(f".{index.name}")), str(config.home))
     try:
         if roots:
             events = watchfiles.watch(
                 *roots,
-                watch_filter=lambda _, path: "/.git/" not in path,
+                watch_filter=lambda _, path: "/.git/" not in path and not path.startswith(own_files),
                 debounce=_LONGEST_BURST_MS,
                 step=_QUIET_MS,
                 rust_timeout=_POLL_MS,

@@ -7,13 +7,14 @@ from datetime import datetime
 from pathlib import Path
 
 from recall import limits
+from recall.analysis.markup import TOOL_CALL
 from recall.errors import RecallError, UnusableFileError
 from recall.formats.conversations import Conversation, Warn
 from recall.formats.conversations.detect import conversations
 from recall.memory import session_notes
 from recall.memory.folder import MemoryFolder, digest, read_note, slug, unsealed
 from recall.memory.projects import project_of
-from recall.memory.session_notes import CALL, Block
+from recall.memory.session_notes import Block
 from recall.records import FileWarning
 from recall.views import ImportReport
 
@@ -78,9 +79,9 @@ class Archive:
         is_opening, is_fork = True, False
         for turn in conversation.turns:
             block = session_notes.block_of(turn, conversation.agent)
-            if not block or (part and block.text == part[-1].text and block.text.startswith(CALL)):
+            if not block or (part and block.text == part[-1].text and block.text.startswith(TOOL_CALL)):
                 continue
-            is_telling = is_opening or (len(block.text) >= _DISTINCTIVE and not block.text.startswith(CALL))
+            is_telling = is_opening or (len(block.text) >= _DISTINCTIVE and not block.text.startswith(TOOL_CALL))
             if self._forgotten and is_telling and block.digest in self._forgotten:
                 is_fork = True
                 continue
@@ -92,7 +93,7 @@ class Archive:
                 part, size = [], 0
         if is_fork:
             conversation.title = ""  # it would sum up what was forgotten
-        if any(not block.text.startswith(CALL) for block in part):
+        if any(not block.text.startswith(TOOL_CALL) for block in part):
             yield part
 
     def _create(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from recall.analysis.markup import TOOL_CALL
 from recall.formats.conversations import PERSON, TOOL, Conversation, Turn
 from recall.formats.markdown.conversation import DAY_HEADING
 from recall.memory.folder import digest, frontmatter
@@ -17,8 +18,7 @@ from recall.plumbing.redact import redact
 NAMES = {"claude": "Claude", "claude.ai": "Claude", "codex": "Codex", "gemini": "Gemini", "chatgpt": "ChatGPT"}
 YOU = "You"
 SPEAKER = rf"\*\*({'|'.join({YOU: None} | dict.fromkeys(NAMES.values()))}):\*\*"
-CALL = "- ⚙ "
-_OWN_LINE = rf"{SPEAKER}|{CALL}|{DAY_HEADING}$"
+_OWN_LINE = rf"{SPEAKER}|{TOOL_CALL}|{DAY_HEADING}$"
 _FENCE = r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"
 _LONGEST_CALL = 140
 _LONGEST_TITLE = 80
@@ -51,7 +51,8 @@ def block_of(turn: Turn, agent: str) -> Block | None:
         name, _, subject = turn.text.partition("\n")
         subject = one_line(subject, _LONGEST_CALL)
         return Block(
-            f"{CALL}{inert(one_line(name, 60)) or 'tool'} {code_span(subject) if subject else ''}".rstrip(), turn.when
+            f"{TOOL_CALL}{inert(one_line(name, 60)) or 'tool'} {code_span(subject) if subject else ''}".rstrip(),
+            turn.when,
         )
     text = cleaned(turn.text)
     if not text:
@@ -108,13 +109,13 @@ def appended(note: str, blocks: list[Block]) -> str:
     days = re.findall(rf"(?m)^{DAY_HEADING}$", note) or re.findall(r"(?m)^date: (.*)", note)[:1]
     day = days[-1]
     pieces = [note]
-    follows_call = note.rstrip("\n").rpartition("\n")[2].startswith(CALL)
+    follows_call = note.rstrip("\n").rpartition("\n")[2].startswith(TOOL_CALL)
     for block in blocks:
         if block.when and str(block.when.date()) > day:
             day = str(block.when.date())
             pieces.append(f"\n## {day}\n")
             follows_call = False
-        is_call = block.text.startswith(CALL)
+        is_call = block.text.startswith(TOOL_CALL)
         pieces.append(f"{'' if is_call and follows_call else chr(10)}{block.text}\n")
         follows_call = is_call
     return "".join(pieces)

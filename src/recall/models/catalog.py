@@ -28,7 +28,7 @@ _INSTRUCTION = "Represent this sentence for searching relevant passages: "
 _PREFIXES = {
     r"(?<![a-z0-9])e5[-_](?:small|base|large)(?!.*instruct)": ("query: ", "passage: "),
     r"bge-.*-zh": ("为这个句子生成表示以用于检索相关文章：", ""),
-    r"arctic-embed.*(?:v2|embed2)": ("query: ", ""),
+    r"arctic-embed(?:2|.*v2)": ("query: ", ""),
     r"bge-.*-en|arctic-embed|mxbai-embed": (_INSTRUCTION, ""),
     r"nomic-embed": ("search_query: ", "search_document: "),
     r"embeddinggemma": ("task: search result | query: ", "title: none | text: "),

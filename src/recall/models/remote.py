@@ -1,8 +1,10 @@
 """Embeddings from Voyage or an OpenAI-compatible endpoint, and reranking by Voyage."""
 
+import ipaddress
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -11,18 +13,15 @@ import httpx
 
 from recall.config import Provider
 from recall.config.providers import KEY_VARIABLES, api_key
-from recall.errors import ModelError
+from recall.errors import ModelError, RefusedError
 from recall.models.catalog import prefixes
 
 # Within every service's limits: Voyage's strictest models take 128 texts and 120,000 tokens a request.
 _BATCH_TEXTS = 96
 _BATCH_BYTES = 100_000
+_SMALLEST_BATCH_BYTES = 4000
 _RETRIED = (408, 409, 429, 500, 502, 503, 504)
 _LONGEST_PAUSE = 60
-
-
-class _TooLargeError(ModelError):
-    """The service refused the request, perhaps for its size."""
 
 
 class RemoteModel:
@@ -37,10 +36,11 @@ class RemoteModel:
         if key and not (key.isascii() and key.isprintable()):
             raise ModelError(f"{KEY_VARIABLES[provider.name]} holds characters that no key has")
         self._key = key
+        self._batch_bytes = _BATCH_BYTES
 
     def embed(self, texts: Sequence[str], as_query: bool) -> list[list[float]]:
         prefix = "" if self._provider.name == "voyage" else prefixes(self._provider.model)[not as_query]
-        batches = _batches([prefix + (text or ".") for text in texts])
+        batches = _batches([prefix + (text or ".") for text in texts], lambda: self._batch_bytes)
         return [_unit(vector) for batch in batches for vector in self._embed_batch(batch, as_query)]
 
     def _embed_batch(self, texts: list[str], as_query: bool, splits: int = 9) -> list[list[float]]:
@@ -49,7 +49,7 @@ class RemoteModel:
             request |= {"input_type": "query" if as_query else "document", "truncation": False}
         try:
             vectors = self._field(self._post("embeddings", request), "embedding", len(texts))
-        except _TooLargeError:
+        except RefusedError:
             if not splits or (len(texts) == 1 and len(texts[0]) < 200):
                 raise
             # Local servers have limits of their own: halve the batch, and at last the text.
@@ -73,9 +73,13 @@ class RemoteModel:
 
     def _field(self, answer: httpx.Response, name: str, expected: int) -> list[Any]:
         try:
-            by_index = {item["index"]: item[name] for item in answer.json()["data"]}
+            # Some servers leave the index out, or give every item the same one.
+            items = answer.json()["data"]
+            by_index = {item.get("index"): item[name] for item in items}
+            if len(by_index) < len(items) or None in by_index:
+                by_index = {index: item[name] for index, item in enumerate(items)}
             return [by_index[index] for index in range(expected)]
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise ModelError(f"{self._provider.url} did not answer as that API does. Check the url") from None
 
     def _post(self, route: str, request: dict[str, Any]) -> httpx.Response:
@@ -85,8 +89,16 @@ class RemoteModel:
             pause = 0.5 * 2**attempt
             try:
                 response = httpx.post(
-                    url, json=request, headers=headers, timeout=httpx.Timeout(self._timeout, connect=5)
+                    url,
+                    json=request,
+                    headers=headers,
+                    timeout=httpx.Timeout(self._timeout, connect=5),
+                    trust_env=not _is_loopback(url),
                 )
+            except (ImportError, ValueError):
+                raise ModelError(
+                    "its proxy is of a kind that cannot be used. Set HTTPS_PROXY to an http:// address"
+                ) from None
             except (httpx.HTTPError, httpx.InvalidURL) as error:
                 failure = f"{url} cannot be reached ({type(error).__name__})"
                 if isinstance(error, httpx.ConnectError | httpx.InvalidURL) and attempt:
@@ -96,7 +108,12 @@ class RemoteModel:
                     return response
                 failure = self._describe(url, response)
                 if response.status_code in (400, 413, 422) or "too large" in response.text:
-                    raise _TooLargeError(failure)
+                    raise RefusedError(failure)
+                # A limit on tokens a minute may be less than one batch, which no waiting would cure.
+                size = sum(len(text.encode()) for text in request.get("input", ()))
+                if response.status_code == 429 and attempt and size > _SMALLEST_BATCH_BYTES:
+                    self._batch_bytes = max(size // 2, _SMALLEST_BATCH_BYTES)
+                    raise RefusedError(failure)
                 if response.status_code not in _RETRIED:
                     break
                 pause = max(_retry_after(response), pause * (4 if response.status_code == 429 else 1) * (attempt > 0))
@@ -109,6 +126,15 @@ class RemoteModel:
             return f"{url} refused the key (HTTP {response.status_code}). Check {KEY_VARIABLES[self._provider.name]}"
         detail = response.text.replace(self._key, "…") if self._key else response.text
         return f"{url} answered HTTP {response.status_code}: {' '.join(detail.split())[:160]}"
+
+
+def _is_loopback(url: str) -> bool:
+    """A proxy would carry the notes off the machine that the user kept them on."""
+    host = httpx.URL(url).host
+    with suppress(ValueError):
+        address = ipaddress.ip_address(host)
+        return address.is_loopback or address.is_unspecified
+    return f".{host}".rstrip(".").endswith(".localhost")
 
 
 def _unit(vector: list[float]) -> list[float]:
@@ -132,11 +158,11 @@ def _retry_after(response: httpx.Response) -> float:
         return 1
 
 
-def _batches(texts: list[str]) -> Iterator[list[str]]:
+def _batches(texts: list[str], most_bytes: Callable[[], int]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for text in texts:
-        if batch and (len(batch) == _BATCH_TEXTS or size + len(text.encode()) > _BATCH_BYTES):
+        if batch and (len(batch) == _BATCH_TEXTS or size + len(text.encode()) > most_bytes()):
             yield batch
             batch, size = [], 0
         batch.append(text)

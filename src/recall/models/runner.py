@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from recall.errors import ModelError
+from recall.errors import ModelError, RefusedError
 from recall.models.catalog import ModelName
 from recall.reporting import Progress
 
@@ -59,7 +59,8 @@ class Runner:
                 self._loaded[key] = self.load(role, model)
             return perform(role, self._loaded[key], request)
         except ModelError as error:
-            self._failed[key] = error
+            if not isinstance(error, RefusedError):
+                self._failed[key] = error
             raise
 
     def _ask_warm(self, role: str, model: ModelName, request: dict[str, Any]) -> list[Any] | None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from itertools import groupby, islice
 
 from recall.errors import UnusableFileError
 
@@ -16,6 +17,7 @@ _CONTROLS = (
     r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)"
     r"|([\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff])"
 )
+_MOST_MARKS = 30
 _PLAIN_BYTES = bytes([9, 10, *range(32, 127)])
 
 
@@ -40,9 +42,21 @@ def _as_text(data: bytes) -> str:
     return data.decode(encoding, "replace")
 
 
+def _without_mark_piles(text: str) -> str:
+    """Sorting a run of combining marks costs its square, and no script needs more than thirty."""
+
+    def trimmed(run: re.Match[str]) -> str:
+        groups = groupby(run[0], key=lambda character: unicodedata.category(character).startswith("M"))
+        return "".join(
+            "".join(islice(characters, _MOST_MARKS if are_marks else None)) for are_marks, characters in groups
+        )
+
+    return re.sub(rf"[^\w\x00-\xff]{{{_MOST_MARKS + 1},}}", trimmed, text)
+
+
 def tidied(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", _without_mark_piles(text))
     if "\u00a0" in text:  # pasted from a web page; where markup needs a space, this one would not count
         text = re.sub("(?m)^[ \t\u00a0]+|[#:*-]\u00a0", lambda match: match[0].replace("\u00a0", " "), text)
     return re.sub(_CONTROLS, lambda match: " " if match[1] else "", text)

@@ -36,7 +36,8 @@ class Appeal(NamedTuple):
     table_row: float = -0.2
     # The labelled sets hold too few of these to fit them.
     boilerplate_section: float = -1.5
-    named_section: float = 4.0  # its heading is a word of the question, such as "Why"
+    named_section: float = 6.0  # its heading is a word of the question, such as "Why"
+    tool_call: float = -4.0  # a line of an imported session that only names a command or a file
     properties: float = -1.0
     period: float = 3.0
     newest_entry: float = 0.7

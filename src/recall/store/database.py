@@ -158,6 +158,12 @@ def belongs_to(path: Path, form: Format) -> bool:
     return header[68:72] == form.application_id.to_bytes(4, "big")
 
 
+def is_sqlite(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return True  # what cannot be read is not ours to move
+
+
 def set_aside(path: Path, inode: int | None) -> Path:
     """Move a damaged file out of the way, unless another process has replaced it since it had that inode."""
     aside = path.with_name(f"{path.name}.damaged")

@@ -124,6 +124,13 @@ def add(index: Index, entries: Sequence[Entry]) -> None:
     index.run(f"INSERT INTO fulltext (rowid, head, body) SELECT id, head, body {new}", (first_passage,))
 
 
+def rows_of(note_id: int, first_passage: int, entry: Entry, text_ids: dict[bytes, int]) -> Rows:
+    rows: Rows = defaultdict(list)
+    _add_note_rows(rows, note_id, entry)
+    _add_passage_rows(rows, note_id, first_passage, entry.passages, text_ids)
+    return rows
+
+
 def _add_note_rows(rows: Rows, note_id: int, entry: Entry) -> None:
     state, parsed, passages, words = entry
     note = parsed.note

@@ -1,9 +1,13 @@
 """Checks that the tables of an index agree with one another."""
 
+from collections import Counter, defaultdict
+
 import apsw
 
 from recall.errors import DamagedIndexError, UnwritableIndexError
+from recall.store.documents import Entry, rows_of
 from recall.store.index import Index
+from recall.store.vectors import checksum
 
 # Each names rows that must not exist.
 _STRAYS = {
@@ -20,6 +24,10 @@ _STRAYS = {
         WHERE id NOT IN (SELECT text_id FROM passages) AND id NOT IN (SELECT id FROM released)""",
     "texts that are neither embedded nor pending": """texts
         WHERE (id IN (SELECT id FROM vectors JOIN signs USING (id))) = (id IN (SELECT id FROM pending))""",
+    "wrong lengths": "(SELECT total(length) AS n FROM totals) WHERE n != (SELECT total(length) FROM passages)",
+    "altered vectors": "vectors JOIN signs USING (id) WHERE checksum != vector_checksum(vector, bits)",
+    "altered English vectors": """english_vectors JOIN english_signs USING (id)
+        WHERE checksum != vector_checksum(vector, bits)""",
     "vectors of another size": "vectors WHERE length(vector) != (SELECT length(vector) FROM vectors LIMIT 1)",
 }
 
@@ -38,10 +46,16 @@ def extension_version(index: Index) -> str:
 
 
 def disagreements(index: Index) -> list[str]:
+    index.define("vector_checksum", lambda *blobs: checksum(*blobs) if {*map(type, blobs)} == {bytes} else -1)
     with index.snapshot():
         found = [line for line in index.column("PRAGMA integrity_check(3)") if line != "ok"]
         counts = {what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _STRAYS.items()}
         found += [f"{count:,} {what}" for what, count in counts.items() if count]
+        spelled = Counter(
+            word for words in index.column("SELECT words FROM note_details") for word in str(words).split()
+        )
+        if spelled != dict(index.run("SELECT word, notes FROM words")):
+            found.append("the spelling list does not match the notes")
     try:
         # Worded as an insert, but it only compares the keyword index with the passages.
         index.run("INSERT INTO fulltext (fulltext, rank) VALUES ('integrity-check', 1)")
@@ -50,3 +64,25 @@ def disagreements(index: Index) -> list[str]:
     except UnwritableIndexError:
         pass
     return found
+
+
+def holds(index: Index, note_id: int, entry: Entry) -> bool:
+    """Whether the note's rows are what the entry would write."""
+    first_passage = index.value("SELECT min(id) FROM passages WHERE note_id = ?", (note_id,)) or 0
+    texts = "SELECT digest, t.id FROM passages p JOIN texts t ON t.id = p.text_id WHERE note_id = ?"
+    text_ids = defaultdict(int, index.run(texts, (note_id,)))
+    for table, rows in rows_of(note_id, first_passage, entry, text_ids).items():
+        if table != "files":
+            owner = "note_id = ?1" if "note_id" in rows[0] else "id = ?1"
+            owner = (
+                f"id BETWEEN {first_passage} AND {first_passage + len(rows) - 1} AND ?1"
+                if table == "contents"
+                else owner
+            )
+            columns = [
+                column for column in rows[0] if column != "words"
+            ]  # their order varies; the spelling list checks them
+            stored = index.run(f"SELECT {', '.join(columns)} FROM {table} WHERE {owner}", (note_id,))
+            if set(stored) != {tuple(row[column] for column in columns) for row in rows}:
+                return False
+    return True

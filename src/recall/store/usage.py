@@ -4,13 +4,14 @@ It has a database of its own, which outlives any index. Trouble with it never st
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from recall.errors import DamagedIndexError, StoreError
+from recall.plumbing import places
 from recall.store import database
 from recall.store.database import Database, Format
 
@@ -23,6 +24,8 @@ CREATE INDEX usage_by_digest ON usage (digest);
 CREATE INDEX usage_gone ON usage (gone) WHERE gone IS NOT NULL
 """
 USAGE_FORMAT = Format(application_id=int.from_bytes(b"rclu", "big"), version=1, schema=_SCHEMA, migrations={})
+SOUND, MISSING, DAMAGED, FOREIGN = "sound", "missing", "damaged", "foreign"
+_SAMPLE = 20
 _KEPT_WHEN_GONE = timedelta(days=180)
 
 
@@ -35,6 +38,51 @@ class History(NamedTuple):
 class UsageStore:
     def __init__(self, index_path: Path) -> None:
         self.path = index_path.with_name(f"{index_path.name.removesuffix('.db')}.usage.db")
+        self.aside = self.path.with_name(f"{self.path.name}.damaged")
+
+    def state(self, is_thorough: bool) -> str:
+        """Without `is_thorough`, only the file's header is looked at."""
+        if not database.exists(self.path):
+            return MISSING
+        if not database.belongs_to(self.path, USAGE_FORMAT):
+            return FOREIGN if self._is_foreign() else DAMAGED
+        try:
+            if is_thorough:
+                with closing(Database.open(self.path, USAGE_FORMAT, False, patience_ms=200)) as store:
+                    wrong_days = "SELECT count(*) FROM usage WHERE date(first_indexed) IS NOT first_indexed"
+                    if store.value("PRAGMA quick_check(1)") != "ok" or store.value(wrong_days):
+                        return DAMAGED
+        except StoreError as error:
+            return DAMAGED if isinstance(error, DamagedIndexError) else SOUND
+        return SOUND
+
+    def _is_foreign(self) -> bool:
+        """In recall's own folder, whatever is no database at all is a damaged record."""
+        if database.belongs_to(self.path, USAGE_FORMAT):
+            return False
+        is_at_home = self.path.parent.parent == places.data_home().resolve()
+        return not is_at_home or not self.path.is_file() or database.is_sqlite(self.path)
+
+    def restart(self, notes: Sequence[tuple[str, bytes]], today: date) -> bool:
+        with suppress(StoreError):
+            if database.exists(self.path):
+                database.set_aside(self.path, database.inode_of(self.path))
+            self.record_indexed(notes, today)
+        return self.state(is_thorough=False) == SOUND
+
+    def adopt_from(self, others: Iterable[Path], today: date) -> None:
+        """Take over, as notes that just went, those of each record whose files are all gone."""
+        for other in others:
+            with suppress(StoreError), closing(Database.open(other, USAGE_FORMAT, False, patience_ms=50)) as store:
+                sample = store.column("SELECT path FROM usage WHERE gone IS NULL LIMIT ?", (_SAMPLE,))
+                if sample and not any(map(os.path.lexists, sample)):
+                    rows = store.run("SELECT path, digest, first_indexed, recalled, recalled_digest FROM usage")
+                    with self._writing() as own:
+                        # As of yesterday, so that only the content, and no mere name, can claim one.
+                        own.run_many(
+                            "INSERT OR IGNORE INTO usage VALUES (?, ?, ?, ?, ?, ?)",
+                            [(*row, str(today - timedelta(1))) for row in rows],
+                        )
 
     def histories(self) -> dict[str, History]:
         with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, False, patience_ms=200)) as store:
@@ -47,6 +95,8 @@ class UsageStore:
         sql = """INSERT INTO usage VALUES (?1, ?2, ?3, ?3, ?2, NULL) ON CONFLICT DO UPDATE
                  SET recalled = max(coalesce(recalled, ''), ?3), recalled_digest = ?2
                  WHERE recalled IS NOT ?3 OR recalled_digest IS NOT ?2"""
+        if not database.exists(self.path):
+            return  # the next refresh has to see that it was lost
         with suppress(StoreError), self._writing(patience_ms=100) as store:
             store.run_many(sql, [(os.fsencode(path), digest, str(today)) for path, digest in notes])
 
@@ -84,7 +134,8 @@ class UsageStore:
             with closing(Database.open(self.path, USAGE_FORMAT, True, patience_ms)) as store, store.writing():
                 yield store
         except DamagedIndexError:
-            database.set_aside(self.path, inode)
+            if not self._is_foreign():
+                database.set_aside(self.path, inode)
             raise
 
 

@@ -57,7 +57,7 @@ def pending_passages(index: Index) -> int:
 
 def workload(index: Index, of_every_text: bool, most: int = -1, space: str = MAIN) -> tuple[int, int]:
     """The number of texts to embed and their bytes, counting no further than `most` texts."""
-    chosen = "texts" if of_every_text else f"{space}pending CROSS JOIN texts USING (id)"
+    chosen = "texts" if of_every_text else f"{space}pending CROSS JOIN texts USING (id) WHERE moment > 0"
     count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (most,))[0]
     return int(count), int(size)
 
@@ -68,7 +68,7 @@ def next_pending(index: Index, count: int, space: str) -> list[PendingText]:
              FROM {space}pending pending CROSS JOIN texts t USING (id)
              CROSS JOIN passages p ON p.id = (SELECT id FROM passages WHERE text_id = t.id)
              CROSS JOIN contents c ON c.id = p.id CROSS JOIN note_details d ON d.id = p.note_id
-             ORDER BY pending.moment DESC LIMIT ?"""
+             WHERE pending.moment > 0 ORDER BY pending.moment DESC LIMIT ?"""
     return [PendingText(*row) for row in index.run(sql, (count,))]
 
 
@@ -83,6 +83,22 @@ def save(
             for text_id in index.column(still_wanted, (text.digest,)):
                 index.run(f"INSERT INTO {space}vectors VALUES (?, ?, ?)", (text_id, vector, checksum(vector, bits)))
                 index.run(f"INSERT INTO {space}signs VALUES (?, ?)", (text_id, bits))
+
+
+def put_off(index: Index, text: PendingText) -> None:
+    """It stays pending, with the sign of its moment turned."""
+    with index.writing():
+        index.run("UPDATE pending SET moment = -abs(moment) WHERE id = ?", (text.id,))
+
+
+def put_off_count(index: Index) -> int:
+    return int(index.value("SELECT count(*) FROM pending WHERE moment <= 0"))
+
+
+def take_up_again(index: Index) -> None:
+    if put_off_count(index):
+        with index.writing():
+            index.run("UPDATE pending SET moment = max(-moment, 1) WHERE moment <= 0")
 
 
 def checksum(vector: bytes, bits: bytes) -> int:
@@ -107,7 +123,7 @@ def without_english(selection: Selection) -> Selection:
 def discard_all(index: Index) -> None:
     discard_english(index)
     index.run("DELETE FROM vectors; DELETE FROM signs")
-    sql = "SELECT id, coalesce((SELECT max(moment) FROM passages WHERE text_id = texts.id), 0) FROM texts"
+    sql = "SELECT id, coalesce((SELECT max(moment) FROM passages WHERE text_id = texts.id), 1) FROM texts"
     index.run(f"INSERT OR IGNORE INTO pending {sql}")
 
 

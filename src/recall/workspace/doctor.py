@@ -18,8 +18,11 @@ from recall.sources.discover import Listing
 from recall.store import documents, graph, integrity, notes, selection
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
+from recall.store.usage import FOREIGN, SOUND
 from recall.views import Finding
+from recall.workspace import recalls
 from recall.workspace.opening import Workspace
+from recall.workspace.verify import altered_notes
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 _FILES_LISTED = 20
@@ -32,7 +35,7 @@ def doctor(workspace: Workspace) -> list[Finding]:
     findings += _check_sqlite()
     try:
         with workspace.open_or_empty() as index:
-            for check in (_check_sources, _check_names, _check_model, _check_index):
+            for check in (_check_sources, _check_names, _check_model, _check_index, _check_recalls):
                 findings += check(index, config)
     except StoreError as error:
         findings.append(Finding("index", PROBLEM, str(error), "Follow that advice, or pass another --db."))
@@ -84,6 +87,16 @@ def _check_names(index: Index, config: Config) -> Iterator[Finding]:
             yield Finding("config", WARNING, message, "`recall status` lists the kinds.")
 
 
+def _check_recalls(index: Index, config: Config) -> Iterator[Finding]:
+    usage = recalls.store_of(config)
+    state = usage.state(is_thorough=True)
+    if state == FOREIGN:
+        yield Finding("recalls", PROBLEM, recalls.foreign_message(config), "Nothing decays until then.")
+    elif state != SOUND and index.totals().notes:
+        remedy = "Restore it from a backup, or let `recall ingest` start a new one."
+        yield Finding("recalls", WARNING, f"the record of recalls, {usage.path}, is {state}", remedy)
+
+
 def _check_model(index: Index, config: Config) -> Iterator[Finding]:
     stored, wanted, _ = model_choice.read_choice(index, config)
     if wanted == model_choice.NONE:
@@ -111,6 +124,10 @@ def _check_model(index: Index, config: Config) -> Iterator[Finding]:
 def _check_index(index: Index, config: Config) -> Iterator[Finding]:
     totals, pending = index.totals(), pending_passages(index, model_choice.read_choice(index, config))
     disagreements = integrity.disagreements(index)
+    if not disagreements and (altered := altered_notes(index, config)):
+        disagreements.append(
+            f"what is stored of {counted(len(altered), 'note')} differs from the file, as of {altered[0]}"
+        )
     yield from (Finding("index", PROBLEM, found, "Run `recall ingest --rebuild`.") for found in disagreements)
     if not sync.is_ready(index):
         yield Finding("index", WARNING, "the notes are not indexed yet", "Run `recall ingest`.")

@@ -18,6 +18,7 @@ from recall.reporting import Notices, Progress
 from recall.store import database, selection
 from recall.store.index import KEYWORD_LOCK, Index
 from recall.store.schema import INDEX_FORMAT
+from recall.workspace import recalls
 
 Answer = TypeVar("Answer")
 Question = Callable[[Index, Notices], Answer]
@@ -96,6 +97,7 @@ class Workspace:
 
         def work() -> IngestReport:
             with self.open(may_write=True) as index:
+                self._mind_the_recalls(index, notices, is_thorough=seconds is None)
                 update = sync.rebuild if rebuild else sync.sync
                 report = update(index, config, self.progress, notices, prune)
                 self._save_config_cache()
@@ -120,7 +122,10 @@ class Workspace:
         from recall.ingest.watch import keep_ingesting
 
         def ingest(seconds: float) -> IngestReport:
-            return self.ingest(with_vectors and seconds > 0, seconds=seconds)
+            try:
+                return self.ingest(with_vectors and seconds > 0, seconds=seconds)
+            except UnwritableIndexError as error:  # a full disk may have room again later
+                return IngestReport(failed=True, notices=[Notice("unwritable", f"{error} Still watching.")])
 
         return keep_ingesting(self.config, ingest, stop)
 
@@ -164,6 +169,7 @@ class Workspace:
             return question(index, notices)
 
     def _refresh(self, index: Index, needs: Refresh, notices: Notices) -> None:
+        self._mind_the_recalls(index, notices, is_thorough=False)
         most_bytes = self._most_refresh_bytes
         patience = 0 if most_bytes else _OTHER_WRITER_SECONDS
         report = sync.sync(index, self.config, self.progress, notices, patience=patience, most_bytes=most_bytes)
@@ -175,6 +181,12 @@ class Workspace:
             embed.record_choice(index, self.config, notices)
             if embed.is_quick(index, self.config):
                 embed.fill(index, self.config, self.runner, embed.QUICK_SECONDS, self.progress, notices)
+
+    def _mind_the_recalls(self, index: Index, notices: Notices, is_thorough: bool) -> None:
+        if sync.is_ready(index):
+            recalls.restart_if_lost(index, self.config, notices, is_thorough)
+        elif index.path:
+            recalls.adopt_moved(self.config)
 
     def _recovering(self, work: Callable[[], Answer], notices: Notices) -> Answer:
         inode = database.inode_of(self.config.index_path)

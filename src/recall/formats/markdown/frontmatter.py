@@ -10,6 +10,7 @@ from recall.analysis.markup import LOGSEQ_PROPERTY
 from recall.plumbing.printable import well_formed
 
 _KEY = r"""["']?([^\s:=#"'\[{-][^:="'\n]{0,79}?)["']?[ \t]*"""
+_TOML_TEXT = r'''(?s)""".*?(?:"""|\Z)|#[^\n]*'''
 _LOGSEQ_LISTS = ("alias", "tags")
 
 
@@ -56,6 +57,10 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
     if is_toml:
         import tomllib
 
+        # The parser's work grows with the square of a key's parts.
+        if any(line.count(".") > limits.NESTING for line in re.findall(r"(?m)^[^=\n]*", re.sub(_TOML_TEXT, "", block))):
+            return None, f"nests deeper than {limits.NESTING} levels"
+
         try:
             return _plain(tomllib.loads(block)), None
         except (ValueError, RecursionError):
@@ -66,7 +71,11 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
     from recall.plumbing.yaml_values import LiteralLoader, TooComplexError, check_bounds
 
     # A template's {{date}} is a placeholder, not a mapping.
-    block = re.sub(r"""(?m)(:[ \t]+|^[ \t]*- )(\{\{[^'\n]*)$""", r"\1'\2'", block) if "{{" in block else block
+    block = (
+        re.sub(r"(?m)^((?>[^\n]*?(?::[ \t]+|^[ \t]*- )(?=\{\{)))([^'\n]*)$", r"\1'\2'", block)
+        if "{{" in block
+        else block
+    )
     # Nor is `tags: #a #b` meant as a comment.
     block = re.sub(r"(?im)^(tags?:[ \t]+)(#\w[^'\n]*)$", r"\1'\2'", block) if "#" in block else block
     try:
@@ -127,7 +136,9 @@ def _logseq_properties(text: str) -> Frontmatter:
             break
         key, value = match[1], (match[2] or "").strip()
         is_list = key.lower() in _LOGSEQ_LISTS or re.fullmatch(r"(?:\[\[[^\[\]]+\]\],? *){2,}", value)
-        values[key] = [item.strip() for item in re.findall(r"\[\[.+?\]\]|[^,\s][^,]*", value)] if is_list else value
+        values[key] = (
+            [item.strip() for item in re.findall(r"\[\[[^\[\]]+\]\]|[^,\s][^,]*", value)] if is_list else value
+        )
         key_lines[key.lower()] = count
         count += 1
     return Frontmatter(values, key_lines, count, [])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from recall import limits
 from recall.analysis import cues
+from recall.analysis.markup import TOOL_CALL
 from recall.analysis.sentences import Sentence, sentences
 from recall.analysis.snippets import Match
 from recall.analysis.words import folded_words
@@ -68,6 +69,7 @@ def read_sentences(stretch: Stretch, matches: list[Match], wanted: Wanted) -> It
             form=bool(form and re.search(form, words)),
             opens_section=0.6 ** (number - top) if 0 < top <= number else 0,
             asks=words.endswith(("?", "？")),
+            tool_call=written.startswith(TOOL_CALL),
             table_row=written.startswith("|"),
         )
         yield Read(piece, part, is_heading, features)

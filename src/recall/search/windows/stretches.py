@@ -33,8 +33,8 @@ class Stretch(NamedTuple):
 class Weights:
     """The share of a question that some of its terms make up. A set of terms is a number with a bit for each."""
 
-    def __init__(self, weights: Sequence[float]) -> None:
-        total = sum(weights) or 1
+    def __init__(self, weights: Sequence[float], least_total: float = 0) -> None:
+        total = max(sum(weights), least_total) or 1
         self._shares = [weight / total for weight in weights]
         self._known = {0: 0.0}
 
@@ -61,7 +61,9 @@ def telling_weights(terms: Sequence[Term], parts: Sequence[Part]) -> Weights:
         weights.append(
             term.weight * term.idf * math.log(1 + (len(parts) - holders + 0.5) / (holders + 0.5)) * (holders > 0)
         )
-    return Weights(weights)
+    # Where every word is such a one, none of them tells.
+    if_all_were_rare = sum(term.weight * term.idf for term in terms) * math.log(1 + (len(parts) - 0.5) / 1.5)
+    return Weights(weights, least_total=if_all_were_rare / 3)
 
 
 def own_heading(passage: Passage) -> str:
