@@ -314,6 +314,20 @@ class Recall:
 
         return self._workspace.read(lambda index, _: follow(index, self._config, link, origin), "keywords", None, False)
 
+    def image(self, link: str, origin: str) -> Path:
+        """The file of a picture that the note `origin` embeds."""
+        from recall.corpus.images import find_image
+
+        return find_image(self._config, link, self.show(origin, read_only=True).path)
+
+    def complete_name(self, typed: str, *, top: int = 10) -> list[str]:
+        """The entities that have a word beginning like that, the commonest first."""
+        from recall.graph.knowledge import completions
+
+        return self._workspace.read(
+            lambda index, _: completions(index, typed, _checked_top(top)), "keywords", False, False
+        )
+
     def entities(
         self, filters: Filters = _NO_FILTERS, *, top: int = 100, refresh: bool | None = None, read_only: bool = False
     ) -> Results[Entity]:
@@ -441,10 +455,12 @@ class Recall:
 
         return install(agent, None, dry_run)
 
-    def status(self) -> Status:
-        """What is indexed and pending. It changes nothing."""
+    def status(self, *, refresh: bool = False) -> Status:
+        """What is indexed and pending. Without `refresh`, it changes nothing."""
         from recall.workspace.status import status
 
+        if refresh:
+            self._workspace.read(lambda index, notices: None, "vectors", None, False)
         config = self._workspace.current_config()
         with self._workspace.open_or_empty() as index, index.snapshot():
             return status(index, config)

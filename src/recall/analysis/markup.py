@@ -4,6 +4,7 @@ import re
 
 WIKILINK = r"\[\[([^\[\]\n]{1,300})\]\]"
 MARKDOWN_LINK = r"\[([^\[\]\n]{0,300})\]\(\s*(<[^<>\n]{1,1000}>|[^\s()]{1,2000})[^()\n]{0,300}\)"
+IMAGE_NAME = r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp)$"
 TOOL_CALL = "- ⚙ "  # opens such a line of an imported session
 LOGSEQ_PROPERTY = r"[ \t]*(?:- )?([\w.-]{1,80})::(?: +(.*))?"
 _LOGSEQ_NOISE = r"(?i)id|collapsed|heading|(?:created|updated)[-_]at|background-color|(?:logseq|card|query|hl|ls)[.-].*"

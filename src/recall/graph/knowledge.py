@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
+from recall import limits
 from recall.analysis.dates import find_date
+from recall.analysis.words import name_key
 from recall.corpus.excerpts import excerpt_fields, snippet_of
 from recall.corpus.standing import Standing
 from recall.graph import entities
 from recall.graph.entities import OWN_PAGE, RECURRING, Known, Tie
+from recall.plumbing.printable import well_formed
 from recall.records import Excerpt
 from recall.reporting import Notices
 from recall.store import graph, notes
@@ -33,6 +36,11 @@ def commonest(index: Index, selection: Selection, top: int) -> list[Entity]:
         if count and entities.is_name(index, known):
             found[known.name] = Entity(known.name, count)
     return sorted(found.values(), key=lambda entity: (-entity.notes, entity.name))[:top]
+
+
+def completions(index: Index, typed: str, top: int) -> list[str]:
+    keys = graph.keys_beginning(index, name_key(well_formed(typed)[: limits.NAME_CHARS]), RECURRING, top)
+    return list(dict.fromkeys(entities.resolve(index, key).name for key in keys if key))
 
 
 def memories_about(

@@ -55,6 +55,16 @@ def commonest_keys(index: Index, recurring: int, count: int) -> list[str]:
     return index.column(sql, (recurring, count))
 
 
+def keys_beginning(index: Index, start: str, recurring: int, count: int) -> list[str]:
+    """Entities with a word that begins so, or in unspaced text with that anywhere."""
+    sql = f"""SELECT key FROM (
+                  SELECT key, note_id, how FROM mentions WHERE NOT {_SUCCESSION}
+                  UNION ALL SELECT key, note_id, how FROM names WHERE how IN ('alias', 'page')
+              ) WHERE instr(' ' || key, ?1) GROUP BY key HAVING max(how != 'name') OR count(DISTINCT note_id) >= ?
+              ORDER BY instr(' ' || key, ?1) > 1, count(DISTINCT note_id) DESC, key LIMIT ?"""
+    return index.column(sql, (f" {start}" if start.isascii() else start, recurring, count))
+
+
 def successions(index: Index) -> list[Usage]:
     sql = f"SELECT key, note_id, how, name FROM mentions INDEXED BY successions WHERE {_SUCCESSION}"
     return [Usage(*row) for row in index.run(sql)]

@@ -1,7 +1,7 @@
-"""A note as HTML for the reader. Raw HTML stays text, and nothing that a note names is ever loaded."""
+"""A note as HTML for the reader. Raw HTML stays text, and nothing outside the corpus is ever loaded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
 from urllib.parse import unquote
@@ -10,18 +10,29 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.analysis.markup import WIKILINK, is_machine_line, link_target
+from recall.analysis.markup import IMAGE_NAME, TOOL_CALL, WIKILINK, is_machine_line, link_target
+from recall.formats.markdown.conversation import DAY_HEADING
+from recall.memory.session_notes import SPEAKER, YOU
+from recall.web.lists import with_regular_lists
+
+Lines = list[tuple[int, str]]  # each with its number in the file
 
 _EXTERNAL = re.compile(r"(?i)https?://|mailto:")
 _WIKILINK = re.compile(f"!?{WIKILINK}")
+_EDITOR_MARKS = r"(?<=\))\{:(?:height|width)[^{}]{0,80}\}|#\+(?:BEGIN|END)_\w+| \^[\w-]{1,40}$"
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
     match = _WIKILINK.match(state.src, state.pos, state.posMax)
     if not match:
         return False
-    if not silent:
-        state.push("link_open", "a", 1).attrSet("data-ref", link_target(match[1]))
+    target = link_target(match[1])
+    if not silent and match[0].startswith("!") and re.search(IMAGE_NAME, target):
+        image = state.push("image", "img", 0)
+        image.attrSet("src", target)
+        image.content = target
+    elif not silent:
+        state.push("link_open", "a", 1).attrSet("data-link", match[1])
         state.push("text", "", 0).content = match[1].rpartition("|")[2]
         state.push("link_close", "a", -1)
     state.pos = match.end()
@@ -32,12 +43,15 @@ def _link(renderer: Any, tokens: Sequence[Token], position: int, *_: Any) -> str
     address = str(tokens[position].attrGet("href") or "")
     if _EXTERNAL.match(address):
         return f'<a href="{escape(address)}" target="_blank" rel="noopener noreferrer">'
-    reference = str(tokens[position].attrGet("data-ref") or unquote(address.partition("#")[0]))
-    return f'<a href="#" data-ref="{escape(reference)}">'
+    link = str(tokens[position].attrGet("data-link") or unquote(address))
+    return f'<a href="#" data-ref="{escape(link_target(link))}" data-link="{escape(link)}">'
 
 
 def _image(renderer: Any, tokens: Sequence[Token], position: int, *_: Any) -> str:
-    return f'<span class="image">{escape(tokens[position].content or "image")}</span>'
+    """The page turns a local one into a picture."""
+    address = str(tokens[position].attrGet("src") or "")
+    local = "" if _EXTERNAL.match(address) else f' data-image="{escape(unquote(address))}"'
+    return f'<span class="image"{local}>{escape(tokens[position].content or "image")}</span>'
 
 
 class _Markdown(MarkdownIt):
@@ -46,16 +60,63 @@ class _Markdown(MarkdownIt):
         return bool(_EXTERNAL.match(url)) or not re.match(r"[^/?#]*:|//", unquote(url))
 
 
-_MARKDOWN = _Markdown("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_MARKDOWN = _Markdown("commonmark", {"html": False, "maxNesting": 60}).enable(["table", "strikethrough"])
 _MARKDOWN.inline.ruler.before("link", "wikilink", _wikilink)
 _MARKDOWN.add_render_rule("link_open", _link)
 _MARKDOWN.add_render_rule("image", _image)
 
 
-def render(text: str, body_line: int) -> str:
+def render(text: str, first_line: int, body_line: int, is_conversation: bool) -> str:
     """Each block carries the lines of the file that it came from, so that a citation can be scrolled to."""
-    numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if n >= body_line and not is_machine_line(line)]
-    tokens = _MARKDOWN.parse("\n".join(line for _, line in numbered))
+    numbered = list(enumerate(text.split("\n"), first_line))
+    body = [(number, line) for number, line in numbered if number >= body_line]
+    if is_conversation:
+        return "".join(_as_conversation(body))
+    return _blocks([(number, re.sub(_EDITOR_MARKS, "", line)) for number, line in _without_machine_lines(body)])
+
+
+def render_value(value: Any) -> str:
+    """A property's value, with its links."""
+    if isinstance(value, dict):
+        return ", ".join(f"{escape(str(key))} {render_value(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        # YAML reads an unquoted [[link]] as a list in a list.
+        is_link = len(value) == 1 and isinstance(value[0], list) and len(value[0]) == 1
+        return render_value(f"[[{value[0][0]}]]") if is_link else ", ".join(map(render_value, value))
+    return "" if value is None else str(_MARKDOWN.renderInline(str(value)))
+
+
+def _without_machine_lines(lines: Lines) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        if not is_machine_line(line):
+            yield number, line
+        elif bullet := re.match(r"[ \t]*- ", line):  # its children still need their parent
+            yield number, bullet[0]
+
+
+def _as_conversation(lines: Lines) -> Iterator[str]:
+    parts: list[tuple[str, Lines]] = [("", [])]
+    for number, line in lines:
+        if speaker := re.match(SPEAKER, line):
+            parts.append((speaker[1], []))
+            line = line[speaker.end() :].lstrip()
+        elif line.startswith(TOOL_CALL) and parts[-1][0] != TOOL_CALL:
+            parts.append((TOOL_CALL, []))
+        elif re.fullmatch(DAY_HEADING, line):
+            parts.append(("", []))
+        parts[-1][1].append((number, line))
+    for name, part in parts:
+        if name == TOOL_CALL:
+            yield f'<div class="calls">{_blocks(part)}</div>'
+        elif name:
+            side = "person" if name == YOU else "agent"
+            yield f'<section class="turn {side}"><div class="speaker">{name}</div>{_blocks(part)}</section>'
+        else:
+            yield _blocks(part)
+
+
+def _blocks(numbered: Lines) -> str:
+    tokens = _MARKDOWN.parse("\n".join(with_regular_lists([line for _, line in numbered])))
     for token in tokens:
         token.attrs.pop("style", None)  # column alignment, which the content security policy would refuse
         if token.map and token.type != "inline":

@@ -1,10 +1,10 @@
 // Builds elements. Strings always become text nodes, so nothing from a note is ever read as HTML.
 
-const SVG_TAGS = new Set(["svg", "g", "circle", "rect", "line", "text", "title"]);
+const SVG_TAGS = new Set(["svg", "svg-a", "g", "circle", "rect", "line", "text", "title"]);
 
 export function el(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag)
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag.replace("svg-", ""))
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
@@ -25,4 +25,14 @@ export function kindColour(kind) {
 export const kindBadge = (kind) => el("span", { class: "kind", css: kindColour(kind) }, kind);
 export const fileName = (path) => path.split("/").pop();
 export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-export const message = (text, tone = "") => el("p", { class: `message ${tone}`, role: "status" }, text);
+export const isNarrow = () => matchMedia("(max-width: 860px)").matches;
+
+export function message(text, tone = "") {
+  const pieces = text.split("`").map((piece, position) => (position % 2 ? el("code", {}, piece) : piece));
+  return el("p", { class: `message ${tone}`, role: "status" }, pieces);
+}
+
+export function dateOf({ date, date_end: end, date_source: source }) {
+  const label = { mtime: "modified ", git: "committed " }[source] ?? "";
+  return el("time", {}, end ? `${date} to ${end}` : label + date);
+}

@@ -1,7 +1,7 @@
 // The entity graph. An entity takes the centre when clicked, and a note opens in the reader.
 
 import { el, message, shortened } from "./dom.js";
-import { ask, go, link } from "./state.js";
+import { go, link, noteLink, request } from "./state.js";
 
 const LABEL_LETTERS = 26;
 const LETTER_WIDTH = 6.6;
@@ -47,16 +47,12 @@ function drawEdge(edge, from, to) {
 
 function drawNode(node, isCentre) {
   const opens = node.type === "note" || (isCentre && node.path);
-  const follow = () => go(opens ? { note: node.path, lines: "" } : { entity: node.name });
   return el(
-    "g",
+    "svg-a",
     {
       class: `node ${node.type}${isCentre ? " centre" : ""}`,
       transform: `translate(${node.x} ${node.y})`,
-      tabindex: 0,
-      role: "link",
-      onclick: follow,
-      onkeydown: (event) => event.key === "Enter" && follow(),
+      ...(opens ? noteLink(node.path) : link({ entity: node.name })),
     },
     el("title", {}, node.name),
     node.type === "note"
@@ -68,7 +64,7 @@ function drawNode(node, isCentre) {
 
 function draw({ nodes, edges }) {
   const width = Math.max(Math.min(document.getElementById("view").clientWidth, 1100), 480);
-  const height = Math.max(innerHeight - 290, 420, (nodes.length * 15000) / width);
+  const height = Math.max(innerHeight - 320, 420, (nodes.length * 15000) / width);
   for (const node of nodes) node.width = Math.min(node.name.length, LABEL_LETTERS) * LETTER_WIDTH;
   layOut(nodes, width, height);
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -80,16 +76,35 @@ function draw({ nodes, edges }) {
   );
 }
 
-let commonest; // asked for once, since clicking through the graph does not change them
+function nameBox() {
+  const names = el("datalist", { id: "names" });
+  const box = el("input", { id: "name", list: "names", placeholder: "Find a name", "aria-label": "Find a name" });
+  const completions = () => request("names", { q: box.value }).catch(() => []);
+  box.addEventListener("input", async ({ inputType }) => {
+    const isChosen = !inputType || inputType === "insertReplacementText"; // from the list
+    if (isChosen && [...names.options].some(({ value }) => value === box.value)) return go({ entity: box.value });
+    const typed = box.value;
+    const found = await completions();
+    if (box.value === typed) names.replaceChildren(...found.map((value) => el("option", { value })));
+  });
+  async function onsubmit(event) {
+    event.preventDefault();
+    const typed = box.value.trim();
+    const found = await completions();
+    if (typed) go({ entity: found.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? found[0] ?? typed });
+  }
+  return el("form", { class: "finder", autocomplete: "off", onsubmit }, box, names);
+}
 
 export async function graphView({ entity }) {
-  if (!commonest?.length) commonest = await ask("entities", { top: 24 });
+  const commonest = await request("entities", { top: 24 });
   const name = entity ?? commonest[0]?.name;
   if (!name) return message("No entities yet. They come from links, tags and names that recur in your notes.");
-  const graph = await ask("graph", { name });
+  const graph = await request("graph", { name });
   const chip = (each) =>
     el("a", { ...link({ entity: each.name }), "aria-current": each.name === name }, each.name, el("small", {}, each.notes));
   return [
+    nameBox(),
     el("div", { class: "chips" }, commonest.map(chip)),
     graph.nodes.length ? draw(graph) : message(`No note mentions ${name}.`),
   ];

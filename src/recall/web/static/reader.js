@@ -1,73 +1,111 @@
-// One note, rendered, with its cited lines marked.
+// One note, rendered, with its cited lines marked, its outline and its neighbours.
 
-import { el, fileName, kindBadge, message } from "./dom.js";
-import { ask, go, link } from "./state.js";
+import { dateOf, el, fileName, kindBadge, message } from "./dom.js";
+import { atItsLines, snippet } from "./results.js";
+import { NO_NOTE, go, link, noteLink, renewLinks, request, routeAddress } from "./state.js";
 
-const SHOWN_ELSEWHERE = ["title", "date", "kind", "type", "tags", "supersedes"];
-const noteLink = (path) => el("a", { ...link({ note: path, lines: "" }), title: path }, fileName(path));
+const SHOWN_ELSEWHERE = ["title", "date", "kind", "type", "tags", "supersedes", "recall_digest"];
+const LEAST_HEADINGS = 3;
 
-function valueText(value) {
-  if (Array.isArray(value)) return value.map(valueText).join(", ");
-  if (value && typeof value === "object") return Object.entries(value).map((entry) => entry.map(valueText).join(" ")).join(", ");
-  return String(value ?? "").replace(/\[\[|\]\]/g, "");
+// The server escapes all that the note says, and the page's policy allows no inline script.
+function fromServer(tag, attributes, html, note) {
+  const node = el(tag, attributes);
+  node.innerHTML = html;
+  for (const anchor of node.querySelectorAll("a[data-link]")) {
+    anchor.dataset.go = JSON.stringify({ note: note.ref, link: anchor.dataset.link, lines: "" });
+  }
+  for (const label of node.querySelectorAll("[data-image]")) {
+    const src = routeAddress("image", { ref: note.ref, link: label.dataset.image });
+    const image = el("img", { src, alt: label.textContent, onerror: () => image.replaceWith(label) });
+    label.replaceWith(image);
+  }
+  return node;
 }
 
 function body(note) {
-  const rendered = el("div", {
-    class: "prose",
-    onclick(event) {
-      const reference = event.target.closest("a[data-ref]")?.dataset.ref;
-      if (reference === undefined) return;
-      event.preventDefault();
-      const isRelative = /\.(md|markdown|mdx)$/i.test(reference) && !reference.startsWith("/");
-      if (reference) go({ note: isRelative ? note.path.replace(/[^/]*$/, "") + reference : reference, lines: "" });
-    },
-  });
-  rendered.innerHTML = note.html; // the server escapes all that the note says, and the page's policy allows no inline script
+  const rendered = fromServer("div", { class: "prose" }, note.html, note);
   if (rendered.firstElementChild?.matches("h1") && rendered.firstElementChild.textContent === note.title) {
     rendered.firstElementChild.remove();
   }
   return rendered;
 }
 
-const closeButton = () =>
-  el("button", { class: "close", "aria-label": "Close the note", onclick: () => go({ note: "", lines: "" }) }, "×");
+function properties(note) {
+  const shown = note.properties.filter(
+    ([key, html]) => html && (!SHOWN_ELSEWHERE.includes(key.toLowerCase()) || html.includes("data-link")),
+  );
+  const rows = shown.map(([key, html]) => [el("dt", {}, key), fromServer("dd", {}, html, note)]);
+  return rows.length > 0 && el("dl", { "data-line": 1, "data-end": note.body_line - 1 }, rows);
+}
 
-export async function readerView({ note: reference }) {
+function outline(note) {
+  const headings = note.outline.filter(({ level, text }) => level > 1 || text !== note.title);
+  if (headings.length < LEAST_HEADINGS) return false;
+  const top = headings.reduce((least, { level }) => Math.min(least, level), 6);
+  const entry = ({ level, text, line }) =>
+    el("li", { css: { "--depth": level - top } }, el("a", link({ lines: `${line}-${line}` }), text));
+  return el("details", { class: "outline" }, el("summary", {}, "Outline"), el("ul", {}, headings.map(entry)));
+}
+
+function succession(note) {
+  const named = (path) => el("a", { ...noteLink(path), title: path }, note.titles[path] ?? fileName(path));
+  return [
+    note.superseded_by && el("p", { class: "message warn" }, "Replaced by ", named(note.superseded_by)),
+    note.amended_by.map((path) => el("p", { class: "message warn" }, "Amended by ", named(path))),
+    note.replaces.map((path) => el("p", { class: "message" }, "Replaces ", named(path))),
+    note.replaces_more > 0 && message(`and ${note.replaces_more} more`),
+  ];
+}
+
+function neighbours(heading, name, items, linkTo) {
+  const entry = (item) => el("li", {}, el("a", linkTo(item), item.title), snippet(item));
+  return items.length ? [el("h2", {}, heading), el("ul", { class: name }, items.map(entry))] : [];
+}
+
+// They come after the note is on the screen.
+function related(note) {
+  const section = el("div");
+  request("related", { ref: note.ref }).then(
+    ({ items }) => {
+      section.append(...neighbours("Related", "related", items, (item) => noteLink(item.ref)));
+      renewLinks();
+    },
+    (error) => section.append(message(error.message)),
+  );
+  return section;
+}
+
+const closeButton = () => el("button", { class: "close", "aria-label": "Close the note", onclick: () => go(NO_NOTE) }, "×");
+
+// With `followed`, the note is the one that this link in it leads to.
+export async function readerView(reference, followed) {
   let note;
   try {
-    note = await ask("note", { ref: reference });
+    note = await request("note", { ref: reference, ...(followed ? { link: followed } : {}) });
   } catch (error) {
-    const mentions = link({ view: "graph", entity: fileName(reference), note: "" });
-    return [closeButton(), message(error.message, "warn"), el("a", mentions, "See the notes that mention it")];
+    const name = followed ? followed.split(/[|#]/)[0] : fileName(reference);
+    const mentions = el("a", link({ view: "graph", entity: name, ...NO_NOTE }), "See the notes that mention it");
+    return [closeButton(), message(error.message, "warn"), mentions];
   }
-  const properties = Object.entries(note.frontmatter).filter(
-    ([key, value]) => !SHOWN_ELSEWHERE.includes(key.toLowerCase()) && valueText(value),
-  );
+  const lines = note.linked_line ? `${note.linked_line}-${note.linked_line}` : "";
   return [
     closeButton(),
-    el("h1", {}, note.title),
+    el("h1", { "data-arrived": JSON.stringify({ note: note.ref, lines }) }, note.title),
     el(
       "div",
       { class: "meta" },
       kindBadge(note.kind),
-      el("time", {}, note.date_source === "mtime" ? `modified ${note.date}` : note.date),
+      dateOf(note),
+      note.status !== "active" && el("span", {}, note.status),
       note.tags.map((tag) => el("a", link({ view: "timeline", tag }), `#${tag}`)),
     ),
     el("p", { class: "file" }, note.path),
-    note.superseded_by && el("p", { class: "message warn" }, "Replaced by ", noteLink(note.superseded_by)),
-    note.replaces.map((path) => el("p", { class: "message" }, "Replaces ", noteLink(path))),
-    properties.length > 0 &&
-      el(
-        "dl",
-        { "data-line": 1, "data-end": note.body_line - 1 },
-        properties.map(([key, value]) => [el("dt", {}, key), el("dd", {}, valueText(value))]),
-      ),
+    succession(note),
+    properties(note),
+    outline(note),
     body(note),
-    note.backlinks.length > 0 && [
-      el("h2", {}, "Linked from"),
-      el("ul", { class: "backlinks" }, note.backlinks.map((path) => el("li", {}, noteLink(path)))),
-    ],
+    neighbours("Linked from", "backlinks", note.linked_from, atItsLines),
+    related(note),
   ];
 }
 
@@ -77,6 +115,6 @@ export function markCited(reader, lines) {
   const touched = blocks.filter(({ dataset }) => Number(dataset.line) <= last && Number(dataset.end) >= first);
   const innermost = touched.filter((block) => !touched.some((other) => other !== block && block.contains(other)));
   for (const block of blocks) block.classList.toggle("cited", innermost.includes(block));
-  if (innermost.length) innermost[0].scrollIntoView({ block: "center" });
+  if (innermost.length) innermost[0].scrollIntoView({ block: "start" });
   else reader.scrollTop = 0;
 }

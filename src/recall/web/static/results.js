@@ -1,23 +1,28 @@
-// The search view, and the cards that the timeline shares.
+// The search view, and the cards that other views share.
 
-import { el, fileName, kindBadge, message } from "./dom.js";
-import { FILTERS, ask, link, pick } from "./state.js";
+import { dateOf, el, fileName, kindBadge, message } from "./dom.js";
+import { FILTERS, link, noteLink, pick, request } from "./state.js";
 
 const ROUTES = { fulltext: "Words", vector: "Meaning", entity: "Graph", rerank: "Rerank" };
+const MARKUP = /\*\*|\[\[|\]\]|`+|!?\[(?=[^[\]]*\]\()|\]\([^()\s]*\)|\(\([0-9a-f-]{36}\)\)|(?<=^|\n)\s*(?:- )?(?:#{1,6}|>) /g;
+const USUAL_STATUSES = ["active", "accepted", "approved"];
 
-function plain(markdown) {
-  return markdown.replace(/\*\*|\[\[|\]\]|`|(?<=^|\n)\s*(?:#{1,6}|>) /g, "").replace(/\n\s*/g, "\n");
-}
-
-function snippet({ snippet: text, highlights }) {
-  const letters = [...text]; // the offsets count code points
+// The markup is found in the whole text, since a highlight may lie inside a link.
+export function snippet({ snippet: text, highlights = [] }) {
+  const hidden = new Set();
+  for (const { index, 0: markup } of text.matchAll(MARKUP)) {
+    for (let place = index; place < index + markup.length; place++) hidden.add(place);
+  }
+  let place = 0;
+  const letters = [...text].map((letter) => (hidden.has((place += letter.length) - 1) ? "" : letter));
+  const between = (start, end) => letters.slice(start, end).join("");
   const pieces = [];
   let done = 0;
   for (const [start, end] of highlights) {
-    pieces.push(plain(letters.slice(done, start).join("")), el("mark", {}, letters.slice(start, end).join("")));
+    pieces.push(between(done, start), between(start, end) && el("mark", {}, between(start, end)));
     done = end;
   }
-  return el("p", { class: "snippet" }, pieces, plain(letters.slice(done).join("")));
+  return el("p", { class: "snippet" }, pieces, between(done));
 }
 
 function scoreBar({ score, score_breakdown: shares }) {
@@ -27,35 +32,37 @@ function scoreBar({ score, score_breakdown: shares }) {
   return el("span", { class: "score", title }, el("span", { class: "bar" }, segments), score.toFixed(2));
 }
 
-export const opening = (item) => link({ note: item.ref, lines: "score" in item ? `${item.line}-${item.end_line}` : "" });
+export const atItsLines = (item) => noteLink(item.ref, `${item.line}-${item.end_line}`);
+export const opening = (item) => ("score" in item || item.date_source === "heading" ? atItsLines(item) : noteLink(item.ref));
 
 export function card(item) {
   const flags = [
     item.weak && "weak",
     item.replaces && `replaces ${item.replaces.map(fileName).join(", ")}`,
-    ["superseded", "deprecated"].includes(item.status) && item.status,
+    item.amended_by && "amended",
+    !USUAL_STATUSES.includes(item.status) && item.status,
     item.decay_state !== "alive" && item.decay_state,
   ];
   return el(
     "a",
-    { class: `card${item.weak ? " weak" : ""}`, "data-note": item.ref, ...opening(item) },
+    { class: `card${item.weak ? " weak" : ""}`, ...opening(item) },
     el("div", { class: "card-head" }, el("h3", {}, item.title), "score" in item && scoreBar(item)),
     snippet(item),
     el(
       "div",
       { class: "meta" },
       kindBadge(item.kind),
-      el("time", {}, item.date_source === "mtime" ? `modified ${item.date}` : item.date),
-      item.section && el("span", {}, item.section.replaceAll(" > ", " › ")),
+      dateOf(item),
+      item.section && item.section !== item.date && el("span", {}, item.section.replaceAll(" > ", " › ")),
       el("span", { class: "file", title: item.citation }, `${fileName(item.ref)}:${item.line}`),
-      flags.filter(Boolean).map((flag) => el("span", { class: "flag" }, flag)),
+      [...new Set(flags)].filter(Boolean).map((flag) => el("span", { class: "flag" }, flag)),
     ),
   );
 }
 
 export function notices({ notices: all, hidden }) {
   const counts = Object.entries(hidden).map(([reason, count]) => `${count} ${reason}`);
-  const shown = all.filter(({ code }) => !/^(hidden_|weak|no_results|model_chosen)/.test(code));
+  const shown = all.filter(({ code }) => !/^(hidden_|weak|no_results|model_chosen|unread_language)/.test(code));
   return [
     shown.map((notice) => message(notice.message, "warn")),
     counts.length > 0 &&
@@ -63,19 +70,45 @@ export function notices({ notices: all, hidden }) {
   ];
 }
 
-export async function searchView({ q }) {
-  if (!q?.trim()) {
-    const found = await ask("recent", { ...pick(FILTERS), top: 12 });
-    return [notices(found), el("h2", {}, "Latest notes"), found.items.map(card), !found.items.length && message("No notes.")];
+function verdict(found, lead) {
+  const said = (code) => found.notices.find((notice) => notice.code === code)?.message;
+  const unknown = (said("weak") ?? said("no_results"))?.match(/Found in no note: .*?\.(?= Try)/)?.[0];
+  const advice = Object.keys(pick(FILTERS)).length ? "Try other words or fewer filters." : "Try other words.";
+  const words = [`${lead}: this may not be in your notes.`, unknown, advice].filter(Boolean).join(" ");
+  return message(said("unread_language") ?? words, "warn verdict");
+}
+
+function searchVerdict(found) {
+  const [best] = found.items;
+  return (!best || best.weak) && verdict(found, best ? "No strong match" : "No match");
+}
+
+function answer(found) {
+  const [best] = found.items;
+  if (best?.answers === null) return searchVerdict(found); // a notice says why it was not read
+  if (!best?.answer) return [verdict(found, "No answer found"), best && el("h2", {}, "The nearest notes")];
+  const source = el("figcaption", { class: "meta" }, el("a", atItsLines(best), best.title), dateOf(best));
+  return el("figure", { class: "answer" }, el("blockquote", {}, snippet({ snippet: best.answer })), source);
+}
+
+async function latestNotes() {
+  const found = await request("recent", { ...pick(FILTERS), top: 12 });
+  const cards = found.items.length ? found.items.map(card) : message("No notes.");
+  return [notices(found), el("h2", {}, "Latest notes"), cards];
+}
+
+export async function searchView({ q, ask }) {
+  if (!q?.trim()) return latestNotes();
+  if (ask) {
+    const waiting = "Reading your notes… The first question downloads the reader, about 600 MB.";
+    document.getElementById("verdict").replaceChildren(message(waiting, "waiting"));
   }
-  const found = await ask("search", pick(["q", "mode", ...FILTERS]));
-  const isWeak = !found.items.length || found.items[0].weak;
-  const verdict = `${found.items.length ? "No strong match" : "No match"}: this may not be in your notes.`;
+  const found = await request(ask ? "ask" : "search", pick(["q", "mode", ...FILTERS]));
   const routes = Object.keys(found.items[0]?.score_breakdown ?? {});
   const legend = routes.map((route) => el("span", {}, el("i", { class: route }), ROUTES[route]));
   return [
-    isWeak && message(`${verdict} Try other words or fewer filters.`, "warn"),
     notices(found),
+    ask ? answer(found) : searchVerdict(found),
     el("div", { class: "legend" }, legend),
     found.items.map(card),
   ];

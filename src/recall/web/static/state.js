@@ -1,6 +1,7 @@
-// The address is the whole state, so reload, back and bookmarks work.
+// The address is the whole state, so reload, back, bookmarks and new tabs work.
 
-export const FILTERS = ["kind", "tag", "project", "since", "until", "hidden"];
+export const FILTERS = ["kind", "tag", "project", "path", "since", "until", "hidden"];
+export const NO_NOTE = { note: "", lines: "", link: "" };
 
 export const state = () => Object.fromEntries(new URLSearchParams(location.search));
 
@@ -9,28 +10,33 @@ export function address(changes) {
   return `/?${new URLSearchParams(entries)}`;
 }
 
-export function go(changes, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address(changes));
-  dispatchEvent(new Event("popstate"));
+// A run of keystrokes is one step in the history, and so is a state that is asked for twice.
+export function go(changes, { isTyped = false } = {}) {
+  const target = address(changes);
+  const isSameStep = target === address({}) || (isTyped && history.state?.isTyped);
+  dispatchEvent(new Event("leaving"));
+  history[isSameStep ? "replaceState" : "pushState"]({ isTyped }, "", target);
+  dispatchEvent(new CustomEvent("went", { detail: changes }));
 }
 
-// Attributes for a link that changes the state, and that still opens in a new tab when asked to.
-export function link(changes) {
-  return {
-    href: address(changes),
-    onclick(event) {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      go(changes);
-    },
-  };
+// Attributes for a link that changes the state. It is a real link, so it can be opened in a new tab.
+export const link = (changes) => ({ href: address(changes), "data-go": JSON.stringify(changes) });
+
+export const noteLink = (note, lines = "") => link({ ...NO_NOTE, note, lines });
+
+export function renewLinks() {
+  for (const each of document.querySelectorAll("[data-go]")) {
+    each.setAttribute("href", address(JSON.parse(each.dataset.go)));
+  }
 }
 
 export const pick = (names) => Object.fromEntries(Object.entries(state()).filter(([name]) => names.includes(name)));
 
-export async function ask(route, parameters = {}) {
-  const query = new URLSearchParams({ ...parameters, token: state().token });
-  const response = await fetch(`/api/${route}?${query}`).catch(() => {
+export const routeAddress = (route, parameters) =>
+  `/api/${route}?${new URLSearchParams({ ...parameters, token: state().token })}`;
+
+export async function request(route, parameters = {}) {
+  const response = await fetch(routeAddress(route, parameters)).catch(() => {
     throw new Error("recall is not answering. Start `recall web` again and open the address that it prints.");
   });
   const isJson = response.headers.get("content-type") === "application/json";

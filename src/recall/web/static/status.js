@@ -1,14 +1,15 @@
 // What is indexed.
 
 import { el, kindBadge, kindColour, message } from "./dom.js";
-import { ask, link } from "./state.js";
+import { link, request } from "./state.js";
 
 export async function statusView() {
-  const status = await ask("status");
+  const status = await request("status");
   const figure = (value, label) => el("div", {}, el("strong", {}, value.toLocaleString()), label);
   const most = Math.max(...Object.values(status.kinds));
   const rows = [
     ...status.sources.map((source) => ["Source", `${source.path} (${source.missing ? "missing" : source.notes})`]),
+    ["Memory folder", status.memory ?? "None"],
     ["Config", status.config ?? "None: a folder is the corpus"],
     ["Index", status.index],
     ["Model", status.model],

@@ -1,8 +1,8 @@
-// Notes over time: a lane for each kind, then the notes month by month.
+// Notes, and the entries of running logs, over time: a lane for each kind, then the notes month by month.
 
 import { el, kindBadge, kindColour, message } from "./dom.js";
 import { card, notices, opening } from "./results.js";
-import { FILTERS, ask, link, pick } from "./state.js";
+import { FILTERS, link, pick, request } from "./state.js";
 
 const PAGE = 200;
 const MOST_LANES = 10;
@@ -21,6 +21,7 @@ function lanes(items) {
     el("a", {
       class: "dot",
       tabindex: -1,
+      "aria-hidden": "true",
       title: `${item.date} ${item.title}`,
       css: { left: `${place(item.date)}%` },
       ...opening(item),
@@ -40,7 +41,7 @@ function lanes(items) {
 
 export async function timelineView({ top }) {
   const count = Number(top) || PAGE;
-  const found = await ask("recent", { ...pick(FILTERS), top: count });
+  const found = await request("recent", { ...pick(FILTERS), top: count, entries: 1 });
   if (!found.items.length) return [notices(found), message("No notes.")];
   const monthName = (month) =>
     new Date(`${month}-15`).toLocaleDateString(undefined, { year: "numeric", month: "long" });

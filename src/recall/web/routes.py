@@ -1,0 +1,119 @@
+"""What each of the dashboard's routes answers."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast
+
+from starlette.datastructures import QueryParams
+
+from recall.api import Recall
+from recall.errors import UsageError
+from recall.plumbing.printable import printable
+from recall.plumbing.redact import redact
+from recall.records import Filters, Mode, Results
+from recall.views import Document
+from recall.web.render import render, render_value
+from recall.web.wording import for_the_page
+
+NAMES = ("search", "ask", "recent", "note", "related", "image", "entities", "names", "graph", "tags", "status")
+
+
+class Routes:
+    def __init__(self, recall: Recall) -> None:
+        self._recall = recall
+        self._masked_paths: dict[str, str] = {}
+
+    def search(self, given: QueryParams) -> Any:
+        mode = cast(Mode, given.get("mode", "hybrid"))
+        query, top = given.get("q", ""), _number(given, "top", 20)
+        return _listed(self._recall.search(query, _filters(given), top=top, mode=mode, record=False))
+
+    def ask(self, given: QueryParams) -> Any:
+        return _listed(self._recall.ask(given.get("q", ""), _filters(given), top=_number(given, "top", 5)))
+
+    def recent(self, given: QueryParams) -> Any:
+        top = _number(given, "top", 200)
+        return _listed(self._recall.recent(_filters(given), top=top, each_entry="entries" in given))
+
+    def note(self, given: QueryParams) -> Any:
+        reference, line = self._reference(given), None
+        if "link" in given:
+            reference, line = self._recall.follow(given["link"], reference)
+        document = self._recall.show(reference)
+        is_conversation = {"source_jsonl", "recall_digest"} <= document.frontmatter.keys()
+        return document.to_dict() | {
+            "ref": printable(document.path),
+            "html": render(document.text, document.line, document.body_line, is_conversation),
+            "properties": [[key, render_value(value)] for key, value in document.frontmatter.items()],
+            "linked_line": line,
+            "linked_from": _listed(self._recall.backlinks(document.path, refresh=False))["items"],
+            "titles": self._titles(document),
+        }
+
+    def related(self, given: QueryParams) -> Any:
+        return _listed(self._recall.related(self._reference(given), top=_number(given, "top", 5)))
+
+    def image(self, given: QueryParams) -> Path:
+        return self._recall.image(given.get("link", ""), self._reference(given))
+
+    def entities(self, given: QueryParams) -> Any:
+        return [asdict(entity) for entity in self._recall.entities(top=_number(given, "top", 40))]
+
+    def names(self, given: QueryParams) -> Any:
+        return self._recall.complete_name(given.get("q", ""), top=_number(given, "top", 12))
+
+    def graph(self, given: QueryParams) -> Any:
+        return self._recall.subgraph(given.get("name", ""), depth=_number(given, "depth", 1)).to_dict()
+
+    def tags(self, given: QueryParams) -> Any:
+        return [tag._asdict() for tag in self._recall.tags(_filters(given))]
+
+    def status(self, given: QueryParams) -> Any:
+        status = self._recall.status(refresh=True)
+        return asdict(status) | {"advice": list(map(for_the_page, status.advice))}
+
+    def masked(self, value: Any) -> Any:
+        """A path that holds a credential goes to the page masked, and is known again when it comes back."""
+        if isinstance(value, dict):
+            return {self.masked(key): self.masked(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.masked(item) for item in value]
+        if not isinstance(value, str) or not self._recall.masks_credentials:
+            return value
+        masked = redact(value)
+        if masked != value and value.startswith("/"):
+            self._masked_paths[masked] = value
+        return masked
+
+    def _reference(self, given: QueryParams) -> str:
+        reference = given.get("ref", "")
+        return self._masked_paths.get(reference, reference)
+
+    def _titles(self, document: Document) -> dict[str, str]:
+        paths = [*document.replaces, *document.amended_by, *filter(None, [document.superseded_by])]
+        return {path: self._recall.show(path, read_only=True).title for path in paths if Path(path).is_file()}
+
+
+def _number(given: QueryParams, name: str, default: int) -> int:
+    try:
+        return int(given.get(name, default))
+    except ValueError:
+        raise UsageError(f"{name} must be a whole number.") from None
+
+
+def _filters(given: QueryParams) -> Filters:
+    lists: dict[str, Any] = {name: given.getlist(name) for name in ("scope", "kind", "tag", "project", "path", "where")}
+    return Filters(
+        **lists,
+        since=given.get("since"),
+        until=given.get("until"),
+        include_superseded="hidden" in given,
+        include_forgotten="hidden" in given,
+    )
+
+
+def _listed(found: Results[Any]) -> dict[str, Any]:
+    # The escaped path is what a browser can send back, even for a name that is not UTF-8.
+    items = [item.to_dict() | {"ref": printable(item.path)} for item in found]
+    notices = [{"code": code, "message": for_the_page(message)} for code, message in found.notices]
+    return {"items": items, "notices": notices, "hidden": found.hidden}
