@@ -6,6 +6,7 @@ from functools import partial
 
 from recall.analysis.dates import today
 from recall.config import Config
+from recall.ingest.appending import growth_of
 from recall.ingest.changes import Changes, changes_from, in_batches
 from recall.ingest.parallel import mapped
 from recall.ingest.plan import UNSETTLED, Absence, Job, plan_absence, plan_reading
@@ -14,7 +15,7 @@ from recall.records import FileWarning, IngestReport
 from recall.reporting import Notices, Progress
 from recall.sources.discover import Listing
 from recall.sources.git import last_commits
-from recall.store import documents
+from recall.store import documents, growing
 from recall.store.documents import FileState, Problem
 from recall.store.index import Index
 from recall.store.usage import UsageStore
@@ -53,7 +54,10 @@ def update(
 
     report = IngestReport(unchanged=unchanged + len(absence.kept), missing_sources=absence.missing_sources)
     usage = UsageStore(config.index_path)
-    is_settled = True
+    grown = _grow(index, usage, config, [job for job in jobs if job.path not in problems], known)
+    jobs = [job for job in jobs if job.path not in grown]
+    report.updated += len(grown)
+    is_settled = all(state.stamp != UNSETTLED for state in grown.values())
     with progress.task("Indexing", len(jobs), "notes") as advance:
         for changes in _all_changes(config, listing, absence, jobs, known, advance):
             changes.problems = {path: new for path, new in changes.problems.items() if new != problems.get(path)}
@@ -120,14 +124,33 @@ def _write(index: Index, usage: UsageStore, changes: Changes, known: Mapping[str
     if digests:
         usage.record_indexed(list(digests.items()), day)
     with index.writing():
-        # Until the run is over, the index no longer matches the last listing.
-        if last_run := index.meta("synced"):
-            index.set_meta("synced", last_run | {"fingerprint": None})
+        _unsettle(index)
         rewritten = [path for path in digests if path in known]
         documents.remove(index, [*changes.dropped, *rewritten])
         documents.add(index, changes.entries)
         documents.restamp(index, changes.stamps)
         documents.set_problems(index, changes.problems)
+
+
+def _grow(
+    index: Index, usage: UsageStore, config: Config, jobs: list[Job], known: Mapping[str, FileState]
+) -> dict[str, FileState]:
+    """Write the long notes that were only appended to."""
+    grown = {}
+    for job in jobs:
+        if job.path in known and (growth := growth_of(index, job, known[job.path], config)):
+            grown[job.path] = growth.entry.state
+            usage.record_indexed([(job.path, growth.entry.state.digest)], today())
+            with index.writing():
+                _unsettle(index)
+                growing.grow(index, growth)
+    return grown
+
+
+def _unsettle(index: Index) -> None:
+    """Until the run is over, the index no longer matches the last listing."""
+    if last_run := index.meta("synced"):
+        index.set_meta("synced", last_run | {"fingerprint": None})
 
 
 def _count(report: IngestReport, changes: Changes, earlier: Mapping[str, Problem]) -> None:

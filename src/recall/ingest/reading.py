@@ -24,10 +24,7 @@ class Reading(NamedTuple):
 def read(job: Job, config: Config, commits: Mapping[str, Commit]) -> Reading | OSError | UnusableFileError:
     try:
         data, status = read_bytes(job.path)
-        is_settled = stamp_of(status) == job.stamp and not _could_change_unseen(status)
-        state = FileState(
-            job.source.path, stamp_text(job.stamp) if is_settled else UNSETTLED, content_digest(data), job.recipe
-        )
+        state = state_of(job, data, status)
         if state.digest == job.known_digest:
             return Reading(state, None)
         committed = commit_date(commits.get(job.path), data)
@@ -38,6 +35,12 @@ def read(job: Job, config: Config, commits: Mapping[str, Commit]) -> Reading | O
         return error
     except Exception as error:  # one file that trips a reader must not stop the rest
         return UnusableFileError(f"could not be parsed ({type(error).__name__}); skipped. Please report this.")
+
+
+def state_of(job: Job, data: bytes, status: os.stat_result) -> FileState:
+    is_settled = stamp_of(status) == job.stamp and not _could_change_unseen(status)
+    stamp = stamp_text(job.stamp) if is_settled else UNSETTLED
+    return FileState(job.source.path, stamp, content_digest(data), job.recipe)
 
 
 def _could_change_unseen(status: os.stat_result) -> bool:

@@ -128,6 +128,8 @@ def ranked_hits(
 
         for result in results:
             ceiling = result.score
+            if (result.note_id, 0) in cited:  # a successor, in the place of one more note
+                continue
             shown = show(index, result, logits, plan, meaning, found.spellings, options.passages_read, tuning)
             identity = (result.note_id, 0 if options.dedupe else shown.windows[0].likeliest.part.stored.id)
             if identity not in cited:

@@ -3,7 +3,8 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 from recall.analysis.languages import ENGLISH
@@ -88,50 +89,65 @@ def remove(index: Index, paths: Iterable[str]) -> None:
     if not note_ids:
         return
     notes = (id_list(note_ids),)
-    theirs = f"FROM passages p JOIN contents c USING (id) WHERE p.note_id {AMONG}"
-    _add_totals(index, index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", notes))
     words = Counter(" ".join(index.column(f"SELECT words FROM note_details WHERE id {AMONG}", notes)).split())
     index.run_many("UPDATE words SET notes = notes - ? WHERE word = ?", [(n, word) for word, n in words.items()])
     index.run(f"DELETE FROM words WHERE notes <= 0 AND word {AMONG}", (id_list(words),))
-    index.run(f"INSERT OR IGNORE INTO released SELECT text_id FROM passages WHERE note_id {AMONG}", notes)
-    index.run(f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}", notes)
-    index.run(f"DELETE FROM contents WHERE id IN (SELECT id FROM passages WHERE note_id {AMONG})", notes)
-    for table in ("passages", "facets", "names", "mentions"):
+
+    remove_passages(index, f"p.note_id {AMONG}", *notes)
+    for table in ("facets", "names", "mentions"):
         index.run(f"DELETE FROM {table} WHERE note_id {AMONG}", notes)
     for table in ("notes", "note_details"):
         index.run(f"DELETE FROM {table} WHERE id {AMONG}", notes)
 
 
+def remove_passages(index: Index, condition: str, parameter: object) -> None:
+    """`condition` is SQL about the passages `p`."""
+    theirs = f"FROM passages p JOIN contents c USING (id) WHERE {condition}"
+    _add_totals(index, index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", (parameter,)))
+    for sql in (
+        f"INSERT OR IGNORE INTO released SELECT text_id FROM passages p WHERE {condition}",
+        f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}",
+        f"DELETE FROM contents WHERE id IN (SELECT id FROM passages p WHERE {condition})",
+        f"DELETE FROM passages AS p WHERE {condition}",
+    ):
+        index.run(sql, (parameter,))
+
+
 def add(index: Index, entries: Sequence[Entry]) -> None:
     """Write notes that the index does not hold, a table at a time."""
-    first_note = index.value("SELECT coalesce(max(id), 0) + 1 FROM notes")
-    first_passage = index.value("SELECT coalesce(max(id), 0) + 1 FROM passages")
-    text_ids = _text_ids(index, [passage for entry in entries for passage in entry.passages])
-    rows: Rows = defaultdict(list)
-    words: Counter[str] = Counter()
-    for note_id, entry in enumerate(entries, first_note):
-        _add_note_rows(rows, note_id, entry)
-        _add_passage_rows(rows, note_id, first_passage + len(rows["passages"]), entry.passages, text_ids)
-        words.update(entry.words.split())
-    for table, values in rows.items():
-        index.insert(table, values)
-    count_words = (
-        "INSERT INTO words (word, notes) VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes"
-    )
-    index.run_many(count_words, words.items())
+    by_id = dict(enumerate(entries, index.value("SELECT coalesce(max(id), 0) + 1 FROM notes")))
+    _insert(index, (note_rows(note_id, entry) for note_id, entry in by_id.items()))
+    count_words(index, Counter(" ".join(entry.words for entry in entries).split()))
+    add_passages(index, {note_id: entry.passages for note_id, entry in by_id.items()})
+
+
+def add_passages(index: Index, by_note: Mapping[int, list[Analyzed]]) -> None:
+    first = index.value("SELECT coalesce(max(id), 0) + 1 FROM passages")
+    ids = count(first)
+    text_ids = _text_ids(index, [passage for passages in by_note.values() for passage in passages])
+    _insert(index, (passage_rows(note_id, passages, ids, text_ids) for note_id, passages in by_note.items()))
+
     new = "FROM passages JOIN contents USING (id) WHERE id >= ?"
-    _add_totals(index, index.run(f"SELECT language, count(*), sum(length) {new} GROUP BY 1", (first_passage,)))
-    index.run(f"INSERT INTO fulltext (rowid, head, body) SELECT id, head, body {new}", (first_passage,))
+    _add_totals(index, index.run(f"SELECT language, count(*), sum(length) {new} GROUP BY 1", (first,)))
+    index.run(f"INSERT INTO fulltext (rowid, head, body) SELECT id, head, body {new}", (first,))
 
 
-def rows_of(note_id: int, first_passage: int, entry: Entry, text_ids: dict[bytes, int]) -> Rows:
+def count_words(index: Index, notes_by_word: Mapping[str, int]) -> None:
+    sql = "INSERT INTO words (word, notes) VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes"
+    index.run_many(sql, notes_by_word.items())
+
+
+def _insert(index: Index, of_each_note: Iterable[Rows]) -> None:
+    gathered: Rows = defaultdict(list)
+    for rows in of_each_note:
+        for table, values in rows.items():
+            gathered[table] += values
+    for table, values in gathered.items():
+        index.insert(table, values)
+
+
+def note_rows(note_id: int, entry: Entry) -> Rows:
     rows: Rows = defaultdict(list)
-    _add_note_rows(rows, note_id, entry)
-    _add_passage_rows(rows, note_id, first_passage, entry.passages, text_ids)
-    return rows
-
-
-def _add_note_rows(rows: Rows, note_id: int, entry: Entry) -> None:
     state, parsed, passages, words = entry
     note = parsed.note
     path = os.fsencode(note.path)
@@ -157,13 +173,13 @@ def _add_note_rows(rows: Rows, note_id: int, entry: Entry) -> None:
         rows["names"].append({"key": key, "note_id": note_id, "how": how, "name": name})
     for name, how in parsed.mentions:
         rows["mentions"].append({"key": mention_key(name, how), "note_id": note_id, "how": how, "name": name})
+    return rows
 
 
-def _add_passage_rows(
-    rows: Rows, note_id: int, first_id: int, passages: list[Analyzed], text_ids: dict[bytes, int]
-) -> None:
+def passage_rows(note_id: int, passages: list[Analyzed], ids: Iterable[int], text_ids: Mapping[bytes, int]) -> Rows:
+    rows: Rows = defaultdict(list)
     note_length = sum(each.length for each in passages)
-    for passage_id, each in enumerate(passages, first_id):
+    for each, passage_id in zip(passages, ids, strict=False):
         rows["passages"].append(
             {
                 "id": passage_id,
@@ -177,6 +193,7 @@ def _add_passage_rows(
         )
         terms = {"language": each.language, "head": each.head, "body": each.body}
         rows["contents"].append({"id": passage_id, **each.passage._asdict(), **terms})
+    return rows
 
 
 def _last_moment(passage: Passage) -> int | None:

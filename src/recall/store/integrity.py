@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import apsw
 
 from recall.errors import DamagedIndexError, UnwritableIndexError
-from recall.store.documents import Entry, rows_of
+from recall.store.documents import Entry, note_rows, passage_rows
 from recall.store.index import Index
 from recall.store.vectors import checksum
 
@@ -68,21 +68,21 @@ def disagreements(index: Index) -> list[str]:
 
 def holds(index: Index, note_id: int, entry: Entry) -> bool:
     """Whether the note's rows are what the entry would write."""
-    first_passage = index.value("SELECT min(id) FROM passages WHERE note_id = ?", (note_id,)) or 0
+    ids = sorted(index.column("SELECT id FROM passages WHERE note_id = ?", (note_id,)))
     texts = "SELECT digest, t.id FROM passages p JOIN texts t ON t.id = p.text_id WHERE note_id = ?"
-    text_ids = defaultdict(int, index.run(texts, (note_id,)))
-    for table, rows in rows_of(note_id, first_passage, entry, text_ids).items():
-        if table != "files":
-            owner = "note_id = ?1" if "note_id" in rows[0] else "id = ?1"
-            owner = (
-                f"id BETWEEN {first_passage} AND {first_passage + len(rows) - 1} AND ?1"
-                if table == "contents"
-                else owner
-            )
-            columns = [
-                column for column in rows[0] if column != "words"
-            ]  # their order varies; the spelling list checks them
-            stored = index.run(f"SELECT {', '.join(columns)} FROM {table} WHERE {owner}", (note_id,))
-            if set(stored) != {tuple(row[column] for column in columns) for row in rows}:
-                return False
+    text_ids: dict[bytes, int] = defaultdict(int, index.run(texts, (note_id,)))
+    if len(ids) != len(entry.passages):
+        return False
+
+    expected = note_rows(note_id, entry) | passage_rows(note_id, entry.passages, ids, text_ids)
+    del expected["files"]
+    for table, rows in expected.items():
+        owner = "note_id = ?" if "note_id" in rows[0] else "id = ?"
+        if table == "contents":
+            owner = "id IN (SELECT id FROM passages WHERE note_id = ?)"
+        # The order of the words varies; the spelling list checks them.
+        columns = [column for column in rows[0] if column != "words"]
+        stored = index.run(f"SELECT {', '.join(columns)} FROM {table} WHERE {owner}", (note_id,))
+        if set(stored) != {tuple(row[column] for column in columns) for row in rows}:
+            return False
     return True

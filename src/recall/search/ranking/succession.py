@@ -33,11 +33,12 @@ def replace_superseded(results: list[Result], stand_ins: Mapping[int, int], tuni
         if successor and (successor not in ranked_higher or result.has_matched(tuning.close_enough)):
             replaced[successor][result.note_id] = None
         ranked_higher.add(successor or result.note_id)
+    listed = {successor: tuple(its_notes) for successor, its_notes in replaced.items()}
     current = []
     for result in results:
         if successor := stand_ins.get(result.note_id):
             result = result.after("supersession")._replace(note_id=successor, offers=own_offers.get(successor, ()))
-        current.append(result._replace(replaces=tuple(replaced[result.note_id])))
+        current.append(result._replace(replaces=listed.get(result.note_id, ())))
     return current
 
 
