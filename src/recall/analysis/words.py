@@ -5,13 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-import Stemmer
-
+from recall.analysis import snowball
 from recall.analysis.han import simplified
 from recall.analysis.languages import UNSPACED, stemming_language
 
 # Stored with each note: a change to the analyzer or the stemmer re-reads the notes.
-VERSION = f"2/{Stemmer.version()}"
+VERSION = f"2/{snowball.VERSION}"
 LONGEST_TERM = 80
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _CACHED_WORDS = 200_000
@@ -74,17 +73,12 @@ def name_key(name: str) -> str:
     return " ".join(fold(name).replace("_", " ").replace("-", " ").split())
 
 
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(stemming_language(language), 0)
-
-
 def stems(word: str, language: str) -> list[str]:
     """The stem of the word without its accents, then that of the word as written where it differs.
 
     Stemmers rely on accents and people leave them out, so only both together match either way.
     """
-    stem = _stemmer(language).stemWord
+    stem = snowball.stemmer(stemming_language(language))
     if word.isascii():
         return [(stem(word.lower()) or word.lower()).replace("'", "")]
     found = [stem(fold(word)) or fold(word)]

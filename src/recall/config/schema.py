@@ -136,11 +136,11 @@ def _model(value: Any, key: str) -> str:
 
 
 def _language(value: Any, key: str) -> str | None:
-    import Stemmer
+    from recall.analysis import snowball
 
     name = _text(value, key).lower()
     name = languages.CODES.get(re.split("[-_]", name)[0], name)
-    known = sorted({*Stemmer.algorithms(), *languages.CODES.values()})
+    known = sorted({*snowball.languages(), *languages.CODES.values()})
     if name != "auto" and name not in known:
         raise ConfigError(f"unknown language {value!r}. Use auto or one of: {', '.join(known)}.")
     return None if name == "auto" else name

@@ -18,7 +18,7 @@ from recall.search.citing import cite
 from recall.search.explain import explanation
 from recall.search.options import Options
 from recall.search.query.plan import Plan, plan_query
-from recall.search.query.telling import with_telling_words
+from recall.search.query.telling import is_real_word, with_telling_words
 from recall.search.ranking import chronology, copies, evidence, fusion, rerank, succession, weighing
 from recall.search.ranking.rounds import next_results, rounds
 from recall.search.routes.candidates import FULLTEXT
@@ -49,8 +49,10 @@ def search(
     notices: Notices,
     tuning: Tuning = TUNING,
 ) -> list[Found]:
-    plan = plan_query(index, text, criteria, config, today(), tuning, notices)
     choice = model_choice.read_choice(index, config)
+    model = model_choice.usable_model(choice) if options.mode != "keyword" else None
+    is_word = partial(is_real_word, model=model.name if model and model.calibration else None, runner=runner)
+    plan = plan_query(index, text, criteria, config, today(), is_word, tuning, notices)
     meaning = None
     if options.mode != "keyword" and has_subject(index, plan, options.mode):
         meaning = meaning_of(index, choice, runner, plan.query, tuning, notices)

@@ -67,6 +67,7 @@ class Tuning(NamedTuple):
     # The vector route
     vector_period_boost: float = 0.25
     whole_note_share: float = 0.35  # of a note's cosine that is the mean over its passages, not their best
+    everyday_penalty: float = 0.25  # times the cosine of a passage with the mean of everyday texts
     literacy_in_latin_script: float = 0.15  # of an English model, for another language
     literacy_in_other_scripts: float = 0.02
 
@@ -99,7 +100,7 @@ class Tuning(NamedTuple):
     unspaced_coverage_share: float = 0.4
     unspaced_rise: float = 0.03
     all_words_confidence: float = 0.7
-    one_word_rise: float = 0.1  # in the cut, for a passage that shares one word with a question of several
+    one_word_rise: float = 0.1  # in the cut, for a passage that shares one word with an otherwise strange question
     title_only_confidence: float = 0.65  # at most
     unknown_word_factor: float = 0.65  # for a telling word that no note holds
     empty_confidence: float = 0.25  # at most, for a passage that says nothing, unless the query only names it

@@ -1,5 +1,6 @@
 """Works out what a question asks of this index."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -28,10 +29,17 @@ class Plan(NamedTuple):
 
 
 def plan_query(
-    index: Index, text: str, criteria: Criteria, config: Config, today: date, tuning: Tuning, notices: Notices
+    index: Index,
+    text: str,
+    criteria: Criteria,
+    config: Config,
+    today: date,
+    is_real_word: Callable[[str], bool],
+    tuning: Tuning,
+    notices: Notices,
 ) -> Plan:
     totals = index.totals()
-    vocabulary = _vocabulary(index)
+    vocabulary = _vocabulary(index, is_real_word)
     query = parse_query(text, today, config.date_order, vocabulary.stemmers[0])
     allowed = constraints.without_exclusions(index, criteria, totals, query, notices)
     selection = constraints.with_phrases(index, allowed, query, notices)
@@ -42,10 +50,10 @@ def plan_query(
     return Plan(query, terms.with_idf(estimates), allowed, selection, totals)
 
 
-def _vocabulary(index: Index) -> Vocabulary:
+def _vocabulary(index: Index, is_real_word: Callable[[str], bool]) -> Vocabulary:
     def nearest_word(word: str) -> str | None:
         from recall.search.query import spelling
 
-        return spelling.nearest_word(index, word)
+        return spelling.nearest_word(index, word, is_real_word)
 
     return Vocabulary(index.stemmers(), lambda forms: fulltext.frequency(index, forms, _COUNTED_EXACTLY), nearest_word)

@@ -1,5 +1,7 @@
 """The nearest word in the notes to one that is in none of them."""
 
+from collections.abc import Callable
+
 from recall.analysis.languages import STOP_WORDS
 from recall.analysis.words import fold
 from recall.store import fulltext
@@ -8,16 +10,19 @@ from recall.store.index import Index
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
 
-def nearest_word(index: Index, written: str) -> str | None:
-    """One slip away; else a completion; else, for a long word, two slips away. The commoner word wins."""
+def nearest_word(index: Index, written: str, is_real_word: Callable[[str], bool]) -> str | None:
+    """One slip away; else a completion; else, for a long word, two slips away. The commoner word wins.
+
+    A real word is taken only for a variant that is one slip away: "colour" for "color", not "accident" for "accent".
+    """
     word = fold(written)
     if not 4 <= len(word) <= 30 or (written.isupper() and len(word) < 7):
         return None
-    return (
-        _commonest(fulltext.words_among(index, _one_slip(word)))
-        or _commonest(fulltext.words_starting(index, word, len(word) + 1, len(word) + 12))
-        or _commonest(_two_slips(index, word) if len(word) >= 8 else {})
-    )
+    if variant := _commonest(fulltext.words_among(index, _one_slip(word))):
+        return variant
+    further = _commonest(fulltext.words_starting(index, word, len(word) + 1, len(word) + 12))
+    further = further or _commonest(_two_slips(index, word) if len(word) >= 8 else {})
+    return None if further and is_real_word(word) else further
 
 
 def _commonest(words: dict[str, int]) -> str | None:

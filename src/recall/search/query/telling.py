@@ -26,6 +26,13 @@ def with_telling_words(plan: Plan, model: ModelName | None, runner: Runner) -> P
     return plan._replace(terms=plan.terms._replace(telling=tuple(word for word in unknown if word in telling)))
 
 
+def is_real_word(word: str, model: ModelName | None, runner: Runner) -> bool:
+    """Whether the English model's vocabulary has it whole."""
+    with suppress(ModelError):
+        return model == "english" and runner.count_pieces("english", [word]) == [1]
+    return False
+
+
 def _is_name(word: str, question: str) -> bool:
     is_capitalised_on_purpose = word != word.lower() and not question.isupper() and not question.istitle()
     return is_capitalised_on_purpose and not (question.startswith(word) and word.istitle())

@@ -70,10 +70,11 @@ class Terms(NamedTuple):
     def snippet_weights(self) -> dict[str, float]:
         return {form: term.weight * term.idf for term in self.shown() for form in term.forms}
 
-    def is_one_of_many(self, present: Set[str]) -> bool:
-        """Whether a passage with these terms shares just one word with a question of several."""
+    def is_one_among_strangers(self, present: Set[str]) -> bool:
+        """Whether a passage with these terms shares one word with a question whose others are largely in no note."""
         needed = [term for term in self.all if term.need == 1]
-        return len(needed) > 2 and sum(term.share_held(present) > 0 for term in needed) == 1
+        is_strange = len(needed) > 2 and 2 * len(self.unknown) >= len(needed) - 1
+        return is_strange and sum(term.share_held(present) > 0 for term in needed) == 1
 
 
 def word_forms(word: str, stemmers: Iterable[str]) -> Forms:

@@ -77,7 +77,7 @@ def _judged(
     meaning: Meaning | None,
     tuning: Tuning,
 ) -> Evidence:
-    def confidence_at(coverage: float) -> float:
+    def confidence_at(coverage: float, rise: float = 0) -> float:
         if plan.terms.is_only_time and (fit := plan.query.period_fit(stored.moment)):
             return confidence.by_words(tuning.time_only_coverage * fit, tuning)
         if is_empty:
@@ -87,9 +87,7 @@ def _judged(
             return confidence.by_words(coverage, tuning)
         is_unspaced = stored.language in UNSTEMMED and plan.query.likely_language in UNSTEMMED
         cut = confidence.blend_cut(meaning.calibration_for(stored.language), plan.totals.passages, is_unspaced, tuning)
-        if is_same_language and not is_unspaced and plan.terms.is_one_of_many(all_terms):
-            cut += tuning.one_word_rise  # a model makes much of one shared word
-        return confidence.by_words_and_meaning(coverage, closeness, cut, is_unspaced, tuning)
+        return confidence.by_words_and_meaning(coverage, closeness, cut + rise, is_unspaced, tuning)
 
     is_empty = says_nothing(stored.passage.text)
     is_same_language = stored.language == plan.query.likely_language
@@ -98,7 +96,11 @@ def _judged(
     coverage = plan.terms.coverage(all_terms)
     as_meant = plan.terms.coverage_as_meant(all_terms) if plan.terms.corrections else coverage
     own_coverage = plan.terms.coverage(own_terms)
-    sureness = confidence_at(coverage)
+    # A model makes much of one shared word. That bears on the score, and says little about the order.
+    shares_one_word = (
+        is_same_language and stored.language not in UNSTEMMED and plan.terms.is_one_among_strangers(all_terms)
+    )
+    sureness = confidence_at(coverage, tuning.one_word_rise if shares_one_word else 0)
     if coverage and not own_coverage and not plan.terms.is_only_time:
         sureness = min(sureness, tuning.title_only_confidence)
     if plan.terms.telling and is_same_language and closeness is not None:

@@ -1,5 +1,6 @@
 """The vector route. Its scores are closeness: 0 for unrelated texts and 1 for a typical answer, for any model."""
 
+import math
 from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from recall.corpus import model_choice
 from recall.corpus.model_choice import Choice
 from recall.errors import ModelError
 from recall.models.calibration import Calibration
+from recall.models.calibration import cosine as cosine_between
 from recall.models.catalog import ModelName
 from recall.models.runner import Runner
 from recall.reporting import Notices
@@ -81,12 +83,29 @@ def rank_by_meaning(
         searches += [(meaning.english, each, ENGLISH_ONLY) for each in selections]
     candidates = []
     for reading, among, space in searches:
-        for found in vectors.nearest(index, reading.vector, reading.calibration.centre, among, *reach, space):
+        probe, length, offset = _away_from_small_talk(reading, tuning)
+        for found in vectors.nearest(index, probe, reading.calibration.centre, among, *reach, space):
             # A page that mentions everything has one close passage. The page about the subject is close throughout.
             cosine = found.cosine + tuning.whole_note_share * (found.mean_cosine - found.cosine)
-            score = reading.calibration.closeness(cosine) + tuning.vector_period_boost * query.period_fit(found.moment)
+            closeness = reading.calibration.closeness(cosine * length + offset)
+            score = closeness + tuning.vector_period_boost * query.period_fit(found.moment)
             candidates.append(Candidate(score, found.moment, found.passage_id, found.note_id))
     return reach.best(candidates)
+
+
+def _away_from_small_talk(meaning: Meaning, tuning: Tuning) -> tuple[list[float], float, float]:
+    """Chatty passages are near every question, so closeness to the mean of everyday texts counts against a passage.
+
+    Returns the vector to compare with, and the factor and the offset that put its cosines on the model's own scale.
+    """
+    question, centre = _unit(meaning.vector), _unit(meaning.calibration.centre)
+    probe = [own - tuning.everyday_penalty * common for own, common in zip(question, centre, strict=True)]
+    return probe, math.hypot(*probe), tuning.everyday_penalty * cosine_between(question, centre)
+
+
+def _unit(vector: list[float]) -> list[float]:
+    length = math.hypot(*vector) or 1
+    return [value / length for value in vector]
 
 
 def closeness_of(index: Index, meaning: Meaning, passage_ids: Collection[int]) -> dict[int, float]:
