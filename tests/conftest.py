@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -18,11 +19,18 @@ from recall.formats.markdown.parse import parse_note
 
 ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
+CACHE = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # of the models
+OUTSIDE_SETTINGS = (
+    "RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_", "CLAUDE", "CODEX", "GEMINI", "NO_COLOR", "VISUAL", "EDITOR"
+)  # fmt: skip
+TOKEN = "ghp_" + "zq7Xk2" * 6
 BACKGROUND = {
     "home/boiler.md": "# Boiler\n\nBleed the radiators before the first frost and check the pressure gauge.",
     "home/pancakes.md": "# Pancakes\n\nWhisk two eggs into the flour, then rest the batter for an hour.",
     "home/knitting.md": "# Knitting\n\nCast on ninety stitches for the scarf and switch wool every tenth row.",
 }
+
+pytest_plugins = ["browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -31,8 +39,11 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_")) or name == "NO_COLOR":
+        if name.startswith(OUTSIDE_SETTINGS):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CACHE_HOME", CACHE)
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    (tmp_path / "user").mkdir()
     sockets = tempfile.mkdtemp(prefix="rt", dir="/tmp")  # tmp_path is too long for a socket's name
     monkeypatch.setenv("XDG_RUNTIME_DIR", sockets)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
@@ -103,6 +114,15 @@ def corpus(home):
 
 
 @pytest.fixture
+def remembering(corpus):
+    """With a memory folder."""
+    corpus.configure("memory: memory")
+    corpus.run("trust")
+    corpus.memory = corpus.home / "memory"
+    return corpus
+
+
+@pytest.fixture
 def sample(home):
     """The sample notes, copied so that a test may edit them."""
     shutil.copytree(ROOT / "examples/notes", home / "notes")
@@ -128,6 +148,17 @@ def codes(found):
 
 def said(found):
     return " ".join(notice.message for notice in found.notices)
+
+
+def eventually(is_so, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def files_holding(folder, word):
+    return [path for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes().lower()]
 
 
 def problems(recall):

@@ -9,11 +9,13 @@ import shutil
 from conftest import RECALL, note
 from mcp import Client, StdioServerParameters
 
+READERS = {"mem_context", "mem_ask", "mem_search_memory", "mem_get", "mem_recent", "mem_about", "mem_status"}
 
-def converse(corpus, conversation):
+
+def converse(corpus, conversation, *options):
     async def run():
         server = StdioServerParameters(
-            command=RECALL, args=["mcp", "--config", str(corpus.config)], env=dict(os.environ)
+            command=RECALL, args=["mcp", "--config", str(corpus.config), *options], env=dict(os.environ)
         )
         async with Client(server) as client:
 
@@ -26,10 +28,10 @@ def converse(corpus, conversation):
     asyncio.run(run())
 
 
-def test_the_five_tools(sample, home):
+def test_the_tools_that_read(sample, home):
     async def conversation(client, call):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert set(tools) == {"mem_search_memory", "mem_get", "mem_recent", "mem_about", "mem_status"}
+        assert set(tools) == READERS
         assert all(tool.output_schema for tool in tools.values())
 
         found = await call("mem_search_memory", query="nightly copy to the office NAS", kind="decision")
@@ -65,6 +67,33 @@ def test_the_five_tools(sample, home):
     converse(sample, conversation)
 
 
+def test_one_call_brings_mostly_the_notes_own_words(sample):
+    async def conversation(client, call):
+        result = await client.call_tool("mem_context", {"question": "why did we move bookings to Postgres"})
+        own_words = sum(len(passage["text"]) for passage in result.structured_content["passages"])
+        paths = result.content[0].text.count(str(sample.notes)) * len(str(sample.notes))
+        assert own_words > 0.6 * (len(result.content[0].text) - paths)
+        assert "9:40" in (await call("mem_ask", question="which crossing was sold twice?"))["answer"]
+        assert "sinse: no such argument" in await call("mem_context", question="x", sinse="7d")
+
+    converse(sample, conversation)
+
+
+def test_the_tools_that_write_need_a_memory_folder_and_leave(remembering):
+    async def writing(client, call):
+        assert len((await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True)) < 8000
+        path = (await call("mem_remember", text="The walrus is called Wally."))["path"]
+        assert "Wally" in (await call("mem_context", question="walrus"))["text"]
+        await call("mem_forget", ref=path)
+        assert not os.path.exists(path)
+
+    async def reading(client, call):
+        assert {tool.name for tool in (await client.list_tools()).tools} == READERS
+
+    converse(remembering, writing)
+    converse(remembering, reading, "--read-only")
+
+
 def test_an_agents_search_is_a_recall(corpus):
     corpus.write({"sessions/a.md": note("heron", decay_state="dim")})
 
@@ -76,6 +105,8 @@ def test_an_agents_search_is_a_recall(corpus):
 
 
 def test_every_command_in_the_skill_runs(sample):
+    sample.configure("memory: memory")
+    sample.run("trust")
     commands = re.findall(r"(?m)^ +recall (.+)$", sample.run("skill").stdout)
     assert len(commands) >= 8
     for command in commands:

@@ -4,13 +4,14 @@ import json
 import resource
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import apsw
 import pytest
-from conftest import RECALL, codes, names, problems
+from conftest import RECALL, codes, names, note, problems
 
-from recall import Recall, StoreError
+from recall import Progress, Recall, StoreError
 from recall.plumbing.locks import file_lock
 from recall.store.database import Database, lock_path
 from recall.store.schema import INDEX_FORMAT
@@ -169,3 +170,52 @@ def test_a_killed_ingest_resumes(corpus):
     assert 0 < left < total
     assert recall.ingest().embedded == left
     assert problems(recall) == []
+
+
+@pytest.mark.parametrize("column", ["contents.text", "contents.body", "note_details.record", "vectors.vector"])
+def test_doctor_notices_a_flipped_byte(corpus, index, column):
+    with closing(apsw.Connection(str(index))) as database:
+        table, name = column.split(".")
+        ((value,),) = database.execute(f"SELECT CAST({name} AS BLOB) FROM {table} LIMIT 1")
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    data = bytearray(index.read_bytes())
+    data[data.index(value) + 4] ^= 1
+    index.write_bytes(data)
+    assert [finding.check for finding in problems(corpus.api)][:1] == ["index"]
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:150])])
+def test_a_lost_record_of_recalls_is_reported_and_decay_starts_afresh(corpus, index, lose, monkeypatch):
+    corpus.configure("decay: {note: 10}")
+    lose(index.with_name("index.usage.db"))
+    monkeypatch.setenv("RECALL_NOW", "2040-01-01")
+    assert "recalls_lost" in codes(corpus.api.ingest())
+    monkeypatch.setenv("RECALL_NOW", "2040-01-20")
+    assert corpus.keyword("radiators")[0].decay_state == "dim"
+
+
+def test_another_programs_file_in_the_records_place_is_left_alone(corpus, index):
+    index.with_name("index.usage.db").write_text("someone's own data")
+    assert "recalls_unusable" in codes(corpus.api.ingest())
+    assert corpus.keyword("radiators")
+    assert index.with_name("index.usage.db").read_text() == "someone's own data"
+
+
+def test_a_moved_folder_takes_its_record_along(corpus, home, monkeypatch):
+    corpus.write({"sessions/a.md": note("heron", ttl_days=10)})
+    monkeypatch.setenv("RECALL_NOW", "2040-01-01")
+    Recall(dir=corpus.notes).ingest(embed=False)
+    corpus.notes.rename(home / "moved")
+    monkeypatch.setenv("RECALL_NOW", "2040-01-20")
+    assert Recall(dir=home / "moved").search("heron", mode="keyword")[0].decay_state == "dim"
+
+
+def test_an_interrupted_rebuild_says_that_the_index_is_partial(corpus, index):
+    class Interrupting(Progress):
+        def task(self, *arguments):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Recall(corpus.config, progress=Interrupting()).ingest(rebuild=True)
+    done = corpus.run("search", "radiators", "--read-only", status=1)
+    assert "recall ingest" in done.stderr

@@ -21,6 +21,8 @@ class Handler(BaseHTTPRequestHandler):
         status = (
             server.statuses.pop(0) if server.statuses else 413 if len(request.get("input", [])) > server.most else 200
         )
+        if server.refused and server.refused in str(request):
+            status = 400
         if status != 200:
             body = {"error": f"no, {self.headers['Authorization']}"}
         elif self.path.endswith("/rerank"):
@@ -42,6 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 def service():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.statuses, server.most, server.runner = [], [], 1000, Runner()
+        server.refused = None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -112,3 +115,20 @@ def test_a_config_that_merely_lies_around_sends_nothing(corpus, service):
     Recall().search("scarf")
     assert service.requests == []
     assert corpus.api.ingest().embedded == 0
+
+
+def test_a_refused_passage_holds_up_no_other(corpus, service):
+    corpus.configure(f"provider: {{name: openai, url: '{service.url}', model: any}}")
+    service.refused = "radiators"
+    report = corpus.api.ingest()
+    assert (report.embedded, report.failed) == (2, False)
+    assert "refused 1 passage" in said(report)
+    service.refused = None
+    assert corpus.api.ingest().embedded == 1
+
+
+def test_a_loopback_service_is_reached_past_any_proxy(corpus, service, monkeypatch):
+    corpus.configure(f"provider: {{name: openai, url: '{service.url}', model: any}}")
+    monkeypatch.setenv("ALL_PROXY", "socks4://127.0.0.1:9")
+    monkeypatch.setenv("NO_PROXY", "")
+    assert corpus.api.ingest().embedded == 3

@@ -1,0 +1,37 @@
+"""Fixtures for the dashboard."""
+
+import os
+import shutil
+import signal
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@pytest.fixture
+def url(sample):
+    with sample.start("web", "--port", "0") as process:
+        yield process.stdout.readline().strip()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
+
+
+@pytest.fixture
+def page(url):
+    if not CHROMIUM:
+        pytest.skip("the browser tests need Chromium on the PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_context().new_page()
+        errors, requests = [], []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("request", lambda request: requests.append(request.url))
+        expect.set_options(timeout=20_000)
+        page.goto(url)
+        yield page
+        browser.close()
+    assert errors == []
+    assert all(each.startswith(url.partition("?")[0]) for each in requests)

@@ -1,0 +1,129 @@
+"""Snippets that answer, ask and context."""
+
+import json
+from pathlib import Path
+
+import pytest
+from conftest import codes, names, note, said
+
+from recall import Recall
+
+FILLER = "The committee went over the figures for the quarter and thanked the volunteers for their work. " * 6
+RECORD = f"""# Message queue
+
+## Context
+
+We need a message queue for the refund emails. {FILLER}
+
+## Decision
+
+We will use RabbitMQ, because the kiosk already runs a broker. It is renewed every 18 months.
+
+## Links
+
+- [message queue](https://example.test/queue)
+"""
+
+
+@pytest.fixture
+def records(corpus):
+    corpus.write({"queue.md": RECORD})
+    return corpus
+
+
+def test_the_snippet_is_the_part_that_answers(records):
+    hit = records.search("which message queue did we decide on")[0]
+    assert hit.section == "Decision"
+    assert hit.snippet.startswith("We will use RabbitMQ")
+
+
+def test_a_bullet_is_shown_with_its_parent(corpus):
+    others = "".join(f"- Item {number}\n  - {FILLER[:90]}\n" for number in range(9))
+    corpus.write({"minutes.md": f"{others}- Gangway repair\n  - Kenji gets the quote by Friday\n{others}"})
+    assert "- Gangway repair\n  - Kenji gets the quote" in corpus.search("who gets the gangway quote")[0].snippet
+
+
+@pytest.mark.parametrize(("word", "day"), [("latest", "05"), ("first", "01")])
+def test_latest_and_first_go_by_date(corpus, word, day):
+    states = ["is ordered", "has arrived", "is being fitted", "failed its test", "is in use"]
+    corpus.write({f"2026-03-0{n}.md": f"The new gangway {state}." for n, state in enumerate(states, 1)})
+    corpus.write({"2026-03-09.md": "Painted the ticket office."})
+    assert names(corpus.search(f"what is the {word} news on the gangway"))[0] == f"2026-03-{day}.md"
+
+
+def test_an_empty_note_is_found_by_name_and_answers_nothing(corpus):
+    corpus.write({"Gangway.md": "", "Repairs.md": "# Gangway repairs\n\n## Later\n"})
+    assert names(corpus.search("Gangway"))[0] == "Gangway.md"
+    assert all(hit.weak for hit in corpus.search("who repairs the gangway?"))
+
+
+def test_a_telling_word_that_no_note_holds_is_named_and_lowers_the_score(corpus):
+    corpus.write({"infra.md": "We moved the servers from Ansible to Terraform, since its plans can be reviewed."})
+    known, unknown = (corpus.search(f"why did we move from Terraform to {tool}") for tool in ("Ansible", "Pulumi"))
+    assert "Pulumi" in said(unknown)
+    assert unknown[0].score < 0.75 * known[0].score
+
+
+def test_a_real_word_is_not_taken_for_a_distant_misspelling(corpus):
+    corpus.write({"a.md": "The accent color of the packages."})
+    assert '"color" for "colour"' in said(corpus.search("colour"))
+    assert "corrected" not in codes(corpus.search("accident passages"))
+
+
+def test_a_language_that_the_model_cannot_read_is_named_as_the_cause(corpus):
+    found = corpus.search("¿cuándo hay que purgar la calefacción de la casa?")
+    assert "model: multilingual" in said(found)
+    assert "weak" not in codes(found)
+
+
+def test_a_few_foreign_pages_leave_english_questions_to_the_english_model(corpus):
+    def closeness():
+        corpus.api.ingest()
+        return corpus.search("heating upkeep", mode="vector", explain=True)[0].explain["routes"]["vector"]["score"]
+
+    corpus.configure(model="auto")
+    alone = closeness()
+    corpus.write({"perro.md": "El veterinario dijo que el perro tiene una pata torcida y que necesita descanso."})
+    corpus.configure("index: both.db", model="auto")
+    assert closeness() == pytest.approx(alone, abs=0.01)
+    assert names(corpus.search("what is wrong with the dog", mode="vector"))[0] == "perro.md"
+
+
+def test_ask_quotes_or_says_that_there_is_no_answer(records):
+    questions = "how often is the broker renewed?\nwho pays for the message queue?\n¿cuándo se renueva la cola?\n"
+    lines = records.run("ask", "-", "--json", stdin=questions).stdout.splitlines()
+    answered, unanswered, unread = (json.loads(line)[0] for line in lines)
+    assert "18 months" in answered["answer"]
+    assert answered["answer"] in answered["snippet"] in RECORD
+    assert [(hit["answers"], hit["answer"]) for hit in (unanswered, unread)] == [(False, None), (None, None)]
+
+
+def test_without_a_reader_ask_prints_the_hits_and_why(records):
+    records.configure("reader: nobody/nothing")
+    records.api.ingest()
+    done = records.run("ask", "which message queue did we decide on", HF_HUB_OFFLINE="1")
+    assert "RabbitMQ" in done.stdout
+    assert "nobody/nothing is not available" in done.stderr
+
+
+@pytest.mark.parametrize("tokens", [100, 300, 1500])
+def test_context_keeps_to_its_budget_and_cites_each_passage(sample, tokens):
+    pack = Recall(sample.config).context("why did we move bookings to Postgres", tokens=tokens)
+    assert pack.passages
+    assert len(pack.text) <= 4 * tokens
+    for quote in pack.passages:
+        assert quote.text in "\n".join(Path(quote.path).read_text().split("\n")[quote.line - 1 : quote.end_line])
+        assert f"`{quote.citation}` · {quote.date}" in pack.text
+
+
+def test_a_chinese_character_counts_as_a_token(corpus):
+    corpus.configure(model="none")
+    corpus.write({f"{n}.md": note(f"第{n}次会议讨论了预算。" * 12, date="2026-03-04") for n in range(9)})
+    text = corpus.json("context", "预算", "--tokens", "300")["text"]
+    assert 100 < sum(not character.isascii() for character in text) <= 300
+
+
+def test_context_says_when_it_is_weak(corpus):
+    pack = corpus.json("context", "quantum chromodynamics")
+    assert pack["weak"]
+    assert pack["text"].startswith("No ")
