@@ -40,11 +40,14 @@ CREATE TEMP TABLE more AS
     WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < {count})
     SELECT {first} + n AS id, {first} + n / 10 AS note, (2005 + n / 10 % 20) * 10000000000 + 101000000 AS moment,
            n % (SELECT count(*) FROM real) AS n FROM counter;
-INSERT INTO passages SELECT m.id, note, m.id, moment, length, length * 10 FROM more m CROSS JOIN real USING (n);
-INSERT INTO contents SELECT m.id, line, section, date, time, date_source, is_properties, language, text, head, body
+INSERT INTO passages SELECT m.id, note, m.id, moment, length, length * 10, NULL
+    FROM more m CROSS JOIN real USING (n);
+INSERT INTO contents
+    SELECT m.id, line, section, date, time, date_source, is_properties, language, text, head, body, NULL
     FROM more m CROSS JOIN real USING (n);
 INSERT INTO texts SELECT id, CAST(id AS BLOB), 0 FROM more;
-INSERT INTO notes SELECT note, CAST('/synthetic/' || note || '.md' AS BLOB), count(*), moment, moment, 'active', 'note'
+INSERT INTO notes
+    SELECT note, CAST('/synthetic/' || note || '.md' AS BLOB), count(*), moment, moment, 'active', 'note', NULL
     FROM more GROUP BY note;
 INSERT INTO note_details SELECT id, (SELECT record FROM note_details LIMIT 1), '' FROM notes WHERE id >= {first};
 INSERT INTO facets SELECT 'tag', 'most', id FROM notes WHERE id % 10;
@@ -80,7 +83,7 @@ def grow(index: Index) -> None:
             mixed = real + 0.6 * dice.permutation(real) + dice.normal(0, 0.5 / np.sqrt(real.shape[1]), real.shape)
             mixed = (mixed / np.linalg.norm(mixed, axis=1, keepdims=True))[: count - start]
             as_bytes = np.rint(mixed * 127 / abs(mixed).max(axis=1, keepdims=True)).astype(np.int8)
-            for table, matrix in (("vectors", as_bytes), ("signs", np.packbits(mixed > centre, axis=1))):
+            for table, matrix in (("vectors (id, vector)", as_bytes), ("signs", np.packbits(mixed > centre, axis=1))):
                 index.run_many(f"INSERT INTO {table} VALUES (?, ?)", enumerate(map(bytes, matrix), first + start))
 
 

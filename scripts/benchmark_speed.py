@@ -31,9 +31,11 @@ list(TextEmbedding("stock", specific_model_path=folder).embed(json.load(open(lis
 
 
 def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callable[[str], float]]:
-    def search(*options: str, program: str = RECALL, **environment: str) -> Callable[[str], float]:
+    def search(
+        *options: str, program: str = RECALL, command: str = "search", **environment: str
+    ) -> Callable[[str], float]:
         return lambda text: run(
-            [program, "search", text, "--json", "--dir", notes, *options], env=os.environ | environment
+            [program, command, text, "--json", "--dir", notes, *options], env=os.environ | environment
         )[0]
 
     def edit_then_search(text: str) -> float:
@@ -47,6 +49,8 @@ def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callabl
         "recall: keyword search, `--no-refresh`": search("--no-refresh", "--mode", "keyword"),
         "recall: hybrid search, `--no-refresh`": search("--no-refresh"),
         "recall: hybrid search": search(),
+        "recall: `context`": search(command="context"),
+        "recall: `ask`": search(command="ask"),
         "recall: hybrid search, model not warm": search(RECALL_KEEP_WARM="0"),
         "recall: edit one note, then hybrid search": edit_then_search,
         "recall: ingest, nothing changed": lambda _: run([RECALL, "ingest", "--dir", notes])[0],
@@ -64,7 +68,6 @@ def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callabl
 def embedding_against_stock(notes: Path) -> None:
     from recall import Progress
     from recall.analysis.embeddable import embedded_text
-    from recall.config import load_config
     from recall.models.resolve import resolve
     from recall.store import vectors
     from recall.store.index import Index
@@ -72,9 +75,7 @@ def embedding_against_stock(notes: Path) -> None:
 
     scratch = notes.with_name("texts.db")
     run([RECALL, "ingest", "--no-embed", "--dir", notes, "--db", scratch])
-    pending = vectors.next_pending(
-        Index.open(load_config(folder=notes, db=scratch).index_path, INDEX_FORMAT, False), -1
-    )
+    pending = vectors.next_pending(Index.open(scratch, INDEX_FORMAT, False), -1, vectors.MAIN)
     texts = [embedded_text(each.title, each.section, each.text) for each in pending]
     files = resolve("english", None, Progress(), [])
     listing = notes.with_name("texts.json")

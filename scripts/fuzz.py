@@ -1,12 +1,12 @@
 """Coverage-guided fuzzing of the readers. It needs atheris: .venv/bin/python -m pip install atheris
 
-.venv/bin/python scripts/fuzz.py query|note|date -max_total_time=60
+.venv/bin/python scripts/fuzz.py query|note|date|transcript -max_total_time=60
 """
 
 import sys
 import tempfile
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import atheris
@@ -18,10 +18,12 @@ with atheris.instrument_imports(include=["recall"]):
     from recall.config import Source
     from recall.errors import UnusableFileError, UsageError
     from recall.formats import NoteFile
+    from recall.formats.conversations.detect import conversations
     from recall.formats.markdown.parse import parse_note
     from recall.ingest.prepare import prepare
+    from recall.memory import session_notes
     from recall.plumbing import yaml_values  # noqa: F401
-    from recall.search import find  # noqa: F401 (loaded here to be instrumented)
+    from recall.search import pipeline  # noqa: F401 (loaded here to be instrumented)
     from recall.search.query import spelling  # noqa: F401 (loaded here to be instrumented)
     from recall.sources.files import to_text
     from recall.store import documents
@@ -30,6 +32,7 @@ with atheris.instrument_imports(include=["recall"]):
 
 SAMPLES = Path(__file__).resolve().parents[1] / "examples/notes"
 TODAY = date(2026, 5, 20)
+STARTED = datetime(2026, 3, 4)
 SEEDS = {
     "query": ['"seat map" -React last week', "FERRY-0217 C++ postgress", "先週の予算はどこ ¿qué reunión?"],
     "note": [
@@ -39,6 +42,18 @@ SEEDS = {
         "alias:: a, [[b]]\n\n- id:: 1\n",
     ],
     "date": ["2026-03-04T09:30:00", "March 4th, 2026 at 9:05 pm", "2026年3月4日", "03/04/2026", "3 weeks ago", "7d"],
+    "transcript": [
+        '{"type":"user","uuid":"1","sessionId":"s","cwd":"/a","timestamp":"2026-03-04T12:00:00Z",'
+        '"message":{"role":"user","content":[{"type":"text","text":"# Hi\\n```\\n**You:** x"}]}}\n',
+        '{"type":"assistant","uuid":"2","sessionId":"s","message":{"role":"assistant",'
+        '"content":[{"type":"tool_use","name":"Bash","input":{"command":"ls"}}]}}\n',
+        '{"type":"session_meta","payload":{"id":"s","cwd":"/a"}}\n'
+        '{"type":"event_msg","timestamp":"2026-03-04T12:00:00Z","payload":{"type":"user_message","message":"Hi"}}\n',
+        '{"sessionId":"s","projectHash":"0"}\n{"id":"1","type":"gemini","content":"Hi","toolCalls":[{"name":"a"}]}\n',
+        '[{"id":"c","title":"T","create_time":1772625600.5,"current_node":"1",'
+        '"mapping":{"1":{"parent":"0","message":{"author":{"role":"user"},"content":{"parts":["Hi"]}}}}}]',
+        '[{"uuid":"c","name":"T","chat_messages":[{"sender":"human","text":"Hi","created_at":"2026-03-04T12:00Z"}]}]',
+    ],
 }
 
 
@@ -61,6 +76,20 @@ def fuzz_date(data: bytes) -> None:
     find_period(text, TODAY)
     with suppress(UsageError):
         read_bound(text, "--since", TODAY)
+
+
+def fuzz_transcript(data: bytes) -> None:
+    """Whatever a message says, it reads back from its note as one message."""
+    file = work / ("fuzzed.json" if data.startswith(b"[") else "fuzzed.jsonl")
+    file.write_bytes(data)
+    with suppress(UnusableFileError):
+        for conversation in conversations(file, lambda warning: None):
+            blocks = [
+                block for turn in conversation.turns if (block := session_notes.block_of(turn, conversation.agent))
+            ]
+            title = session_notes.title_of(conversation, blocks)
+            note = session_notes.appended(session_notes.heading(conversation, title, STARTED, str(file)), blocks)
+            assert [block.text for block in session_notes.blocks_in(note)] == [block.text for block in blocks]
 
 
 if __name__ == "__main__":

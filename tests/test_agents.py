@@ -38,7 +38,7 @@ def test_the_tools_that_read(sample, home):
         hit = found["hits"][0]
         assert (hit["title"], found["hidden"], found["weak"]) == ("Move bookings to Postgres", {"superseded": 1}, False)
         assert "include_superseded" in " ".join(found["notices"])
-        assert hit["snippet"] in (await call("mem_get", ref=hit["citation"]))["text"]
+        assert hit["snippet"] in (await call("mem_get", ref=f"{hit['citation']}-{hit['end_line']}"))["text"]
 
         weak = await call("mem_search_memory", query="quantum chromodynamics")
         assert weak["weak"]
@@ -110,7 +110,10 @@ def test_every_command_in_the_skill_runs(sample):
     commands = re.findall(r"(?m)^ +recall (.+)$", sample.run("skill").stdout)
     assert len(commands) >= 8
     for command in commands:
-        assert sample.run(*shlex.split(command), RECALL_NOW="2026-06-16").stdout.strip() not in ("", "[]"), command
+        assert sample.run(*shlex.split(command, comments=True), RECALL_NOW="2026-06-16").stdout.strip() not in (
+            "",
+            "[]",
+        ), command
 
 
 def test_skill_installs_and_spares_another_skill(corpus, home):

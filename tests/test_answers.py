@@ -1,6 +1,7 @@
 """Snippets that answer, ask and context."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ from conftest import codes, names, note, said
 
 from recall import Recall
 
-FILLER = "The committee went over the figures for the quarter and thanked the volunteers for their work. " * 6
+FILLER = " ".join(
+    ["The committee went over the figures for the quarter and thanked the volunteers for their work."] * 6
+)
 RECORD = f"""# Message queue
 
 ## Context
@@ -113,7 +116,7 @@ def test_context_keeps_to_its_budget_and_cites_each_passage(sample, tokens):
     assert len(pack.text) <= 4 * tokens
     for quote in pack.passages:
         assert quote.text in "\n".join(Path(quote.path).read_text().split("\n")[quote.line - 1 : quote.end_line])
-        assert f"`{quote.citation}` · {quote.date}" in pack.text
+        assert re.search(rf"`{re.escape(quote.citation)}` · (\w+ )?{quote.date}", pack.text)
 
 
 def test_a_chinese_character_counts_as_a_token(corpus):

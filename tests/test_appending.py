@@ -29,7 +29,7 @@ NEW_ENTRY = "## 2021-03-04\n\nBought tamarind from Marta Ruiz at the [[Harbour]]
         (diary("- {}: {}\n"), "- 2021-03-04: bought tamarind\n", False),
         (HEADINGS, "# Second title\n\ntamarind\n", True),
         (HEADINGS, "A new #tag for tamarind\n", True),
-        (HEADINGS + "The last wor", "d is tamarind", True),
+        (HEADINGS + "The last purch", "ase is tamarind", True),
     ],
     ids=["entry", "same day", "preamble", "bullets", "second title", "new tag", "mid-word"],
 )

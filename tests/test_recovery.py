@@ -174,6 +174,7 @@ def test_a_killed_ingest_resumes(corpus):
 
 @pytest.mark.parametrize("column", ["contents.text", "contents.body", "note_details.record", "vectors.vector"])
 def test_doctor_notices_a_flipped_byte(corpus, index, column):
+    corpus.api.ingest()
     with closing(apsw.Connection(str(index))) as database:
         table, name = column.split(".")
         ((value,),) = database.execute(f"SELECT CAST({name} AS BLOB) FROM {table} LIMIT 1")
@@ -195,10 +196,13 @@ def test_a_lost_record_of_recalls_is_reported_and_decay_starts_afresh(corpus, in
 
 
 def test_another_programs_file_in_the_records_place_is_left_alone(corpus, index):
-    index.with_name("index.usage.db").write_text("someone's own data")
+    record = index.with_name("index.usage.db")
+    record.unlink()
+    execute(record, "CREATE TABLE recipes (name)")
+    before = record.read_bytes()
     assert "recalls_unusable" in codes(corpus.api.ingest())
     assert corpus.keyword("radiators")
-    assert index.with_name("index.usage.db").read_text() == "someone's own data"
+    assert record.read_bytes() == before
 
 
 def test_a_moved_folder_takes_its_record_along(corpus, home, monkeypatch):
@@ -217,5 +221,6 @@ def test_an_interrupted_rebuild_says_that_the_index_is_partial(corpus, index):
 
     with pytest.raises(KeyboardInterrupt):
         Recall(corpus.config, progress=Interrupting()).ingest(rebuild=True)
-    done = corpus.run("search", "radiators", "--read-only", status=1)
-    assert "recall ingest" in done.stderr
+    done = corpus.run("search", "radiators", "--read-only")
+    assert "The index is incomplete" in done.stderr
+    assert "There are no notes" not in done.stderr

@@ -22,7 +22,7 @@ def ranking(*notes):
 
 
 def fused(unembedded=(), **rankings):
-    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Reach(9, True), unembedded, TUNING)
+    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Reach(9, True), unembedded, (), TUNING)
     return [result._replace(offers=(result.key * 10,)) for result in results]
 
 

@@ -97,7 +97,7 @@ def test_the_reader_shows_lists_images_the_outline_and_neighbours(sample, page):
 
 def test_a_middle_click_opens_a_new_tab(page):
     open_note(page, "Move bookings to Postgres")
-    for link, title in ((".card.open", "Move bookings to Postgres"), (".prose a:text('Marta Ruiz')", "Marta Ruiz")):
+    for link, title in ((".card.open", "Move bookings to Postgres"), (".prose a:text('Postgres')", "Postgres")):
         with page.context.expect_page() as opened:
             page.locator(link).first.click(button="middle")
         expect(opened.value.locator("#reader h1").first).to_have_text(title)
@@ -105,11 +105,11 @@ def test_a_middle_click_opens_a_new_tab(page):
 
 def test_back_returns_through_each_state(page):
     open_note(page, "Move bookings to Postgres")
-    page.locator(".prose").get_by_text("Marta Ruiz").click()
-    expect(page.locator("#reader h1").first).to_have_text("Marta Ruiz")
+    page.locator(".prose").get_by_role("link", name="Postgres").click()
+    expect(page.locator("#reader h1").first).to_have_text("Postgres")
     page.get_by_role("link", name="Status").click()
     expect(page.locator(".figures")).to_be_visible()
-    for title in ("Marta Ruiz", "Move bookings to Postgres"):
+    for title in ("Postgres", "Move bookings to Postgres"):
         page.go_back()
         expect(page.locator("#reader h1").first).to_have_text(title)
         expect(page.locator("body")).to_have_attribute("data-view", "search")
@@ -127,8 +127,8 @@ def test_the_timeline_has_each_entry_of_a_log(sample, page):
 
 def test_the_focus_is_never_lost(page):
     open_note(page, "Move bookings to Postgres")
-    page.locator(".prose").get_by_text("Marta Ruiz").press("Enter")
-    expect(page.locator("#reader h1").first).to_have_text("Marta Ruiz")
+    page.locator(".prose").get_by_role("link", name="Postgres").press("Enter")
+    expect(page.locator("#reader h1").first).to_have_text("Postgres")
     expect(page.locator("#reader")).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.locator(".card").first).to_be_focused()

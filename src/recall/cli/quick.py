@@ -44,7 +44,8 @@ def _read(words: list[str], parameters: list[Parameter]) -> dict[str, Any]:
         if parameter.value_type is bool:
             values[parameter.name] = switch
         elif get_origin(parameter.value_type) is list:
-            values[parameter.name] = [*(values[parameter.name] or ()), next(remaining)]
+            (member_type,) = get_args(parameter.value_type)
+            values[parameter.name] = [*(values[parameter.name] or ()), member_type(next(remaining))]
         else:
             values[parameter.name] = _converted(next(remaining), parameter)
     argument = next((each for each in parameters if not isinstance(each.declared, Option)), None)

@@ -1,4 +1,4 @@
-"""recall init, status, doctor and stop"""
+"""recall status, doctor and stop"""
 
 from dataclasses import asdict
 

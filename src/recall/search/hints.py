@@ -44,7 +44,7 @@ def of_unread_language(language: str, model: str, notices: Notices) -> None:
 def of_empty_corpus(config: Config, notices: Notices) -> None:
     from recall.sources.inventory import what_is_there
 
-    notices.add("no_results", what_is_there(config))
+    notices.add("no_results", "No match so far." if notices.has("partial_index") else what_is_there(config))
 
 
 def of_weak_result(

@@ -130,6 +130,7 @@ class Tuning(NamedTuple):
     period_promise: float = 0.5
     verdict_promise: float = 0.3
     mid_block_value: float = 0.95
+    late_loss: float = 0.15  # of a sentence at the very end of a window: the eye starts at the top
     next_section_value: float = 0.85  # a window goes on past a heading only for a good part of its worth
     appeal: Appeal = Appeal()
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import accumulate
 from operator import mul
 from typing import NamedTuple
 
@@ -68,18 +67,19 @@ def weighed(read: list[tuple[Stretch, list[Match], list[Read]]], tuning: Tuning)
 
 def windows(reading: Reading, tuning: Tuning) -> Iterator[Window]:
     sentences = reading.sentences
-    totals = [0, *accumulate(reading.chances)]
     # A heading is cited anyway, so a window starts below it unless there is nothing else.
     starts = [number for number, each in enumerate(sentences) if not each.is_heading] or range(len(sentences))
     for first in starts:
         opening = sentences[first].sentence
         # One that starts in mid-paragraph, or below its parent bullet, makes less sense by itself.
         factor = 1 if opening.indent == 0 else tuning.mid_block_value
-        last = first
+        last, held = first, reading.chances[first]
         while last + 1 < len(sentences) and sentences[last + 1].sentence.end - opening.start <= limits.SNIPPET_CHARS:
             if sentences[last + 1].is_heading and not sentences[last].is_heading:
-                yield Window(factor * (totals[last + 1] - totals[first]), reading, first, last)
+                yield Window(factor * held, reading, first, last)
                 factor *= tuning.next_section_value
             last += 1
+            lateness = (sentences[last].sentence.start - opening.start) / limits.SNIPPET_CHARS
+            held += reading.chances[last] * (1 - tuning.late_loss * lateness)
         if not sentences[last].is_heading or sentences[first].is_heading:
-            yield Window(factor * (totals[last + 1] - totals[first]), reading, first, last)
+            yield Window(factor * held, reading, first, last)
