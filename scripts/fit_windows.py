@@ -27,6 +27,7 @@ from recall.workspace.opening import Workspace
 FITTED = Appeal._fields.index("boilerplate_section")  # the weights from there on are set by judgement
 PENALTY = 0.002
 STEPS = 600
+SOFTENING = 0.7  # flatter chances choose better windows, since the likeliest sentence is wrong more often than not
 
 
 class Example(NamedTuple):
@@ -87,6 +88,7 @@ def fit(sets: list[list[Example]]) -> np.ndarray:
             sum(_slope(weights, example.features, example.holds) for example in each) / len(each) for each in usable
         ) / len(usable)
         weights[:FITTED] += 0.7 * (slope - PENALTY * weights)[:FITTED]
+    weights[:FITTED] *= SOFTENING
     return weights
 
 
@@ -117,7 +119,7 @@ def main() -> None:
         reachable = np.mean([example.holds.any() for example in own])
         figures = (reachable, shown(own, fit(others or [own])), shown(own, np.array(TUNING.appeal)))
         print(f"| {name} | {len(own)} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")
-    print("\nFitted on all:", Appeal(*(round(float(value), 1) for value in fit(list(measured.values())))))
+    print("\nFitted on all:", Appeal(*(round(float(value), 2) for value in fit(list(measured.values())))))
 
 
 if __name__ == "__main__":

@@ -130,3 +130,9 @@ def test_context_says_when_it_is_weak(corpus):
     pack = corpus.json("context", "quantum chromodynamics")
     assert pack["weak"]
     assert pack["text"].startswith("No ")
+
+
+def test_a_heading_is_not_named_by_the_word_that_opens_a_question(corpus):
+    sections = {"What": f"This record is about the licence. {FILLER}", "History": "The licence used to be GPLv3."}
+    corpus.write({"licence.md": "".join(f"## {heading}\n\n{text}\n\n" for heading, text in sections.items())})
+    assert "GPLv3" in corpus.search("what did the licence use to be")[0].snippet

@@ -5,11 +5,17 @@ from functools import lru_cache
 
 # A question's form, and what its answer is likely to hold.
 _ASKS_WHY = r"\bwhy\b|\breasons?\b|\brationale\b|por qu[eé]|为什么|為什麼|なぜ|理由"
+_ASKS_OUTCOME = (
+    r"decid|decisi[oó]n|resolv|agree|happened|outcome|position|conclu|\bcho+se|\bpick|\b(?:did|are) we\b"
+    r"|acord|决定|決定|结论|結論"
+)
+_ASKS_WHETHER = r"^(?:can|could|do|does|did|is|are|will|was|were|should|has|have)\b|吗|嗎|是否"
 _ASKS_AMOUNT = r"\bhow (?:many|much|long|often|big|old)\b|cu[aá]nt[oa]|多少|いくつ|いくら"
 _ASKS_TIME = r"^when\b|\bwhat (?:date|day|year|time)\b|cu[aá]ndo|什么时候|いつ"
 _AMOUNT = r"(?<![\w#/.-])\d|\b(?:two|three|four|five|six|ten|once|twice)\b"
 _TIME = r"\b(?:\d{4}|\d\d?(?:st|nd|rd|th)|yesterday|tomorrow|ago|\w+day|week|weekend|month|year|night)\b|\d[月日年]"
 
+_QUESTION_WORDS = {"what", "how", "why", "who", "when", "where", "que", "como", "quien", "cuando", "donde"}
 _OTHER_WAYS = "alternativ|option|rejected|considered|备选|代替"
 # A question's form, and the heading that answers it. The first that fits counts.
 _ASKED_HEADINGS = {
@@ -20,6 +26,7 @@ _ASKED_HEADINGS = {
     r"\bwho (?:was|were|came|attended)\b": r"attend|present|participant",
 }
 REASON = r"\b(?:because|since|due to|so that|reason|in order to|to avoid|porque|debido a)\b|因为|因為|ため|ので"
+DENIAL = r"\b(?:not|no|never|cannot|only|instead|against|nunca|solo)\b|n['’]t|不|没|ない|ません"
 VERDICT = (
     r"\b(?:we(?: will|'ll|’ll| are going to| chose| should)|decid\w+|decisi[oó]n|agreed?|consensus|conclu\w+|resolved"
     r"|resolution|outcome|approved|settled|acord\w+)\b|决定|決定|结论|結論|合意"
@@ -32,8 +39,21 @@ BOILERPLATE_HEADING = (
 )
 
 
+def is_question_word(heading: str) -> bool:
+    """A record's What and How sections answer no more of the questions that open with those words than of others."""
+    return heading in _QUESTION_WORDS
+
+
 def asks_why(question: str) -> bool:
     return re.search(_ASKS_WHY, question.lower()) is not None
+
+
+def asks_outcome(question: str) -> bool:
+    return not asks_why(question) and re.search(_ASKS_OUTCOME, question.lower()) is not None
+
+
+def asks_whether(question: str) -> bool:
+    return re.search(_ASKS_WHETHER, question.lower()) is not None
 
 
 @lru_cache(maxsize=1)

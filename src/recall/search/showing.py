@@ -12,7 +12,7 @@ from recall.search.routes.candidates import ENTITY
 from recall.search.routes.vector import Meaning, closeness_of
 from recall.search.tuning import Appeal, Tuning
 from recall.search.windows import stretches
-from recall.search.windows.appeal import Read, Wanted, read_sentences
+from recall.search.windows.appeal import Read, Wanted, peruse
 from recall.search.windows.stretches import Part, Stretch, Weights
 from recall.search.windows.window import Reading, Window, weighed, windows
 from recall.store import fulltext, notes
@@ -40,15 +40,15 @@ def show(
     terms = plan.terms.shown()
     bits = stretches.term_bits(terms)
     parts = _parts(index, _passages(index, result, logits, plan), bits, meaning)
-    everywhere = Weights([term.weight * term.idf for term in terms])
-    telling = stretches.telling_weights(terms, parts)
-    wanted = Wanted(plan.query, bits, everywhere, telling, max(part.stored.moment for part in parts))
-    read = []
+    weights = [term.weight * term.idf for term in terms]
+    everywhere = Weights(weights)
+    telling = stretches.rarity_weights(weights, [part.in_head | part.in_body for part in parts])
+    newest = max(part.stored.moment for part in parts)
+    wanted = Wanted(plan.query, bits, [term.weight for term in terms], everywhere, telling, newest)
+
     chosen = stretches.by_promise(parts, everywhere, telling, plan, tuning)[:passages_read]
-    for stretch in stretches.stretches(parts, chosen):
-        matches = _matches(stretch, plan, spellings if ENTITY in result.ranks else [])
-        if sentences := list(read_sentences(stretch, matches, wanted)):
-            read.append((stretch, matches, sentences))
+    names = spellings if ENTITY in result.ranks else []
+    read = peruse([(each, _matches(each, plan, names)) for each in stretches.stretches(parts, chosen)], wanted)
     found = [window for reading in weighed(read, tuning) for window in windows(reading, tuning)]
     return Shown(result, sorted(found, key=lambda window: -window.appeal) or [_of_an_empty_note(parts[0])])
 

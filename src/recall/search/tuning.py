@@ -17,26 +17,30 @@ class Odds(NamedTuple):
 class Appeal(NamedTuple):
     """What a sentence offers, or the weight of each such thing. scripts/fit_windows.py fits the weights."""
 
-    words: float = 1.2  # the share of the question that it holds
-    telling_words: float = 1.7  # the same, with each word weighted by its rarity within the note
-    words_before: float = 1.1  # only in the sentences above it, since an answer tends to follow its cue
-    words_around: float = 1.5  # in its neighbours, its parent bullets and its headings
-    heading_words: float = 1.2
-    passage_words: float = 1.0
-    closeness: float = 2.0  # of its passage
-    length: float = 1.0  # without links and markup
-    verdict: float = 0.6  # "we will", "agreed"
-    reason: float = 0.7  # "because", if the question asks why
-    form: float = 2.7  # a number or a time, if the question asks for one
-    verdict_section: float = 2.1
-    vouched_verdict: float = 0.6  # a Decision, times the share of the question in the title above it
-    asked_section: float = 1.4  # Alternatives for "why not", Context for "why"
-    opens_section: float = 0.5
-    asks: float = -1.9  # it is a question itself
-    table_row: float = -0.2
+    words: float = 0.35  # the share of the question that it holds
+    telling_words: float = 0.84  # the same, with each word weighted by its rarity within the note
+    rare_words: float = 1.54  # and by its rarity among the sentences that are read
+    words_before: float = 1.33  # only in the sentences above it, since an answer tends to follow its cue
+    words_around: float = 1.05  # in its neighbours, its parent bullets and its headings
+    heading_words: float = 0.91
+    passage_words: float = 0.56
+    closeness: float = 1.75  # of its passage
+    length: float = 0.56  # without links and markup
+    verdict: float = 0.14  # "we will", "agreed"
+    asked_verdict: float = 1.4  # that or a Decision section, if the question asks what was decided
+    denial: float = 0.98  # "not", "only", if the question asks why or whether
+    reason: float = 1.12  # "because", if the question asks why
+    form: float = 2.59  # a number or a time, if the question asks for one
+    verdict_section: float = 1.12
+    asked_section: float = 0.63  # Alternatives for "why not", Context for "why"
+    opens_section: float = 0.49
+    asks: float = -1.26  # it is a question itself
+    leads_in: float = -0.42  # it ends in a colon
+    bullet: float = 0.42
+    table_row: float = -0.35
     # The labelled sets hold too few of these to fit them.
     boilerplate_section: float = -1.5
-    named_section: float = 6.0  # its heading is a word of the question, such as "Why"
+    named_section: float = 4.0  # its heading is a word of the question, such as "Risks"
     tool_call: float = -4.0  # a line of an imported session that only names a command or a file
     properties: float = -1.0
     period: float = 3.0
@@ -131,7 +135,8 @@ class Tuning(NamedTuple):
     verdict_promise: float = 0.3
     mid_block_value: float = 0.95
     late_loss: float = 0.15  # of a sentence at the very end of a window: the eye starts at the top
-    next_section_value: float = 0.85  # a window goes on past a heading only for a good part of its worth
+    buried_value: float = 0.5  # of a window that shows a sentence with all of the query's words only far down
+    next_section_value: float = 0.9  # a window goes on past a heading only for a good part of its worth
     appeal: Appeal = Appeal()
 
 

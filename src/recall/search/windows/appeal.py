@@ -16,10 +16,11 @@ from recall.analysis.snippets import Match
 from recall.analysis.words import folded_words
 from recall.search.query.parse import Query
 from recall.search.tuning import Appeal
-from recall.search.windows.stretches import Part, Stretch, Weights, own_heading
+from recall.search.windows.stretches import Part, Stretch, Weights, own_heading, rarity_weights
 
 _NO_PROSE = r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+|<[^<>\n]*>|[-|=_ ]{4,}"
 _HEADING = r"(?:- )?#{1,6} "
+_BULLET = r"[-*+] |\d+[.)] "
 _NEARBY = 3  # sentences
 _FULL_SENTENCE = 200  # bytes
 _NOTHING = Appeal._make([0.0] * len(Appeal._fields))
@@ -30,6 +31,7 @@ class Wanted(NamedTuple):
 
     query: Query
     bits: Mapping[str, int]
+    term_weights: list[float]  # without their rarity
     everywhere: Weights
     telling: Weights
     newest: int  # the moment of the note's newest passage
@@ -42,14 +44,28 @@ class Read(NamedTuple):
     features: Appeal
 
 
-def read_sentences(stretch: Stretch, matches: list[Match], wanted: Wanted) -> Iterator[Read]:
-    text = stretch.text
-    pieces = sentences(text, limits.SNIPPET_CHARS)
-    terms = _terms_by_sentence(pieces, matches, wanted)
+Perused = tuple[Stretch, list[Match], list[Read]]
+
+
+def peruse(matched: list[tuple[Stretch, list[Match]]], wanted: Wanted) -> list[Perused]:
+    """Each stretch that has sentences, with what they offer."""
+    pieces = [sentences(stretch.text, limits.SNIPPET_CHARS) for stretch, _ in matched]
+    terms = [_terms_by_sentence(own, matches, wanted) for own, (_, matches) in zip(pieces, matched, strict=True)]
+    rare = rarity_weights(wanted.term_weights, [held for of_stretch in terms for held in of_stretch])
+    return [
+        (stretch, matches, list(_read(stretch, own, held, rare, wanted)))
+        for (stretch, matches), own, held in zip(matched, pieces, terms, strict=True)
+        if own
+    ]
+
+
+def _read(stretch: Stretch, pieces: list[Sentence], terms: list[int], rare: Weights, wanted: Wanted) -> Iterator[Read]:
+    text, question = stretch.text, wanted.query.text
     part_starts = [start for start, _ in stretch.parts]
     parts = [stretch.parts[bisect_right(part_starts, piece.start) - 1][1] for piece in pieces]
     of_parts = {part.stored.id: _passage_features(part, wanted) for _, part in stretch.parts}
-    asks_why, form = cues.asks_why(wanted.query.text), cues.expected_form(wanted.query.text)
+    asks_why, form = cues.asks_why(question), cues.expected_form(question)
+    asks_outcome, asks_whether = cues.asks_outcome(question), cues.asks_whether(question)
     top = 0  # of the section
     for number, (piece, part) in enumerate(zip(pieces, parts, strict=True)):
         written = text[piece.start : piece.end].lower()
@@ -58,17 +74,24 @@ def read_sentences(stretch: Stretch, matches: list[Match], wanted: Wanted) -> It
         top = number + 1 if is_heading else top
         before = terms[max(number - _NEARBY, top) : number]
         around = _together([*before, *terms[number : number + _NEARBY + 1]]) | _of_parents(pieces, terms, number)
-        features = of_parts[part.stored.id]._replace(
+        of_passage = of_parts[part.stored.id]
+        is_verdict = bool(re.search(cues.VERDICT, words))
+        features = of_passage._replace(
             words=wanted.everywhere.of(terms[number]),
             telling_words=wanted.telling.of(terms[number]),
-            words_before=wanted.telling.of(_together(before) & ~terms[number]),
+            rare_words=rare.of(terms[number]),
+            words_before=rare.of(_together(before) & ~terms[number]),
             words_around=wanted.telling.of(around | part.in_head),
             length=math.log(min(len(words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE),
-            verdict=bool(re.search(cues.VERDICT, words)),
+            verdict=is_verdict,
+            asked_verdict=asks_outcome * (is_verdict + of_passage.verdict_section),
             reason=asks_why and bool(re.search(cues.REASON, words)),
+            denial=(asks_why or asks_whether) and bool(re.search(cues.DENIAL, words)),
             form=bool(form and re.search(form, words)),
             opens_section=0.6 ** (number - top) if 0 < top <= number else 0,
             asks=words.endswith(("?", "？")),
+            leads_in=words.endswith((":", "：")),
+            bullet=re.match(_BULLET, written) is not None,
             tool_call=written.startswith(TOOL_CALL),
             table_row=written.startswith("|"),
         )
@@ -101,16 +124,14 @@ def _of_parents(pieces: list[Sentence], terms: list[int], position: int) -> int:
 def _passage_features(part: Part, wanted: Wanted) -> Appeal:
     passage, question = part.stored.passage, wanted.query.text
     heading, path = own_heading(passage), passage.section.lower()
-    is_verdict = bool(heading and re.search(cues.VERDICT_HEADING, heading))
     return _NOTHING._replace(
         heading_words=wanted.telling.of(part.in_head),
         passage_words=wanted.everywhere.of(part.in_head | part.in_body),
         closeness=part.closeness,
-        verdict_section=is_verdict,
-        vouched_verdict=is_verdict * wanted.everywhere.of(part.in_head),
+        verdict_section=bool(heading and re.search(cues.VERDICT_HEADING, heading)),
         asked_section=bool(path and (asked := cues.asked_heading(question)) and re.search(asked, path)),
         boilerplate_section=bool(heading and re.search(cues.BOILERPLATE_HEADING, heading)),
-        named_section=heading in folded_words(question),
+        named_section=heading in folded_words(question) and not cues.is_question_word(heading),
         properties=passage.is_properties,
         period=wanted.query.period_fit(part.stored.moment),
         newest_entry=passage.date_source == "heading" and part.stored.moment == wanted.newest,

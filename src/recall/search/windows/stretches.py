@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from operator import mul
 from typing import NamedTuple
 
 from recall.analysis import cues
@@ -53,17 +54,16 @@ def held(analyzed: str, bits: Mapping[str, int]) -> int:
     return sum({bit for form, bit in bits.items() if f" {form} " in spaced})
 
 
-def telling_weights(terms: Sequence[Term], parts: Sequence[Part]) -> Weights:
+def rarity_weights(weights: Sequence[float], texts: Sequence[int]) -> Weights:
     """A word that stands all over a note, as its title does, found the note and cannot find the place in it."""
-    weights = []
-    for bit, term in enumerate(terms):
-        holders = sum((part.in_head | part.in_body) >> bit & 1 for part in parts)
-        weights.append(
-            term.weight * term.idf * math.log(1 + (len(parts) - holders + 0.5) / (holders + 0.5)) * (holders > 0)
-        )
+
+    def rarity(holders: int) -> float:
+        return math.log(1 + (len(texts) - holders + 0.5) / (holders + 0.5)) if holders else 0
+
+    rarities = [rarity(sum(terms >> bit & 1 for terms in texts)) for bit in range(len(weights))]
     # Where every word is such a one, none of them tells.
-    if_all_were_rare = sum(term.weight * term.idf for term in terms) * math.log(1 + (len(parts) - 0.5) / 1.5)
-    return Weights(weights, least_total=if_all_were_rare / 3)
+    if_all_were_rare = sum(weights) * rarity(1)
+    return Weights(list(map(mul, weights, rarities)), least_total=if_all_were_rare / 3)
 
 
 def own_heading(passage: Passage) -> str:

@@ -9,8 +9,10 @@ from recall import limits
 from recall.analysis.snippets import Match
 from recall.records import Passage
 from recall.search.tuning import Tuning
-from recall.search.windows.appeal import Read
+from recall.search.windows.appeal import Perused, Read
 from recall.search.windows.stretches import Stretch
+
+_ALL_WORDS = 0.99
 
 
 class Reading(NamedTuple):
@@ -59,7 +61,7 @@ class Window(NamedTuple):
         return max(min(self.end, other.end) - max(self.start, other.start), 0) if self.reading is other.reading else 0
 
 
-def weighed(read: list[tuple[Stretch, list[Match], list[Read]]], tuning: Tuning) -> list[Reading]:
+def weighed(read: list[Perused], tuning: Tuning) -> list[Reading]:
     odds = [[math.exp(sum(map(mul, each.features, tuning.appeal))) for each in sentences] for _, _, sentences in read]
     total = sum(map(sum, odds))
     return [Reading(*each, [value / total for value in its_odds]) for each, its_odds in zip(read, odds, strict=True)]
@@ -73,6 +75,7 @@ def windows(reading: Reading, tuning: Tuning) -> Iterator[Window]:
         opening = sentences[first].sentence
         # One that starts in mid-paragraph, or below its parent bullet, makes less sense by itself.
         factor = 1 if opening.indent == 0 else tuning.mid_block_value
+        factor *= tuning.buried_value if _buries_a_match(sentences, first) else 1
         last, held = first, reading.chances[first]
         while last + 1 < len(sentences) and sentences[last + 1].sentence.end - opening.start <= limits.SNIPPET_CHARS:
             if sentences[last + 1].is_heading and not sentences[last].is_heading:
@@ -83,3 +86,16 @@ def windows(reading: Reading, tuning: Tuning) -> Iterator[Window]:
             held += reading.chances[last] * (1 - tuning.late_loss * lateness)
         if not sentences[last].is_heading or sentences[first].is_heading:
             yield Window(factor * held, reading, first, last)
+
+
+def _buries_a_match(sentences: list[Read], first: int) -> bool:
+    """Whoever looks a word up wants to see it at once, below at most one sentence or its parent bullet."""
+    opening = sentences[first].sentence
+    for number in range(first, len(sentences)):
+        sentence = sentences[number].sentence
+        if sentence.start - opening.start > limits.SNIPPET_CHARS:
+            break
+        if sentences[number].features.words > _ALL_WORDS:
+            is_nested = opening.indent is not None and (sentence.indent or 0) > opening.indent
+            return number > first + 1 and not is_nested
+    return False
