@@ -130,7 +130,7 @@ def test_one_long_note_starves_no_other(corpus, mode):
 
 
 def test_the_passage_shown_is_the_one_that_answers(sample):
-    assert sample.search("why did we move bookings to Postgres")[0].section == "Why"
+    assert "sold the 9:40 crossing twice" in sample.search("why did we move bookings to Postgres")[0].snippet
     assert "stutters" in next(hit for hit in sample.search("seat map") if hit.kind == "session").snippet
     assert sample.search("ferry-app", mode="keyword")[0].snippet.startswith("project: ferry-app")
 

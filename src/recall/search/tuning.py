@@ -61,7 +61,7 @@ class Tuning(NamedTuple):
 
     # The keyword route
     k1: float = 1.0
-    b: float = 0.75
+    b: float = 0.85
     head_weight: float = 1.5
     note_share: float = 0.45
     proximity_weight: float = 0.25
@@ -82,7 +82,7 @@ class Tuning(NamedTuple):
 
     # Fusion
     odds: Odds = Odds()
-    rank_k: float = 1.5
+    rank_k: float = 2.0
     session_crowding: float = 0.5  # n sessions above a note cost it n to this power in rank
     dimmed_value: float = 0.85
     named_lead: float = 1.01  # of a note that the query names outright, over the best of the rest
