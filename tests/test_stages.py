@@ -28,7 +28,7 @@ def fused(unembedded=(), **rankings):
 
 def test_fusion_adds_each_routes_weighted_reciprocal_rank():
     first, second = fused(fulltext=ranking(1, 2), vector=ranking(2))
-    assert (first.note_id, first.value) == (2, pytest.approx(0.75 * 2.5 / 3.5 + 0.25))
+    assert (first.note_id, first.value) == (2, pytest.approx(0.75 * 3 / 4 + 0.25))
     assert (second.note_id, second.value) == (1, 0.75)
     assert fused({10}, fulltext=ranking(1, 2), vector=ranking(2))[0].value == 1
 
