@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from recall.analysis.words import folded_words
+
 # A question's form, and what its answer is likely to hold.
 _ASKS_WHY = r"\bwhy\b|\breasons?\b|\brationale\b|por qu[eé]|为什么|為什麼|なぜ|理由"
 _ASKS_OUTCOME = (
@@ -15,7 +17,8 @@ _ASKS_TIME = r"^when\b|\bwhat (?:date|day|year|time)\b|cu[aá]ndo|什么时候|�
 _AMOUNT = r"(?<![\w#/.-])\d|\b(?:two|three|four|five|six|ten|once|twice)\b"
 _TIME = r"\b(?:\d{4}|\d\d?(?:st|nd|rd|th)|yesterday|tomorrow|ago|\w+day|week|weekend|month|year|night)\b|\d[月日年]"
 
-_QUESTION_WORDS = {"what", "how", "why", "who", "when", "where", "que", "como", "quien", "cuando", "donde"}
+_QUESTION_WORDS = {"what", "how", "who", "when", "where", "que", "como", "quien", "cuando", "donde"}
+_WHY_NAMED = 0.4
 _OTHER_WAYS = "alternativ|option|rejected|considered|备选|代替"
 # A question's form, and the heading that answers it. The first that fits counts.
 _ASKED_HEADINGS = {
@@ -39,9 +42,14 @@ BOILERPLATE_HEADING = (
 )
 
 
-def is_question_word(heading: str) -> bool:
-    """A record's What and How sections answer no more of the questions that open with those words than of others."""
-    return heading in _QUESTION_WORDS
+def names_heading(question: str, heading: str) -> float:
+    """A record's What and How sections answer no more of the questions that open with those words than of others.
+
+    Its Why section does, a little, unless the question is why not.
+    """
+    if heading == "why":
+        return _WHY_NAMED if asked_heading(question) == _ASKED_HEADINGS[_ASKS_WHY] else 0
+    return heading not in _QUESTION_WORDS and heading in folded_words(question)
 
 
 def asks_why(question: str) -> bool:

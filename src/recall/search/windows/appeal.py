@@ -13,7 +13,6 @@ from recall.analysis import cues
 from recall.analysis.markup import TOOL_CALL
 from recall.analysis.sentences import Sentence, sentences
 from recall.analysis.snippets import Match
-from recall.analysis.words import folded_words
 from recall.search.query.parse import Query
 from recall.search.tuning import Appeal
 from recall.search.windows.stretches import Part, Stretch, Weights, own_heading, rarity_weights
@@ -131,7 +130,7 @@ def _passage_features(part: Part, wanted: Wanted) -> Appeal:
         verdict_section=bool(heading and re.search(cues.VERDICT_HEADING, heading)),
         asked_section=bool(path and (asked := cues.asked_heading(question)) and re.search(asked, path)),
         boilerplate_section=bool(heading and re.search(cues.BOILERPLATE_HEADING, heading)),
-        named_section=heading in folded_words(question) and not cues.is_question_word(heading),
+        named_section=cues.names_heading(question, heading),
         properties=passage.is_properties,
         period=wanted.query.period_fit(part.stored.moment),
         newest_entry=passage.date_source == "heading" and part.stored.moment == wanted.newest,
