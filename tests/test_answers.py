@@ -93,7 +93,9 @@ def test_a_few_foreign_pages_leave_english_questions_to_the_english_model(corpus
 
 
 def test_ask_quotes_or_says_that_there_is_no_answer(records):
-    questions = "how often is the broker renewed?\nwho pays for the message queue?\n¿cuándo se renueva la cola?\n"
+    questions = (
+        "how often is the broker renewed?\nwho signed the lease of the broker's rack?\n¿cuándo se renueva la cola?\n"
+    )
     lines = records.run("ask", "-", "--json", stdin=questions).stdout.splitlines()
     answered, unanswered, unread = (json.loads(line)[0] for line in lines)
     assert "18 months" in answered["answer"]

@@ -7,10 +7,9 @@ from recall.analysis.words import folded_words
 
 # A question's form, and what its answer is likely to hold.
 _ASKS_WHY = r"\bwhy\b|\breasons?\b|\brationale\b|por qu[eé]|为什么|為什麼|なぜ|理由"
-_ASKS_OUTCOME = (
-    r"decid|decisi[oó]n|resolv|agree|happened|outcome|position|conclu|\bcho+se|\bpick|\b(?:did|are) we\b"
-    r"|acord|决定|決定|结论|結論"
-)
+_OPEN_QUESTION = r"^\W*(?:wh|how|qu[eéi]|cu[aá]|d[oó]nde)|什么|谁|哪|多少|何|誰|どこ|いつ"
+_OUTCOME_WORDS = r"decid|decisi[oó]n|resolv|happened|outcome|acord|决定|決定|结论|結論"
+_ASKS_OUTCOME = rf"{_OUTCOME_WORDS}|agree|position|conclu|\bcho+se|\bpick|\b(?:did|are) we\b"
 _ASKS_WHETHER = r"^(?:can|could|do|does|did|is|are|will|was|were|should|has|have)\b|吗|嗎|是否"
 _ASKS_AMOUNT = r"\bhow (?:many|much|long|often|big|old)\b|cu[aá]nt[oa]|多少|いくつ|いくら"
 _ASKS_TIME = r"^when\b|\bwhat (?:date|day|year|time)\b|cu[aá]ndo|什么时候|いつ"
@@ -58,6 +57,12 @@ def asks_why(question: str) -> bool:
 
 def asks_outcome(question: str) -> bool:
     return not asks_why(question) and re.search(_ASKS_OUTCOME, question.lower()) is not None
+
+
+def asks_a_fact(question: str) -> bool:
+    """Such as a name, a number or a place; not a reason, an outcome, or a yes or no."""
+    lower = question.lower()
+    return bool(re.search(_OPEN_QUESTION, lower)) and not asks_why(lower) and not re.search(_OUTCOME_WORDS, lower)
 
 
 def asks_whether(question: str) -> bool:

@@ -28,7 +28,7 @@ _READ = 8  # and the reader
 _LONGEST_QUESTION = 400
 # Weights beside the log of the search's own chance. Both models give logits.
 _RELEVANCE_WEIGHT = 0.5
-_MARGIN_WEIGHT = 0.55
+_MARGIN_WEIGHT = 0.3
 
 
 class Candidate(NamedTuple):
@@ -110,9 +110,8 @@ def read_candidates(
     spans = runner.read(config.reader, question, [(heading(each), each.window.text) for each in chosen])
     read = []
     for each, (start, end, margin) in zip(chosen, spans, strict=True):
-        does_answer = start < end and verdict.answers(
-            question, each.window, start, margin, each.relevance, found[0].hit.score
-        )
+        evidence = verdict.Evidence(margin, each.relevance, found[0].hit.score, each.prior)
+        does_answer = start < end and verdict.answers(question, heading(each), each.window, start, evidence)
         quoted = verdict.quotation(each.window, (start, end), margin) if does_answer else None
         read.append(each._replace(margin=margin, answer=quoted))
     return sorted(read, key=lambda each: -each.value) + candidates[_READ:]

@@ -1,22 +1,48 @@
 """Whether what the reader marked is an answer, and which words of it to quote."""
 
 import re
+from typing import NamedTuple
 
+from recall.analysis import cues
+from recall.analysis.languages import ENGLISH, STOP_WORDS
+from recall.analysis.words import stems, tokens
 from recall.search.windows.window import Window
 
-# In logits, beside the reader's margin over "no answer".
-_RELEVANCE_WEIGHT = 0.3
-_SCORE_WEIGHT = 16
-_WORDS_WEIGHT = -4  # a reader doubts any paraphrase, so its doubt says more where the question's own words stand
-_ANSWERS_FROM = -1.5
+# A logistic fit of questions that were answered against those that no note answers.
+_MARGIN_WEIGHT = 0.18
+_RELEVANCE_WEIGHT = 0.21
+_SCORE_WEIGHT = 3.3
+_PRIOR_WEIGHT = 0.47
+_WORDS_WEIGHT = -2.9  # both models doubt any paraphrase, so their doubt says more where the question's own words stand
+_NO_FACT_BONUS = 1.4  # a reader is trained on short facts, and doubts every reason, outcome, yes and no
+_ANSWERS_FROM = -1.46
 _SURE_OF_ITS_SPAN = 0
 _SPEAKER = r"(?m)^\W{0,4}([A-Z]\w+)\W{0,2}:"
 
 
-def answers(question: str, window: Window, start: int, margin: float, relevance: float, score: float) -> bool:
-    words = max(each.features.passage_words for each in window.reading.sentences[window.first : window.last + 1])
-    certainty = margin + _RELEVANCE_WEIGHT * relevance + _SCORE_WEIGHT * score + _WORDS_WEIGHT * words
+class Evidence(NamedTuple):
+    margin: float  # of the reader's best span over "no answer"
+    relevance: float  # the cross-encoder's logit
+    score: float  # of the search's best hit
+    prior: float  # the log of the chance that the search gives the window
+
+
+def answers(question: str, heading: str, window: Window, start: int, evidence: Evidence) -> bool:
+    asked = _content_words(question)
+    words = len(asked & _content_words(f"{heading} {window.text}")) / max(len(asked), 1)
+    certainty = (
+        _MARGIN_WEIGHT * evidence.margin
+        + _RELEVANCE_WEIGHT * evidence.relevance
+        + _SCORE_WEIGHT * evidence.score
+        + _PRIOR_WEIGHT * evidence.prior
+        + _WORDS_WEIGHT * words
+        + _NO_FACT_BONUS * (not cues.asks_a_fact(question))
+    )
     return certainty > _ANSWERS_FROM and not _is_said_by_another(question, window, start)
+
+
+def _content_words(text: str) -> set[str]:
+    return {stems(token, ENGLISH)[0] for token in tokens(text) if token.lower() not in STOP_WORDS[ENGLISH]}
 
 
 def quotation(window: Window, span: tuple[int, int], margin: float) -> str:
