@@ -138,3 +138,13 @@ def test_a_heading_is_not_named_by_the_word_that_opens_a_question(corpus):
     sections = {"What": f"This record is about the licence. {FILLER}", "History": "The licence used to be GPLv3."}
     corpus.write({"licence.md": "".join(f"## {heading}\n\n{text}\n\n" for heading, text in sections.items())})
     assert "GPLv3" in corpus.search("what did the licence use to be")[0].snippet
+
+
+def test_a_snippet_is_cited_under_the_heading_of_its_answer(corpus):
+    corpus.write({"a.md": "# Fares\n\n## Decision\n\nFares rise in May.\n\n## Risks\n\nCommuters may take the bridge."})
+    assert corpus.keyword("fares risks")[0].section == "Risks"
+
+
+def test_one_close_sentence_outweighs_many_distant_ones_that_share_no_word(corpus):
+    corpus.write({"log.md": f"## Minutes\n\n{FILLER}\n\n## Last item\n\nThe puppy needs a vet."})
+    assert "puppy" in corpus.search("sick dog")[0].snippet

@@ -42,13 +42,14 @@ BOILERPLATE_HEADING = (
 
 
 def names_heading(question: str, heading: str) -> float:
-    """A record's What and How sections answer no more of the questions that open with those words than of others.
+    """A record's What and How sections answer no more of the questions with those words than of others.
 
-    Its Why section does, a little, unless the question is why not.
+    Its Why section does: a little for a question that opens with the word, and not at all for why not.
     """
-    if heading == "why":
+    words = folded_words(question)
+    if heading == "why" and words[:1] == ["why"]:
         return _WHY_NAMED if asked_heading(question) == _ASKED_HEADINGS[_ASKS_WHY] else 0
-    return heading not in _QUESTION_WORDS and heading in folded_words(question)
+    return heading in words and heading not in _QUESTION_WORDS
 
 
 def asks_why(question: str) -> bool:

@@ -29,8 +29,9 @@ def of_corrections(terms: Terms, notices: Notices) -> None:
         notices.add("corrected", f"Also searched for {readings}, found in no note.")
 
 
-def of_telling_words(terms: Terms, notices: Notices) -> None:
-    if terms.telling and not notices.has("weak", "no_results"):  # those name them already
+def of_telling_words(terms: Terms, options: Options, notices: Notices) -> None:
+    is_said = notices.has("weak", "no_results")  # those name them already
+    if terms.telling and options.low_score_threshold > 0 and not is_said:
         listed = ", ".join(terms.telling[:_UNKNOWN_LISTED])
         notices.add("unknown_words", f"Found in no note: {listed}. These hits are about the rest of the question.")
 

@@ -76,7 +76,7 @@ def search(
         hints.of_unread_language(plan.query.likely_language, label(meaning.model), notices)
     else:
         hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
-        hints.of_telling_words(plan.terms, notices)
+        hints.of_telling_words(plan.terms, options, notices)
     return found
 
 

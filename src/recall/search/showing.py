@@ -44,7 +44,8 @@ def show(
     everywhere = Weights(weights)
     telling = stretches.rarity_weights(weights, [part.in_head | part.in_body for part in parts])
     newest = max(part.stored.moment for part in parts)
-    wanted = Wanted(plan.query, bits, [term.weight for term in terms], everywhere, telling, newest)
+    unmatched = 1 - max(everywhere.of(part.in_head | part.in_body) for part in parts)
+    wanted = Wanted(plan.query, bits, [term.weight for term in terms], everywhere, telling, unmatched, newest)
 
     chosen = stretches.by_promise(parts, everywhere, telling, plan, tuning)[:passages_read]
     names = spellings if ENTITY in result.ranks else []

@@ -39,6 +39,8 @@ class Appeal(NamedTuple):
     bullet: float = 0.42
     table_row: float = -0.35
     # The labelled sets hold too few of these to fit them.
+    all_words: float = 1.0  # or a run of middling sentences would outweigh it
+    closeness_alone: float = 12.0  # where the words say next to nothing, meaning decides
     boilerplate_section: float = -1.5
     named_section: float = 4.0  # its heading is a word of the question, such as "Risks"
     tool_call: float = -4.0  # a line of an imported session that only names a command or a file
@@ -135,7 +137,7 @@ class Tuning(NamedTuple):
     verdict_promise: float = 0.3
     mid_block_value: float = 0.95
     late_loss: float = 0.15  # of a sentence at the very end of a window: the eye starts at the top
-    buried_value: float = 0.5  # of a window that shows a sentence with all of the query's words only far down
+    buried_value: float = 0.5  # of a window with its best sentence in a later section, or a full match far down
     next_section_value: float = 0.9  # a window goes on past a heading only for a good part of its worth
     appeal: Appeal = Appeal()
 

@@ -20,6 +20,7 @@ from recall.search.windows.stretches import Part, Stretch, Weights, own_heading,
 _NO_PROSE = r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+|<[^<>\n]*>|[-|=_ ]{4,}"
 _HEADING = r"(?:- )?#{1,6} "
 _BULLET = r"[-*+] |\d+[.)] "
+ALL_WORDS = 0.99  # as a share of the question
 _NEARBY = 3  # sentences
 _FULL_SENTENCE = 200  # bytes
 _NOTHING = Appeal._make([0.0] * len(Appeal._fields))
@@ -33,6 +34,7 @@ class Wanted(NamedTuple):
     term_weights: list[float]  # without their rarity
     everywhere: Weights
     telling: Weights
+    unmatched: float  # the share of the question that even the note's best passage lacks
     newest: int  # the moment of the note's newest passage
 
 
@@ -79,6 +81,7 @@ def _read(stretch: Stretch, pieces: list[Sentence], terms: list[int], rare: Weig
             words=wanted.everywhere.of(terms[number]),
             telling_words=wanted.telling.of(terms[number]),
             rare_words=rare.of(terms[number]),
+            all_words=len(wanted.term_weights) > 1 and wanted.everywhere.of(terms[number]) > ALL_WORDS,
             words_before=rare.of(_together(before) & ~terms[number]),
             words_around=wanted.telling.of(around | part.in_head),
             length=math.log(min(len(words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE),
@@ -127,6 +130,7 @@ def _passage_features(part: Part, wanted: Wanted) -> Appeal:
         heading_words=wanted.telling.of(part.in_head),
         passage_words=wanted.everywhere.of(part.in_head | part.in_body),
         closeness=part.closeness,
+        closeness_alone=part.closeness * wanted.unmatched**4,
         verdict_section=bool(heading and re.search(cues.VERDICT_HEADING, heading)),
         asked_section=bool(path and (asked := cues.asked_heading(question)) and re.search(asked, path)),
         boilerplate_section=bool(heading and re.search(cues.BOILERPLATE_HEADING, heading)),

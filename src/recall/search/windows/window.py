@@ -9,10 +9,10 @@ from recall import limits
 from recall.analysis.snippets import Match
 from recall.records import Passage
 from recall.search.tuning import Tuning
-from recall.search.windows.appeal import Perused, Read
+from recall.search.windows.appeal import ALL_WORDS, Perused, Read
 from recall.search.windows.stretches import Stretch
 
-_ALL_WORDS = 0.99
+_CLEARLY = 2
 
 
 class Reading(NamedTuple):
@@ -77,13 +77,19 @@ def windows(reading: Reading, tuning: Tuning) -> Iterator[Window]:
         factor = 1 if opening.indent == 0 else tuning.mid_block_value
         factor *= tuning.buried_value if _buries_a_match(sentences, first) else 1
         last, held = first, reading.chances[first]
+        peak, has_left_its_section = held, False
         while last + 1 < len(sentences) and sentences[last + 1].sentence.end - opening.start <= limits.SNIPPET_CHARS:
             if sentences[last + 1].is_heading and not sentences[last].is_heading:
                 yield Window(factor * held, reading, first, last)
                 factor *= tuning.next_section_value
+                has_left_its_section = True
             last += 1
+            chance = reading.chances[last]
+            if has_left_its_section and chance > _CLEARLY * peak:  # it would be cited under the wrong heading
+                factor, has_left_its_section = factor * tuning.buried_value, False
+            peak = max(peak, chance)
             lateness = (sentences[last].sentence.start - opening.start) / limits.SNIPPET_CHARS
-            held += reading.chances[last] * (1 - tuning.late_loss * lateness)
+            held += chance * (1 - tuning.late_loss * lateness)
         if not sentences[last].is_heading or sentences[first].is_heading:
             yield Window(factor * held, reading, first, last)
 
@@ -95,7 +101,7 @@ def _buries_a_match(sentences: list[Read], first: int) -> bool:
         sentence = sentences[number].sentence
         if sentence.start - opening.start > limits.SNIPPET_CHARS:
             break
-        if sentences[number].features.words > _ALL_WORDS:
+        if sentences[number].features.words > ALL_WORDS:
             is_nested = opening.indent is not None and (sentence.indent or 0) > opening.indent
             return number > first + 1 and not is_nested
     return False
