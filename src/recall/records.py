@@ -1,8 +1,9 @@
 """What passes between the layers on the way to a search result."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
+
+from recall.plumbing.dataclass import Dataclass
 
 Item = TypeVar("Item")
 Mode = Literal["hybrid", "keyword", "vector", "literal"]
@@ -66,8 +67,7 @@ class ParsedNote(NamedTuple):
     warnings: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filters:
+class Filters(Dataclass, frozen=True):
     """Within a field any value may match; all fields must hold."""
 
     scope: Values = ()
@@ -85,8 +85,7 @@ class Filters:
     include_forgotten: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Excerpt:
+class Excerpt(Dataclass, frozen=True):
     """A note, cited at some of its lines."""
 
     path: str
@@ -106,9 +105,9 @@ class Excerpt:
     highlights: list[Span]
     frontmatter: dict[str, Any]
     decay_state: str = "alive"
-    replaces: list[str] = field(default_factory=list)
+    replaces: list[str] = []
     superseded_by: str | None = None
-    amended_by: list[str] = field(default_factory=list)
+    amended_by: list[str] = []
     date_end: str | None = None
     replaces_more: int = 0  # beyond those listed
     column: int = 1  # at which the snippet starts, in bytes
@@ -123,8 +122,7 @@ class Excerpt:
         return {key: value for key, value in fields.items() if value or key not in _ONLY_WHERE_THEY_APPLY}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Hit(Excerpt):
+class Hit(Excerpt, frozen=True):
     score: float
     weak: bool
     score_breakdown: dict[str, float]
@@ -135,8 +133,7 @@ class Hit(Excerpt):
         return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Answer(Hit):
+class Answer(Hit, frozen=True):
     """A hit that the reader has looked at."""
 
     answer: str | None = None  # the note's exact words
@@ -170,8 +167,7 @@ class FileWarning(NamedTuple):
     message: str
 
 
-@dataclass(kw_only=True)
-class IngestReport:
+class IngestReport(Dataclass):
     added: int = 0
     updated: int = 0
     removed: int = 0
@@ -179,9 +175,9 @@ class IngestReport:
     embedded: int = 0
     pending: int = 0
     failed: bool = False  # a source is missing, or the model that was asked for cannot be used
-    warnings: list[FileWarning] = field(default_factory=list)
-    missing_sources: list[str] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+    warnings: list[FileWarning] = []
+    missing_sources: list[str] = []
+    notices: list[Notice] = []
 
     @property
     def has_news(self) -> bool:

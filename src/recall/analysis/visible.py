@@ -11,11 +11,13 @@ _INLINE_TAG = rf"</?(?:{_INLINE_TAGS})(?:{_ATTRIBUTE})*+\s*/?>"
 _OTHER_TAG = rf"</[\w.-]++>|<(?:{_BLOCK_TAGS})\s*/?>|<(?=[^<>=]{{3,200}}=)[A-Za-z][\w.-]*+(?:{_ATTRIBUTE})++\s*/?>"
 # Marks that open or close inside a word. One alone, as in 2*3, is no emphasis.
 _EMPHASIS = r"(\*\*|~~|==|\*)(?=[^\W_])([^\W_]{1,40}(?: [^\W_]{1,40}){0,8})\1"
+# It opens with one class of characters, which the engine finds quickly.
+_ANY_MARKUP = r"[<\\^&*~=](?:(?<=[\\^])|(?<=<)(?!https?://)|(?<=&)[#\w]+;|(?<=[^\W_][*~=])[*~=]?[^\W_])"
 _BLOCK_ID = r"(?m)(?<= )\^[A-Za-z0-9-]{4,}$"
 
 
 def visible(text: str, starts_in_code: bool = False) -> str:
-    if not re.search(r"[<\\^]|&[#\w]+;|[^\W_][*~=]{1,2}[^\W_]", text):
+    if not re.search(_ANY_MARKUP, text):
         return text
     pieces = re.split(_CODE, f"```\n{text}" if starts_in_code else text)
     pieces[::2] = map(_outside_code, pieces[::2])

@@ -13,6 +13,8 @@ from recall.analysis.languages import UNSPACED, stemming_language
 VERSION = f"2/{snowball.VERSION}"
 LONGEST_TERM = 80
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_POSSESSIVES = ("'s", "'S", "’s", "’S")
+_IDENTIFIER_MARKS = frozenset("-._+#")
 _CACHED_WORDS = 200_000
 # A flag is two letters. Skin tones, from 1F3FB to 1F3FF, are left out.
 _EMOJI = (
@@ -97,17 +99,18 @@ def parts(token: str) -> list[str]:
     if token.isalpha() and (token[1:].islower() or token.isupper()):
         return []
     humps = r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-    found = [part for piece in pieces(token) for part in re.split(humps, piece)]
+    found = pieces(token) if token.islower() else [part for piece in pieces(token) for part in re.split(humps, piece)]
     return found if found != [token] else []
 
 
 def whole_terms(token: str, language: str) -> list[str]:
     """The terms for a token taken as one piece. Identifiers with punctuation are not stemmed."""
     if not token.isalnum():
-        token = re.sub("['’][sS]$", "", token)
+        token = token[:-2] if token.endswith(_POSSESSIVES) else token
         token = token.replace(",", "")
-        if re.search(r"[-._+#]", token):
-            written = re.sub(r"^v(?=\d)", "", fold(token)).replace("'", "")
+        if not _IDENTIFIER_MARKS.isdisjoint(token):
+            written = fold(token).replace("'", "")
+            written = written[1:] if written[:1] == "v" and written[1:2].isdecimal() else written
             return [written, *_joined_terms(token, language)]
     return stems(token, language)
 
@@ -115,7 +118,7 @@ def whole_terms(token: str, language: str) -> list[str]:
 def _joined_terms(token: str, language: str) -> list[str]:
     """Wi-Fi is also written wifi, and 18.400 is also 18400."""
     if re.fullmatch(r"[^\W\d_]+-[^\W_]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+", token):
-        return stems(re.sub("[-.]", "", token), language)[:1]
+        return stems(token.replace("-", "").replace(".", ""), language)[:1]
     return []
 
 
@@ -141,6 +144,8 @@ def _unspaced_terms(run: str) -> list[str]:
 
 def token_terms(token: str, language: str) -> list[str]:
     """Every term that a token is indexed under."""
+    if token.isascii() and token.isalpha() and token[1:].islower() and len(token) <= LONGEST_TERM:  # most are
+        return stems(token, language)
     if is_unspaced(token):
         return _unspaced_terms(simplified(token))
     terms = whole_terms(token, language) if len(token) <= LONGEST_TERM else []

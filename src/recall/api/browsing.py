@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,6 +35,8 @@ class Browsing(Opened):
         read_only: bool = False,
     ) -> Results[Excerpt]:
         """Notes, newest first by their own date and time. With `each_entry`, a running log is listed at each."""
+        from dataclasses import replace
+
         from recall.corpus.recent import recent, recent_entries
 
         if days is not None:
@@ -164,6 +165,8 @@ class Browsing(Opened):
 
     def subgraph(self, name: str, *, depth: int = 1, refresh: bool | None = None, read_only: bool = False) -> Graph:
         """The notes and entities around a name."""
+        from dataclasses import replace
+
         from recall.graph.subgraph import subgraph
 
         if not 1 <= depth <= limits.GRAPH_DEPTH:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,6 +81,8 @@ class Upkeep(AgentMemory):
 
     def doctor(self) -> list[Finding]:
         """Check the sources, SQLite, the model and the index. Each finding that is not ok has a remedy."""
+        from dataclasses import replace
+
         from recall.installing.install import check_agents
         from recall.workspace.doctor import doctor
 

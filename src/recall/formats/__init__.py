@@ -1,6 +1,7 @@
 """A file becomes a note. A format is a module that fits `Format`, entered in `_MODULES`. Nothing here knows SQL."""
 
 import os
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
@@ -11,6 +12,7 @@ from recall.records import ParsedNote
 _MARKDOWN = "recall.formats.markdown.parse"
 _MODULES = {".md": _MARKDOWN, ".markdown": _MARKDOWN, ".mdx": _MARKDOWN}
 EXTENSIONS = tuple(_MODULES)
+_imported = cache(import_module)
 
 
 class NoteFile(NamedTuple):
@@ -42,4 +44,4 @@ class Format(Protocol):
 def format_of(path: str) -> Format:
     """A file that a source names outright is markdown, whatever its extension."""
     extension = os.path.splitext(path)[1].lower()
-    return cast(Format, import_module(_MODULES.get(extension, _MARKDOWN)))
+    return cast(Format, _imported(_MODULES.get(extension, _MARKDOWN)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -12,7 +13,11 @@ _NEAR_THE_TOP = 25  # lines that are not blank
 _LONGEST_LINE = 2000
 _LONGEST_SECTION = 12
 _MARKS = "*_` \t"
-_LINE = r"(?:> ?)?(?:[-*+] +)?[*_]{0,2}([^\W\d_][\w /()-]{0,30}?)[*_]{0,2} ?(?:::?|：)[*_]{0,2}(?!//)(.*)"
+_BULLET = re.compile(r" ?(?:[-*+] +)?")
+_LABEL = r"(?=[^:：]{1,34}+[:：])([^\W\d_][\w /()-]{0,30}?)"
+_LINE = re.compile(rf"(?:> ?)?(?:[-*+] +)?[*_]{{0,2}}{_LABEL}[*_]{{0,2}} ?(?:::?|：)[*_]{{0,2}}(?!//)(.*)")
+# Several may share a line: **Date:** 4 March | **Status:** Accepted
+_BETWEEN_PAIRS = r" [|·•] |<br ?/?>| (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))"
 _TABLE_RULE = r"[\s|:-]+"
 
 
@@ -25,13 +30,14 @@ class Labelled(NamedTuple):
 
 def labelled_near_the_top(lines: list[str], headings: list[Heading]) -> list[Labelled]:
     """`lines` have their code blanked."""
-    top = list(islice((number for number, line in enumerate(lines) if line.strip()), _NEAR_THE_TOP))
+    top = list(islice((number for number, line in enumerate(lines) if line and not line.isspace()), _NEAR_THE_TOP))
     below_title = headings[1:] if headings and headings[0].level == 1 else headings
     sections = (heading.line for heading in below_title if heading.line not in top[:1])
     header_ends = next(sections, len(lines))
     found = []
     for number in top:
-        for label, value in _pairs(lines, number):
+        line = lines[number]
+        for label, value in _pairs(lines, number) if ":" in line or "|" in line or "：" in line else ():
             found.append(Labelled(_folded(label), value.strip(_MARKS), number, number < header_ends))
     return found
 
@@ -41,11 +47,10 @@ def _pairs(lines: list[str], number: int) -> Iterator[tuple[str, str]]:
     if line.lstrip().startswith("|"):
         yield from _table_pairs(lines, number)
     elif ":" in line or "：" in line:
-        # Several may share a line: **Date:** 4 March | **Status:** Accepted
-        for part in re.split(
-            r" [|·•] |<br ?/?>| (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))", re.sub(r"^ ?(?:[-*+] +)?", "", line)
-        ):
-            if match := re.fullmatch(_LINE, part):
+        line = _BULLET.sub("", line, 1)
+        is_one = line.isascii() and "|" not in line and "<b" not in line and "**" not in line
+        for part in [line] if is_one else re.split(_BETWEEN_PAIRS, line):
+            if match := _LINE.fullmatch(part):
                 yield match[1], match[2]
 
 
@@ -63,6 +68,7 @@ def _cells(row: str) -> list[str]:
     return re.split(r"(?<!\\)\|", row[:_LONGEST_LINE].strip().strip("|"))
 
 
+@lru_cache(maxsize=1024)
 def _folded(label: str) -> str:
     return " ".join(fold(label).replace("-", " ").replace("_", " ").strip(_MARKS + ":：").split())
 

@@ -8,7 +8,7 @@ from recall.analysis.languages import STOP_WORDS
 from recall.analysis.words import fold
 
 _WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
-_CAPITALISED = rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}"
+_CAPITALISED = re.compile(rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}")
 _HONORIFIC = r"(?<![一-鿿])([一-鿿]{2,3}|[ァ-ヺー]{2,12})(?:さん|氏|くん|先生|女士|老师)"
 _GREETINGS = "hey hi hello dear thanks thank yes yeah yep oh ok okay wow sorry congrats hola gracias mr mrs ms dr"
 _SHORTHAND = "todo done mon tue thu fri tbd fyi imo imho iirc afaik btw wip eg ie"
@@ -23,16 +23,17 @@ _FORM_WORDS = """action actions item items agenda minutes meeting meetings note 
     pr prs rfc rfcs adr adrs api apis issue issues approved accepted proposed draft rejected superseded"""
 _FORM = frozenset(_FORM_WORDS.split())
 # Headings, table heads and labels are capitalised whatever they say.
-_CAPITALISED_ANYWAY = r"(?m)^[ \t>-]*+#{1,6} .*|^\|.*\n\|[-:| ]+$|https?://\S+"
+_CAPITALISED_ANYWAY = re.compile(r"(?m)\n(?:[ \t>-]*+#{1,6} .*|\|.*\n\|[-:| ]+$)")
+_ADDRESS = re.compile(r"https?://\S+")
+_IN_SENTENCE = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
 
 
 def proper_names(text: str) -> Iterator[str]:
     """Capitalised words inside a sentence. Any word may open one, so there a capital says nothing."""
-    text = re.sub(_CAPITALISED_ANYWAY, "", text)
-    in_sentence = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
-    for match in re.finditer(_CAPITALISED, text):
+    text = _ADDRESS.sub("", _CAPITALISED_ANYWAY.sub("\n", f"\n{text}"))
+    for match in _CAPITALISED.finditer(text):
         start, end = match.span()
-        opens = not in_sentence.search(text, max(start - 4, 0), start)
+        opens = not _IN_SENTENCE.search(text, max(start - 4, 0), start)
         is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
         if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
             continue

@@ -71,6 +71,8 @@ class Properties:
 
     def all(self, *keys: str) -> list[str]:
         """The values under the keys, without unfilled template placeholders."""
+        if not self.values:
+            return []
         found = (text for key in keys if key in self.values for text in scalars(self.values[key]))
         return [linked_name(text) for text in found if not text.startswith(("{{", "<%"))]
 
@@ -88,7 +90,7 @@ class Properties:
     def items(self, *keys: str) -> list[str]:
         """As `all`, but one piece of text may hold several values with commas between them."""
         found = []
-        for key in keys:
+        for key in keys if self.values else ():
             value = self.values.get(key)
             if isinstance(value, str) and not value.startswith(("{{", "<%")):
                 pieces = re.findall(rf"#?{WIKILINK.replace('(', '(?:')}|[^,;，、\s][^,;，、]*", value)

@@ -14,6 +14,7 @@ from recall.formats import Heading
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _CONTAINERS = ("List", "BlockQuote", "Table")
 _BLOCKS = ("Paragraph", "Item", "CodeBlock", "HtmlBlock", "TableRow", "Heading", *_CONTAINERS)
+_HASHES_OR_UNDERLINE = re.compile(r"(?m)\n(?: {0,3}[-=]+[ \t]*$|[^\n#`]*+#)")
 _DEEPEST = 8
 _LONGEST_HEADING = 200
 
@@ -29,9 +30,7 @@ class Structure(NamedTuple):
 def read_structure(body: str, with_blocks: bool = True) -> Structure:
     """Without blocks, parsing can stop after the last line that could be a heading or a fence."""
     if not with_blocks and "```" not in body and "~~~" not in body:
-        last = max(
-            body.rfind("#"), *(match.end() for match in re.finditer(r"\n {0,3}[-=]+[ \t]*$|\A", body, re.MULTILINE))
-        )
+        last = max([0, *(match.end() for match in _HASHES_OR_UNDERLINE.finditer(body))])
         body = body[: body.find("\n", last) % (len(body) + 1)]
     lines = body.encode().split(b"\n")
     ends = list(accumulate(len(line) + 1 for line in lines))
