@@ -226,3 +226,13 @@ def test_a_long_lived_program_follows_edits_to_its_config(corpus):
     corpus.config.write_text("sources: [")
     hits = server.search("heron", mode="keyword")
     assert (names(hits), codes(hits)) == (["a.md"], ["config"])
+
+
+def test_a_large_corpus_is_listed_ahead_and_no_edit_is_missed(corpus):
+    words = " ".join(f"word{number}" for number in range(20_000))
+    corpus.write({f"{number}.md": f"{number} {words}" for number in range(12)})
+    corpus.run("ingest", "--no-embed")
+    assert corpus.api.status().index_bytes > 5_000_000
+    assert "quokka" not in corpus.run("search", "quokka", "--mode", "keyword").stdout
+    corpus.write({"new.md": "A quokka came by."})
+    assert "came by" in corpus.run("search", "quokka", "--mode", "keyword").stdout

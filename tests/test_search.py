@@ -1,11 +1,14 @@
 """Ranking, confidence, snippets and filters."""
 
+import dataclasses
+import inspect
+import pickle
 import re
 
 import pytest
 from conftest import codes, names, note, said
 
-from recall import UsageError, limits
+from recall import Filters, UsageError, limits
 from recall.search.routes import keyword
 from recall.store import vectors
 
@@ -280,3 +283,23 @@ def test_no_notes_and_no_model_are_explained(corpus):
     assert codes(corpus.search("scarf", mode="vector")) == ["no_model"]
     corpus.configure("exclude: [home/]")
     assert "There are no notes" in said(corpus.search("scarf"))
+
+
+def test_records_behave_as_dataclasses(sample):
+    hit = sample.search("seat map")[0]
+    assert dataclasses.asdict(hit)["path"] == hit.path
+    assert dataclasses.replace(hit, line=1).line == 1
+    assert pickle.loads(pickle.dumps(hit)) == hit
+    assert [field.name for field in dataclasses.fields(Filters)][:2] == ["scope", "kind"]
+    assert "since" in inspect.signature(Filters).parameters
+    assert {Filters(kind="a"), Filters(kind="a")} == {Filters(kind="a")} != {Filters()}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        hit.line = 1
+    with pytest.raises(TypeError, match="knid"):
+        Filters(knid="a")
+
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class Own(Filters):
+        owner: str = "ana"
+
+    assert (Own(kind="a").kind, Own().owner) == ("a", "ana")

@@ -52,6 +52,7 @@ def names_heading(question: str, heading: str) -> float:
     return heading in words and heading not in _QUESTION_WORDS
 
 
+@lru_cache(maxsize=1)
 def asks_why(question: str) -> bool:
     return re.search(_ASKS_WHY, question.lower()) is not None
 

@@ -8,7 +8,7 @@ from recall import limits
 from recall.analysis.han import simplified
 from recall.analysis.markup import is_only_headings, opening_headings
 from recall.analysis.sentences import WRAPPED_FROM
-from recall.analysis.words import is_unspaced, token_spans, token_terms
+from recall.analysis.words import cached_terms, is_unspaced, token_spans
 from recall.records import Span
 
 _LENGTH = 420
@@ -42,9 +42,8 @@ def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list
                 if term := next(terms, None):
                     found.append(Match(start + at, start + at + len(term), term, weights[term]))
         elif token[0] in openings or not (token.isascii() and token.isalpha() and token.islower()):
-            found += [
-                Match(start, end, term, weights[term]) for term in token_terms(token, language) if term in weights
-            ]
+            terms_held = cached_terms(token, language)
+            found += [Match(start, end, term, weights[term]) for term in terms_held if term in weights]
     return found
 
 

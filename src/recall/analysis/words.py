@@ -177,6 +177,10 @@ class _TermCache(dict[str, str]):
 _term_cache = cache(_TermCache)
 
 
+def cached_terms(token: str, language: str) -> list[str]:
+    return _term_cache(stemming_language(language))[token].split()
+
+
 def analyze(text: str, language: str) -> str:
     """The terms of `text` in order, separated by spaces."""
     return " ".join(map(_term_cache(stemming_language(language)).__getitem__, tokens(text)))

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from recall import limits
 from recall.answers.packing import pack
-from recall.answers.quotes import CHARACTERS_PER_TOKEN, rendered
-from recall.errors import UsageError
+from recall.answers.quotes import rendered
 from recall.reporting import Notices
 from recall.search.pipeline import Found
 from recall.views import Context
@@ -14,13 +12,6 @@ _WEAK = "No strong match: this may not be in the notes. The nearest passages fol
 _NOTHING = "No note matches."
 _NO_ROOM = "No passage fits. Allow more tokens."
 _CHARACTERS_PER_NOTE = 750
-
-
-def checked_budget(tokens: int) -> int:
-    """In characters."""
-    if not 10 <= tokens <= limits.CONTEXT_TOKENS:
-        raise UsageError(f"--tokens must be between 10 and {limits.CONTEXT_TOKENS:,}, not {tokens}.")
-    return tokens * CHARACTERS_PER_TOKEN
 
 
 def notes_considered(budget: int) -> int:

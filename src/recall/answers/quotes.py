@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from recall import limits
 from recall.analysis.languages import UNSPACED
 from recall.plumbing.quoting import block_quote, code_span, inert
 from recall.records import DATE_LABELS, Excerpt
@@ -10,14 +11,13 @@ from recall.search.citing import snippet_at
 from recall.search.windows.window import Window
 from recall.views import Quote
 
-CHARACTERS_PER_TOKEN = 4
 _LONGEST_LABEL = 80
 
 
 def cost(text: str) -> int:
     """In characters, where one of Chinese or Japanese counts as a whole token."""
     wide = 0 if text.isascii() else len(re.findall(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]", text))
-    return len(text) + wide * (CHARACTERS_PER_TOKEN - 1)
+    return len(text) + wide * (limits.CHARACTERS_PER_TOKEN - 1)
 
 
 def quote_of(note: Excerpt, window: Window) -> Quote:

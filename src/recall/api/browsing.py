@@ -10,9 +10,6 @@ from typing import TYPE_CHECKING
 from recall import limits
 from recall.analysis.dates import today
 from recall.api.opened import NO_FILTERS, Opened, checked_top
-from recall.corpus import decay
-from recall.corpus.filters import read_selection
-from recall.corpus.standing import read_standing
 from recall.errors import UsageError
 from recall.records import Excerpt, Filters, Hit, Results
 from recall.reporting import Notices
@@ -20,6 +17,8 @@ from recall.store.index import Index
 from recall.store.usage import UsageStore
 
 if TYPE_CHECKING:
+    from recall.corpus.standing import Standing
+    from recall.store.selection import Selection
     from recall.views import Document, Entity, Graph, Tag
 
 
@@ -72,8 +71,7 @@ class Browsing(Opened):
         from recall.search.related import related
 
         def question(index: Index, notices: Notices) -> Results[Hit]:
-            selection = read_selection(index, self._config, filters, notices)
-            standing = read_standing(index, self._config, filters)
+            selection, standing = self._selected(index, filters, notices)
             return notices.around(related(index, self._config, ref, selection, standing, checked_top(top)))
 
         return self._workspace.read(question, "vectors", refresh, read_only)
@@ -85,8 +83,7 @@ class Browsing(Opened):
         from recall.corpus.tags import tags
 
         def question(index: Index, notices: Notices) -> Results[Tag]:
-            selection = read_selection(index, self._config, filters, notices)
-            return notices.around(tags(index, selection, read_standing(index, self._config, filters)))
+            return notices.around(tags(index, *self._selected(index, filters, notices)))
 
         return self._workspace.read(question, "keywords", refresh, read_only)
 
@@ -128,7 +125,7 @@ class Browsing(Opened):
         from recall.graph.knowledge import commonest
 
         def question(index: Index, notices: Notices) -> Results[Entity]:
-            selection = read_selection(index, self._config, filters, notices)
+            selection, _ = self._selected(index, filters, notices)
             return notices.around(commonest(index, selection, checked_top(top)))
 
         return self._workspace.read(question, "keywords", refresh, read_only)
@@ -182,13 +179,20 @@ class Browsing(Opened):
         self, listing: Callable[..., list[Excerpt]], filters: Filters, refresh: bool | None, read_only: bool
     ) -> Results[Excerpt]:
         def question(index: Index, notices: Notices) -> Results[Excerpt]:
-            selection = read_selection(index, self._config, filters, notices)
-            standing = read_standing(index, self._config, filters)
+            selection, standing = self._selected(index, filters, notices)
             return notices.around(listing(index, selection, standing, notices=notices))
 
         return self._workspace.read(question, "keywords", refresh, read_only)
 
+    def _selected(self, index: Index, filters: Filters, notices: Notices) -> tuple[Selection, Standing]:
+        from recall.corpus.filters import read_selection
+        from recall.corpus.standing import read_standing
+
+        return read_selection(index, self._config, filters, notices), read_standing(index, self._config, filters)
+
     def _record_recalls(self, index: Index, paths: Iterable[str]) -> None:
+        from recall.corpus import decay
+
         decay.record_recalls(index, UsageStore(self._config.index_path), paths, today())
 
 

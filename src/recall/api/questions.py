@@ -9,7 +9,7 @@ from recall.api.opened import NO_FILTERS, Opened, checked_top
 from recall.errors import UsageError
 from recall.records import Answer, Filters, Hit, Mode, Results
 from recall.reporting import Notices
-from recall.search.options import Options, checked_query
+from recall.search.options import Options, checked_budget, checked_query
 
 if TYPE_CHECKING:
     from recall.search.pipeline import Found
@@ -48,6 +48,7 @@ class Questions(Opened):
             from recall.search.literal import search_literally
 
             return search_literally(config, text, filters, options, record, self._workspace.new_notices())
+        self._workspace.look_ahead(refresh, read_only)
         from recall.workspace.searching import searching
 
         return searching(self._workspace, text, filters, options, record, refresh, read_only, _as_hits)
@@ -87,11 +88,13 @@ class Questions(Opened):
         record: bool = True,
     ) -> Context:
         """The passages that bear on a question, within a budget. With no question, a briefing for the project."""
+        text = None if question is None else checked_query(question)
+        budget = checked_budget(tokens)
+        self._workspace.look_ahead(refresh, read_only)
         from recall.answers import context
         from recall.workspace.searching import searching
 
-        budget = context.checked_budget(tokens)
-        if question is None:
+        if text is None:
             from recall.memory.operations import brief
 
             return brief(self._workspace, filters, budget, refresh, read_only)
@@ -101,7 +104,7 @@ class Questions(Opened):
             return packed, [] if packed.weak else [quote.path for quote in packed.passages]
 
         options = Options(top=context.notes_considered(budget))
-        return searching(self._workspace, checked_query(question), filters, options, record, refresh, read_only, pack)
+        return searching(self._workspace, text, filters, options, record, refresh, read_only, pack)
 
 
 def _as_hits(found: list[Found], notices: Notices) -> tuple[Results[Hit], list[str]]:

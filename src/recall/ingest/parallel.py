@@ -6,10 +6,11 @@ The standard pools will not do: their workers outlive a killed parent, and would
 import fcntl
 import os
 import pickle
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO, NoReturn, TypeVar
+
+from recall.plumbing.processes import cores_to_fork_onto
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -22,11 +23,10 @@ _MOST_WORKERS = 4  # more would only wait for the one process that writes
 def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
     """The results in order. Whatever a worker fails to deliver is worked out here."""
     chunks = [jobs[start : start + _CHUNK] for start in range(0, len(jobs), _CHUNK)]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, _MOST_WORKERS)
+    count = min(cores_to_fork_onto(), _MOST_WORKERS)
     with ExitStack() as stack:
         pipes: list[BinaryIO] = []
-        if count > 1 and len(jobs) >= WORTH_FORKING and _is_safe_to_fork():
+        if count > 1 and len(jobs) >= WORTH_FORKING:
             with suppress(OSError):
                 pipes = [stack.enter_context(_worker(work, chunks[first::count])) for first in range(count)]
 
@@ -36,14 +36,6 @@ def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Itera
                 yield from delivered or map(work, chunk)
 
         yield results()
-
-
-def _is_safe_to_fork() -> bool:
-    """A fork copies the locks that other threads hold, but not the threads that would release them."""
-    try:
-        return len(os.listdir("/proc/self/task")) == 1  # a library's own threads too
-    except OSError:
-        return threading.active_count() == 1
 
 
 def _receive(pipe: BinaryIO) -> list[Result]:

@@ -29,6 +29,10 @@ def last_missing(index: Index) -> list[str]:
     return list((index.meta("synced") or {}).get("missing", []))
 
 
+def is_current(index: Index, fingerprint: str | None) -> bool:
+    return bool(fingerprint) and (index.meta("synced") or {}).get("fingerprint") == fingerprint
+
+
 def sync(
     index: Index,
     config: Config,
@@ -45,7 +49,7 @@ def sync(
     generation = index.generation()
     listing = Listing(config)
     last = index.meta("synced")
-    if last and last["fingerprint"] == _fingerprint(listing, config) and not prune:
+    if last and last["fingerprint"] == fingerprint_of(listing, config) and not prune:
         return IngestReport(unchanged=last["notes"], missing_sources=last["missing"])
     if most_bytes is not None and _bytes_to_read(index, config, listing) > most_bytes:
         notices.add("behind", "The index is behind the notes. `recall ingest` brings it up to date.")
@@ -85,11 +89,11 @@ def _update(
 ) -> IngestReport:
     from recall.ingest.apply import update  # the parsers, which an unchanged corpus does without
 
-    fingerprint = _fingerprint(listing, config)
+    fingerprint = fingerprint_of(listing, config)
     return update(index, config, listing, recipe(config), fingerprint, prune, anew, progress, notices)
 
 
-def _fingerprint(listing: Listing, config: Config) -> str:
+def fingerprint_of(listing: Listing, config: Config) -> str:
     """One value for the whole listing, so that an unchanged corpus costs no reading of the index."""
     files = [(tuple(source), stamps) for source, stamps in listing.files.items()]
     absent: list[Source] = [*listing.missing, *listing.empty]

@@ -1,7 +1,8 @@
-"""Starts recall again, apart from the process that asks."""
+"""Other processes: recall again, apart from the one that asks, or a fork."""
 
 import os
 import sys
+import threading
 
 
 def own_program() -> list[str]:
@@ -23,7 +24,6 @@ def placing_variables() -> dict[str, str]:
 def detach(arguments: list[str], environment: dict[str, str] | None = None) -> None:
     """The process holds none of this one's pipes, nor its terminal."""
     import subprocess
-    import threading
 
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "recall"]
     nothing = subprocess.DEVNULL
@@ -31,3 +31,13 @@ def detach(arguments: list[str], environment: dict[str, str] | None = None) -> N
         [*program, *arguments], stdin=nothing, stdout=nothing, stderr=nothing, env=environment, start_new_session=True
     )
     threading.Thread(target=child.wait, daemon=True).start()  # leave no zombie in a server
+
+
+def cores_to_fork_onto() -> int:
+    """0 beside other threads: a fork copies their locks, but not the threads that would release them."""
+    try:
+        threads = len(os.listdir("/proc/self/task"))  # a library's own too
+    except OSError:
+        threads = threading.active_count()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores if threads == 1 else 0

@@ -30,3 +30,10 @@ def checked_query(text: str) -> str:
     if not text.strip():
         raise UsageError('The query is empty. Say what to look for, as in: recall search "why did we choose Postgres"')
     return unicodedata.normalize("NFC", well_formed(text)).strip() or "?"
+
+
+def checked_budget(tokens: int) -> int:
+    """In characters."""
+    if not 10 <= tokens <= limits.CONTEXT_TOKENS:
+        raise UsageError(f"--tokens must be between 10 and {limits.CONTEXT_TOKENS:,}, not {tokens}.")
+    return tokens * limits.CHARACTERS_PER_TOKEN

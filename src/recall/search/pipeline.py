@@ -15,7 +15,6 @@ from recall.records import Criteria, Hit
 from recall.reporting import Notices
 from recall.search import hints
 from recall.search.citing import cite
-from recall.search.explain import explanation
 from recall.search.options import Options
 from recall.search.query.plan import Plan, plan_query
 from recall.search.query.telling import is_real_word, with_telling_words
@@ -136,7 +135,11 @@ def ranked_hits(
             identity = (result.note_id, 0 if options.dedupe else shown.windows[0].likeliest.part.stored.id)
             if identity not in cited:
                 cited.add(identity)
-                explained = explanation(shown, plan.terms, signals, weights) if options.explain else None
+                explained = None
+                if options.explain:
+                    from recall.search.explain import explanation
+
+                    explained = explanation(shown, plan.terms, signals, weights)
                 yield Found(cite(index, standing, shown, options, explained), shown)
         if is_last_round:
             return

@@ -4,6 +4,8 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Callable
+from operator import attrgetter
 
 from recall.config import Config, Source
 from recall.formats import EXTENSIONS
@@ -14,8 +16,7 @@ _SKIPPED_FOLDERS = ("trashbox", "node_modules")
 Stamp = tuple[int, int, int]  # size, mtime and ctime
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 def is_note_name(name: str) -> bool:
@@ -93,24 +94,25 @@ class Listing:
         self._links.sort()
 
     def _list_folder(self, prefix: str, real: str, source: Source) -> list[str]:
-        """Take the folder's notes and return its folders. Every search runs this loop over every note."""
+        """Take the folder's notes and return its folders. Every search runs this over every note."""
         folders = []
-        files, taken = self.files[source], self._taken.setdefault(real, set())
-        is_filtered = bool(self._rules or self._wanted)
+        taken = self._taken.setdefault(real, set())
         try:
             # With a descriptor, the kernel need not resolve the whole path again for each file.
             descriptor = os.open(prefix, os.O_RDONLY | os.O_DIRECTORY)
             try:
+                notes = []
                 for entry in list(os.scandir(descriptor)):
-                    name = entry.name
-                    path = prefix + name
                     if not entry.is_file(follow_symlinks=False):
-                        folders += self._list_other(entry, path, source)
-                    elif is_note_name(name) and (not is_filtered or self._is_wanted(path, source)):
-                        self._saw_notes = True
-                        if name not in taken and (stamp := self._stamp(entry, path)):
-                            taken.add(name)
-                            files[path] = stamp
+                        folders += self._list_other(entry, prefix + entry.name, source)
+                    elif ((name := entry.name)[-3:] == ".md" and name[0] != ".") or is_note_name(name):
+                        notes.append(entry)
+                if self._rules or self._wanted:
+                    notes = [entry for entry in notes if self._is_wanted(prefix + entry.name, source)]
+                self._saw_notes = self._saw_notes or bool(notes)
+                notes = [entry for entry in notes if entry.name not in taken] if taken else notes
+                self._take(notes, prefix, self.files[source])
+                taken.update(entry.name for entry in notes)
             finally:
                 os.close(descriptor)
         except FileNotFoundError:
@@ -119,15 +121,15 @@ class Listing:
             self._cannot_read(prefix.rstrip(os.sep), prefix, error)
         return folders
 
-    def _stamp(self, entry: os.DirEntry[str], path: str) -> Stamp | None:
-        try:
-            status = entry.stat()
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            self._cannot_read(path, path, error)
-            return None
-        return stamp_of(status)
+    def _take(self, notes: list[os.DirEntry[str]], prefix: str, files: dict[str, Stamp]) -> None:
+        for entry in notes:
+            path = prefix + entry.name
+            try:
+                files[path] = stamp_of(entry.stat())
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                self._cannot_read(path, path, error)
 
     def _list_other(self, entry: os.DirEntry[str], path: str, source: Source) -> list[str]:
         """A folder to enter, if it is one. Links and special files are looked at after the walk."""

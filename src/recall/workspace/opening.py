@@ -1,15 +1,17 @@
 """Gets a usable index, whatever state the one on disk is in."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from importlib import import_module
 from typing import Literal, TypeVar
 
 from recall import limits
 from recall.config import Config, reloaded
 from recall.corpus.model_choice import pending_passages, read_choice
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
-from recall.ingest import embed, sync
+from recall.ingest import embed, lookahead, sync
 from recall.models.runner import Runner
 from recall.plumbing import places
 from recall.plumbing.variables import reportable
@@ -39,6 +41,7 @@ class Workspace:
         self._keep_warm = keep_warm
         self._most_refresh_bytes: int | None = None
         self._temporary: Index | None = None
+        self._foreseen: lookahead.Fingerprint | None = None
         self._one_at_a_time = threading.RLock()
 
     def close(self) -> None:
@@ -64,6 +67,14 @@ class Workspace:
         """For `ask`, which waits for its models however large they are."""
         self._reading_runner.forget_failures()
         return self._reading_runner
+
+    def look_ahead(self, refresh: bool | None, read_only: bool) -> None:
+        """Start the next read's look for changed notes, if there are imports to fill the time."""
+        is_due = not read_only and (self.config.refresh if refresh is None else refresh)
+        if is_due and not self._foreseen and "recall.workspace.searching" not in sys.modules:
+            self._foreseen = lookahead.start(self.current_config())
+            if self._foreseen and self._keep_warm:
+                import_module("recall.models.warm")  # now, rather than after the wait
 
     def has_index(self) -> bool:
         return database.exists(self.config.index_path)
@@ -151,8 +162,16 @@ class Workspace:
                 if not self._temporary:
                     self._temporary = self._copy_in_memory(is_worth_copying=isinstance(error, UnwritableIndexError))
                 return self._answer(self._temporary, question, needs, notices)
+            finally:
+                self._drop_foresight()
             self.close()  # the disk works again, so a server gives up its temporary index
             return answer
+
+    def _drop_foresight(self) -> None:
+        """A read that failed early must not leave an old look to a later one."""
+        if self._foreseen:
+            self._foreseen()
+            self._foreseen = None
 
     def _answer(self, index: Index, question: Question[Answer], refresh: Refresh | None, notices: Notices) -> Answer:
         if refresh:
@@ -172,9 +191,11 @@ class Workspace:
         self._mind_the_recalls(index, notices, is_thorough=False)
         most_bytes = self._most_refresh_bytes
         patience = 0 if most_bytes else _OTHER_WRITER_SECONDS
-        report = sync.sync(index, self.config, self.progress, notices, patience=patience, most_bytes=most_bytes)
-        for path, message in report.warnings:
-            notices.add("file_warning", f"{path}: {message}")
+        foreseen, self._foreseen = self._foreseen, None
+        if not (foreseen and sync.is_current(index, foreseen())):
+            report = sync.sync(index, self.config, self.progress, notices, patience=patience, most_bytes=most_bytes)
+            for path, message in report.warnings:
+                notices.add("file_warning", f"{path}: {message}")
         if index.path:
             self._save_config_cache()
         if needs == "vectors" and not most_bytes:
