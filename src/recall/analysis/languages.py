@@ -66,6 +66,8 @@ EVENT_WORDS = (
     "|[我的都做干发發生了过過事情些有在啥何私はをがにのしたてまだっあいやき]+|笔记|日记|日記|メモ"
 )
 
+_ANY_STOP_WORD = frozenset[str]().union(*STOP_WORDS.values())
+
 
 @cache
 def _script(characters: str) -> re.Pattern[str]:
@@ -77,7 +79,8 @@ def detect(text: str, words: Iterable[str], least: int = 2) -> str | None:
     if not text.isascii() and (language := _by_script(text)):
         return language
     distinct = set(words)
-    votes = {language: len(distinct & stop_words) for language, stop_words in STOP_WORDS.items()}
+    common = distinct & _ANY_STOP_WORD
+    votes = {language: len(common & stop_words) for language, stop_words in STOP_WORDS.items()}
     best = max(votes, key=votes.__getitem__)  # ties go to the earlier, commoner language
     if best == ENGLISH:
         return ENGLISH if votes[best] >= least else None

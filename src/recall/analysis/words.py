@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from recall.analysis import snowball
 from recall.analysis.han import simplified
@@ -15,6 +15,7 @@ LONGEST_TERM = 80
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _POSSESSIVES = ("'s", "'S", "’s", "’S")
 _IDENTIFIER_MARKS = frozenset("-._+#")
+_MARKS_AS_SPACES = str.maketrans("-._+#,", " " * 6)
 _CACHED_WORDS = 200_000
 # A flag is two letters. Skin tones, from 1F3FB to 1F3FF, are left out.
 _EMOJI = (
@@ -91,6 +92,8 @@ def stems(word: str, language: str) -> list[str]:
 
 def pieces(token: str) -> list[str]:
     """The stretches between an identifier's punctuation."""
+    if token.isascii() and "'" not in token:
+        return token.translate(_MARKS_AS_SPACES).split()
     return [piece for piece in re.split(r"[-._+#,]+|(?<=^[lLdD])['’]", token) if piece]
 
 
@@ -155,8 +158,11 @@ def token_terms(token: str, language: str) -> list[str]:
         words = {token, *finest}
         for piece in (*dict.fromkeys(piece for piece in inner if piece not in words), *finest):
             if len(piece) <= LONGEST_TERM:
-                terms += whole_terms(piece, language)
+                terms += _terms_of_piece(piece, language)
     return terms
+
+
+_terms_of_piece = lru_cache(maxsize=50_000)(whole_terms)
 
 
 class _TermCache(dict[str, str]):

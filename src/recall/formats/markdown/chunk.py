@@ -111,6 +111,9 @@ def _pack(text: str, pieces: list[Span]) -> Iterator[Span]:
     Among the places where a passage could end, the text that follows decides. After an edit the cuts therefore
     soon fall where they fell before, and the rest of a long section keeps its vectors.
     """
+    if len(pieces) == 1:
+        yield pieces[0]
+        return
     totals = [0, *accumulate(_size(text, *piece) for piece in pieces)]
     first = 0
     while first < len(pieces):

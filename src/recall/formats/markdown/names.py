@@ -33,6 +33,8 @@ def proper_names(text: str) -> Iterator[str]:
     text = _ADDRESS.sub("", _CAPITALISED_ANYWAY.sub("\n", f"\n{text}"))
     for match in _CAPITALISED.finditer(text):
         start, end = match.span()
+        if text[start - 2 : start] in ("- ", "> ") and " " not in match[0]:  # most: one word that opens a line
+            continue
         opens = not _IN_SENTENCE.search(text, max(start - 4, 0), start)
         is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
         if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
