@@ -1,5 +1,6 @@
 """Carries out an ingest's plan: reads the changed files and writes the changes, a batch to a transaction."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from functools import partial
@@ -15,7 +16,7 @@ from recall.records import FileWarning, IngestReport
 from recall.reporting import Notices, Progress
 from recall.sources.discover import Listing
 from recall.sources.git import last_commits
-from recall.store import documents, growing
+from recall.store import documents, growing, notes
 from recall.store.documents import FileState, Problem
 from recall.store.index import Index
 from recall.store.usage import UsageStore
@@ -72,6 +73,7 @@ def update(
         "pruned": absence.pruned_sources,
         "redact": config.redact,
     }
+    _erase_purged(index, usage, config)
     with index.writing():
         documents.sweep(index)
     if index.meta("must_scrub"):
@@ -81,6 +83,17 @@ def update(
         index.set_meta("must_scrub", False)
         index.set_meta("unmasked", not config.redact)
     return report
+
+
+def _erase_purged(index: Index, usage: UsageStore, config: Config) -> None:
+    purged = index.meta("purged") or []
+    indexed = {path for path, _ in notes.digests(index, purged)}
+    if gone := [path for path in purged if path not in indexed and not os.path.lexists(path)]:
+        usage.erase(gone)
+        config.index_path.with_name(f"{config.index_path.name}.damaged").unlink(missing_ok=True)
+        with index.writing():
+            index.set_meta("purged", [path for path in purged if path not in gone])
+            index.set_meta("must_scrub", True)
 
 
 def _masking_anew(index: Index, absence: Absence) -> Absence:

@@ -71,10 +71,10 @@ def _bytes_to_read(index: Index, config: Config, listing: Listing) -> int:
 
 
 def purge(index: Index, paths: list[str]) -> None:
-    """Take the notes out. The next sync leaves no trace of them in the file."""
+    """Take the notes out. The first sync that finds their files gone leaves no trace of them, whoever runs it."""
     with index.lock(KEYWORD_LOCK), index.writing():
         documents.remove(index, paths)
-        index.set_meta("must_scrub", True)
+        index.set_meta("purged", sorted({*paths, *(index.meta("purged") or ())}))
         if last := index.meta("synced"):
             index.set_meta("synced", last | {"fingerprint": None})
 

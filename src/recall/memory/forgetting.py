@@ -9,7 +9,6 @@ from recall.ingest import sync
 from recall.memory.folder import MemoryFolder, is_ours, mark_of, read_note
 from recall.memory.importing import drop_from_seen
 from recall.memory.session_notes import blocks_in
-from recall.store.usage import UsageStore
 from recall.workspace.opening import Workspace
 
 
@@ -40,9 +39,6 @@ def forget(workspace: Workspace, folder: MemoryFolder, path: str) -> list[str]:
                 each.unlink()
             sync.purge(index, paths)  # another process may have read them again meanwhile
     workspace.ingest(with_vectors=False)
-    index_path = workspace.config.index_path
-    UsageStore(index_path).erase(paths)
-    index_path.with_name(f"{index_path.name}.damaged").unlink(missing_ok=True)
     return paths
 
 

@@ -15,12 +15,12 @@ import numpy as np
 import onnxruntime
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
-from fastembed.common.utils import available_core_count
 from fastembed.rerank.cross_encoder import TextCrossEncoder
 from numpy.typing import NDArray
 
 from recall.errors import ModelError
 from recall.models.resolve import resolve
+from recall.plumbing.processes import usable_cores
 from recall.reporting import Progress
 
 Text = TypeVar("Text")
@@ -46,7 +46,7 @@ def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list
     with explained():
         if len(texts) == 1:
             return [work(texts[0])]
-        pool = ThreadPoolExecutor(available_core_count())
+        pool = ThreadPoolExecutor(usable_cores())
         try:
             return list(pool.map(work, texts))
         finally:

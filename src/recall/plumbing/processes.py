@@ -33,11 +33,14 @@ def detach(arguments: list[str], environment: dict[str, str] | None = None) -> N
     threading.Thread(target=child.wait, daemon=True).start()  # leave no zombie in a server
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def cores_to_fork_onto() -> int:
     """0 beside other threads: a fork copies their locks, but not the threads that would release them."""
     try:
         threads = len(os.listdir("/proc/self/task"))  # a library's own too
     except OSError:
         threads = threading.active_count()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores if threads == 1 else 0
+    return usable_cores() if threads == 1 else 0

@@ -109,7 +109,7 @@ def _of_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation
                 yield gemini.conversation(iter([record]), record, path)
             else:
                 unknown += 1
-    except ijson.JSONError:
+    except (ijson.JSONError, UnicodeDecodeError):
         raise UnusableFileError(
             "is not whole JSON; what came before the fault was imported. Download it again."
         ) from None
