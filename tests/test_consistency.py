@@ -49,7 +49,7 @@ def test_show_and_subgraph_pass_warnings_on(corpus):
 
 
 def test_punctuation_changes_nothing(sample):
-    shown = [sample.keyword(f"bookings postgres why{mark}")[0].section for mark in ("", "?", "!", "？")]
+    shown = [sample.keyword(f"lock postgres why{mark}")[0].section for mark in ("", "?", "!", "？")]
     assert shown == ["Why"] * 4
 
 

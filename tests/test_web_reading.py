@@ -166,6 +166,9 @@ def test_ask_quotes_the_answer_or_says_that_there_is_none(page):
     page.locator("#q").fill("which crossing was sold twice?")
     page.locator("#ask").click()
     expect(page.locator(".answer blockquote")).to_contain_text("9:40", timeout=600_000)  # it may download the reader
+    page.locator("#q").press("Enter")
+    expect(page.locator("#reader .cited")).to_contain_text("9:40")
+    expect(page.locator(".answer")).to_be_visible()
     page.locator("#q").fill("who designed the Eiffel tower?")
     page.keyboard.press("Shift+Enter")
     expect(page.locator(".verdict")).to_contain_text("No answer found")

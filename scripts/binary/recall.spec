@@ -9,14 +9,18 @@ UNUSED = [
     "setuptools", "pkg_resources", "_distutils_hack", "tkinter", "pytest", "mypy", "hypothesis", "playwright",
     "onnx.reference", "onnx.backend", "onnxruntime.transformers", "onnxruntime.tools",
 ]
-LOADED_BY_NAME = ("recall", "uvicorn", "shellingham")
+LOADED_BY_NAME = ("recall", "uvicorn", "shellingham", "ijson", "chardet")
+READ_OWN_FILES = ("recall", "opencc", "chardet")
 READ_OWN_METADATA = ("fastembed", "mcp", "huggingface-hub")
 
 extension = next(Path(find_spec("sqlite_vec").origin).parent.glob("vec0.*"))
 found = Analysis(
     [find_spec("recall.__main__").origin],
     binaries=[(str(extension), "sqlite_vec")],
-    datas=collect_data_files("recall") + [file for name in READ_OWN_METADATA for file in copy_metadata(name, True)],
+    datas=[
+        *(file for name in READ_OWN_FILES for file in collect_data_files(name)),
+        *(file for name in READ_OWN_METADATA for file in copy_metadata(name, True)),
+    ],
     hiddenimports=[module for package in LOADED_BY_NAME for module in collect_submodules(package)],
     excludes=UNUSED,
     noarchive=True,  # plain .pyc files load faster than the compressed archive

@@ -16,7 +16,7 @@ export function listenToKeys(list, reader) {
   }
 
   async function openFirst() {
-    searchNow({ isTyped: true });
+    if (!state().ask || state().view || query.value !== state().q) searchNow({ isTyped: true }); // an answer stays
     while (list.hasAttribute("aria-busy")) await new Promise((resolve) => setTimeout(resolve, 20));
     if (document.querySelector(".verdict") || !query.value.trim()) return; // a weak hit is not opened unasked
     cards()[0]?.focus();

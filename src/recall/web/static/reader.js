@@ -113,8 +113,12 @@ export function markCited(reader, lines) {
   const [first, last] = (lines ?? "").split("-").map(Number);
   const blocks = [...reader.querySelectorAll("[data-line]")];
   const touched = blocks.filter(({ dataset }) => Number(dataset.line) <= last && Number(dataset.end) >= first);
-  const innermost = touched.filter((block) => !touched.some((other) => other !== block && block.contains(other)));
-  for (const block of blocks) block.classList.toggle("cited", innermost.includes(block));
-  if (innermost.length) innermost[0].scrollIntoView({ block: "start" });
+  // An item's own words stand on its first line, above its sub-items.
+  const isCited = (block) =>
+    (block.matches("li") && Number(block.dataset.line) >= first && block.querySelector("li")) ||
+    !touched.some((other) => other !== block && block.contains(other));
+  const cited = touched.filter(isCited);
+  for (const block of blocks) block.classList.toggle("cited", cited.includes(block));
+  if (cited.length) cited[0].scrollIntoView({ block: "start" });
   else reader.scrollTop = 0;
 }

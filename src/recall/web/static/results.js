@@ -5,16 +5,26 @@ import { FILTERS, link, noteLink, pick, request } from "./state.js";
 
 const ROUTES = { fulltext: "Words", vector: "Meaning", entity: "Graph", rerank: "Rerank" };
 const MARKUP = /\*\*|\[\[|\]\]|`+|!?\[(?=[^[\]]*\]\()|\]\([^()\s]*\)|\(\([0-9a-f-]{36}\)\)|(?<=^|\n)\s*(?:- )?(?:#{1,6}|>) /g;
+// What a reader of the note never sees: comments, and a table's rule and empty rows.
+const UNSEEN = /<!--[^]*?(?:-->|$)|(?<=^|\n)\|[-:| ]*(?=\n|$)|(?<=^|\n)\| ?/g;
+// A snippet is set as one paragraph, so a dot shows where an item or a heading began or ended.
+const BREAK = /(?<=\S)\n(?=\s*(?:[-*+]|#{1,6}) )|(?<=(?:^|\n)\s*(?:- )?#{1,6} [^\n]{1,200})\n/g;
+const BULLET = /(?<=(?:^|\n)[ \t]*)[-*+] /g;
 const USUAL_STATUSES = ["active", "accepted", "approved"];
 
 // The markup is found in the whole text, since a highlight may lie inside a link.
 export function snippet({ snippet: text, highlights = [] }) {
   const hidden = new Set();
-  for (const { index, 0: markup } of text.matchAll(MARKUP)) {
+  for (const { index, 0: markup } of [MARKUP, UNSEEN, BULLET].flatMap((pattern) => [...text.matchAll(pattern)])) {
     for (let place = index; place < index + markup.length; place++) hidden.add(place);
   }
   let place = 0;
-  const letters = [...text].map((letter) => (hidden.has((place += letter.length) - 1) ? "" : letter));
+  const breaks = new Set([...text.matchAll(BREAK)].map(({ index }) => index));
+  const letters = [...text].map((letter) => {
+    const at = (place += letter.length) - 1;
+    if (breaks.has(at)) return " · ";
+    return hidden.has(at) ? "" : letter;
+  });
   const between = (start, end) => letters.slice(start, end).join("");
   const pieces = [];
   let done = 0;
