@@ -20,6 +20,7 @@ from timing import QUESTIONS, RECALL, isolate, run
 BINARY = Path(__file__).resolve().parents[1] / "dist/recall"
 ROUNDS = 21
 FIRST_INDEXES = 3
+WHOLE_INGESTS = 1  # each takes minutes
 STOCK_CALL = """
 import json, sys
 from fastembed import TextEmbedding
@@ -82,9 +83,9 @@ def embedding_against_stock(notes: Path) -> None:
     listing.write_text(json.dumps(texts))
     english = os.environ | {"MEMORIES_EMBEDDING_MODEL": "english"}
     ours, peaks, stock = [], [], []
-    for turn in range(FIRST_INDEXES):
+    for turn in range(WHOLE_INGESTS):
         # The last turn builds the index that the searches use.
-        elsewhere = ["--db", notes.with_name(f"whole{turn}.db")] if turn < FIRST_INDEXES - 1 else []
+        elsewhere = ["--db", notes.with_name(f"whole{turn}.db")] if turn < WHOLE_INGESTS - 1 else []
         seconds, peak = run([RECALL, "ingest", "--dir", notes, *elsewhere], env=english)
         ours.append(seconds)
         peaks.append(peak)
