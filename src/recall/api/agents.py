@@ -14,6 +14,9 @@ from recall.records import Values
 if TYPE_CHECKING:
     from recall.views import ImportReport, Installation, Remembered
 
+_INDEXED_BYTES = 2_000_000
+_INDEXED_BYTES_EACH = 100_000
+
 
 class AgentMemory(Opened):
     def import_conversations(self, paths: Sequence[Location] = ()) -> ImportReport:
@@ -22,8 +25,9 @@ class AgentMemory(Opened):
         if missing := [path for path in named if not os.path.exists(path)]:
             raise UsageError(f"There is no {missing[0]}. Give a transcript, an export or a folder of them.")
         report = self._import(named or list(map(str, self.transcript_folders())), with_zips=bool(named))
-        if report.added or report.updated:
-            self._workspace.ingest(with_vectors=False)
+        if changed := report.added + report.updated:
+            # Indexing is far slower than importing, so a giant conversation does not hold the import up.
+            self._workspace.refresh_keywords(_INDEXED_BYTES + changed * _INDEXED_BYTES_EACH)
         return report
 
     def transcript_folders(self, agent: str | None = None) -> list[Path]:

@@ -129,6 +129,17 @@ class Workspace:
 
         return self._recovering(work, notices)
 
+    def refresh_keywords(self, most_bytes: int) -> None:
+        """With more than that to read, it is left to the next search or ingest."""
+        notices = self.new_notices()
+
+        def work() -> None:
+            with self.open(may_write=True) as index:
+                self._mind_the_recalls(index, notices, is_thorough=False)
+                sync.sync(index, self.config, self.progress, notices, most_bytes=most_bytes)
+
+        self._recovering(work, notices)
+
     def watch(self, with_vectors: bool, stop: threading.Event) -> Iterator[IngestReport]:
         from recall.ingest.watch import keep_ingesting
 

@@ -14,6 +14,7 @@ _NOT_SAID = re.compile(
     rb'"(?:compacted|file-history-snapshot|response_item", ?"payload": ?\{"type": ?"\w+_output)"'
 )
 _LONG_LINE = 4096
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
@@ -43,7 +44,7 @@ def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
 
 def _parsed(line: bytes) -> Record | None:
     try:
-        record = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
+        record = _DECODER.decode(line.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

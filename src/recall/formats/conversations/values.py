@@ -26,8 +26,10 @@ _LONGEST_CALL = 2000
 
 def text_at(record: Any, *keys: str) -> str:
     """The first of the keys that holds some text."""
-    values = (record.get(key) for key in keys) if isinstance(record, dict) else ()
-    return next((value for value in values if isinstance(value, str) and value), "")
+    for key in keys if isinstance(record, dict) else ():
+        if (value := record.get(key)) and isinstance(value, str):
+            return value
+    return ""
 
 
 def record_at(record: Any, key: str) -> Record:
