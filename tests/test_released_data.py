@@ -1,4 +1,4 @@
-"""What a release stored opens, whole, in this one. `released/record.py` wrote the files."""
+"""What a release stored opens, whole, in this one. `released/record_index.py` wrote the files."""
 
 import shutil
 from contextlib import closing
@@ -6,7 +6,7 @@ from contextlib import closing
 import apsw
 import pytest
 from conftest import ROOT, Corpus, names, problems
-from released import record
+from released import record_index as record
 
 from recall import Filters, Recall
 

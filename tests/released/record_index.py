@@ -1,6 +1,6 @@
 """Writes the index and the record of recalls that stand for one release's formats.
 
-    python tests/released/record.py RECALL_EXECUTABLE tests/released/format-N
+    python tests/released/record_index.py RECALL_EXECUTABLE tests/released/format-N
 
 Run it once for a new format, with that release's executable. The files of earlier formats are never written again.
 """

@@ -1,0 +1,2 @@
+memory: /tmp/recall-released/memory
+model: none
