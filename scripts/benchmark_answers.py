@@ -51,7 +51,7 @@ class Bench:
             return self.recall.show(path, read_only=True).frontmatter["session_id"]
         return Path(path).relative_to(self.notes).as_posix()
 
-    def of_hits(self, command: Callable) -> list[float]:
+    def hits_reply(self, command: Callable) -> list[float]:
         places, shown_doubted, absent_doubted = [], [], []
         for question in self.questions:
             hits = self.ask(command, question, top=3)
@@ -106,7 +106,7 @@ def main() -> None:
         name = folder.name + " imported" * given.imported + (f" beside {given.beside.name}" if given.beside else "")
         bench = Bench(folder, (given.work / name).resolve(), given.beside, given.imported)
         for command in [bench.recall.search, bench.recall.ask][: 1 if given.no_ask else 2]:
-            figures = " | ".join(f"{figure:.2f}" for figure in bench.of_hits(command))
+            figures = " | ".join(f"{figure:.2f}" for figure in bench.hits_reply(command))
             print(f"| {name} | `{command.__name__}` | {figures} |", flush=True)
         print(f"| {name} | `context` | | {bench.of_context():.2f} | | |", flush=True)
 

@@ -35,8 +35,8 @@ def textbook_rrf(*rankings: list[str]) -> list[str]:
     return [name for name, _ in fused.most_common()]
 
 
-def evenly(items: list, most: int) -> list:
-    return [items[number * len(items) // most] for number in range(most)] if len(items) > most else items
+def evenly(items: list, limit: int) -> list:
+    return [items[number * len(items) // limit] for number in range(limit)] if len(items) > limit else items
 
 
 class Bench:
@@ -92,7 +92,7 @@ def main() -> None:
     print("|", " | ".join(COLUMNS), "|\n|---" + "|--:" * (len(COLUMNS) - 1) + "|")
     for folder in given.sets:
         bench = Bench(folder, (given.work / folder.name).resolve(), given.model)
-        questions = evenly(bench.questions, given.most)
+        questions = evenly(bench.questions, given.limit)
         scores = [f"{fmean(column):.3f}" for column in zip(*map(bench.ranking_scores, questions), strict=True)]
         strangers = evenly(beir.rows(given.off_topic, "queries"), SAMPLE) if given.off_topic else []
         weak = [

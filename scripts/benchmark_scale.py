@@ -15,7 +15,7 @@ from statistics import fmean, median
 import numpy as np
 from timing import QUESTIONS, RECALL, isolate, run
 
-from recall.corpus.model_choice import stored_model
+from recall.index.model_choice import stored_model
 from recall.models.runner import Runner
 from recall.store import selection, vectors
 from recall.store.index import Index

@@ -68,8 +68,8 @@ def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callabl
 
 def embedding_against_stock(notes: Path) -> None:
     from recall import Progress
-    from recall.analysis.embeddable import embedded_text
-    from recall.models.resolve import resolve
+    from recall.models.files import resolve
+    from recall.parsing.model_input import embedded_text
     from recall.store import vectors
     from recall.store.index import Index
     from recall.store.schema import INDEX_FORMAT

@@ -15,12 +15,12 @@ from benchmark_quality import Bench, evenly, ndcg
 
 from recall import Filters, Progress
 from recall.config import load_config
-from recall.corpus.filters import read_filters
-from recall.corpus.standing import read_standing
+from recall.index.workspace import Workspace
+from recall.notes.filters import read_filters
+from recall.notes.visibility import read_visibility
 from recall.search import pipeline
 from recall.search.options import Options
-from recall.search.tuning import TUNING, Odds
-from recall.workspace.opening import Workspace
+from recall.search.weights import TUNING, Odds
 
 LOG_ODDS = np.array([-4, -2, -1, -0.3, 0.3, 1, 2, 4])
 BLUR = 0.4  # in log odds; it keeps the fit from chasing single questions
@@ -39,7 +39,7 @@ def measure(bench: Bench, questions: list[dict]) -> Measured:
     config, notices = workspace.config, workspace.new_notices()
     signals, outcomes = [], []
     with workspace.open(may_write=False) as index:
-        standing = read_standing(index, config, Filters())
+        visibility = read_visibility(index, config, Filters())
         for question in questions:
             text = question["text"].replace('"', " ")
             criteria = read_filters(index, config, Filters(path=question.get("within") or ()), notices)
@@ -48,7 +48,7 @@ def measure(bench: Bench, questions: list[dict]) -> Measured:
                 fixed = Odds(float(log_odds), *[0] * (len(Odds._fields) - 1))
                 tuning = TUNING._replace(odds=fixed)
                 found = pipeline.search(
-                    index, text, criteria, standing, OPTIONS, config, workspace.runner, notices, tuning
+                    index, text, criteria, visibility, OPTIONS, config, workspace.runner, notices, tuning
                 )
                 hits = [each.hit for each in found]
                 row.append(ndcg([bench.name_of(hit) for hit in hits], bench.gains[question["_id"]]))
@@ -96,7 +96,7 @@ def main() -> None:
     for folder in given.sets:
         model = "multilingual" if folder.name in given.multilingual else "auto"
         bench = Bench(folder, (given.work / folder.name).resolve(), model)
-        measured[folder.name] = measure(bench, evenly(bench.questions, given.most))
+        measured[folder.name] = measure(bench, evenly(bench.questions, given.limit))
     print("| set | questions | equal weights | left out of the fit | as shipped |\n|---|--:|--:|--:|--:|")
     for name, own in measured.items():
         others = [each for other, each in measured.items() if other != name]

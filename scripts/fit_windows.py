@@ -16,13 +16,13 @@ import numpy as np
 
 from recall import Filters, Progress, Recall
 from recall.config import load_config
-from recall.corpus.filters import read_filters
-from recall.corpus.standing import read_standing
+from recall.index.workspace import Workspace
+from recall.notes.filters import read_filters
+from recall.notes.visibility import read_visibility
 from recall.search import pipeline
 from recall.search.options import Options
-from recall.search.tuning import TUNING, Appeal
-from recall.search.windows.window import Reading, weighed, windows
-from recall.workspace.opening import Workspace
+from recall.search.snippets.windows import Reading, weighed, windows
+from recall.search.weights import TUNING, Appeal
 
 FITTED = Appeal._fields.index("boilerplate_section")  # the weights from there on are set by judgement
 PENALTY = 0.002
@@ -52,9 +52,12 @@ def examples_of(folder: Path, work: Path) -> list[Example]:
 
         def search(index, notices, question=question):
             filters = Filters(path=question.get("within") or ())
-            criteria, standing = read_filters(index, config, filters, notices), read_standing(index, config, filters)
+            criteria, visibility = (
+                read_filters(index, config, filters, notices),
+                read_visibility(index, config, filters),
+            )
             text = question["text"].replace('"', " ")
-            return pipeline.search(index, text, criteria, standing, Options(top=5), config, workspace.runner, notices)
+            return pipeline.search(index, text, criteria, visibility, Options(top=5), config, workspace.runner, notices)
 
         for hit, shown in workspace.read(search, "vectors", False, True):
             if hit.path == str(work / "notes" / question["path"]):

@@ -13,22 +13,24 @@ import atheris
 
 with atheris.instrument_imports(include=["recall"]):
     from recall import Recall
-    from recall.analysis.dates import find_date
-    from recall.analysis.periods import find_period, read_bound
+    from recall.agents.transcripts import conversations
     from recall.config import Source
     from recall.errors import UnusableFileError, UsageError
-    from recall.formats import NoteFile
-    from recall.formats.conversations.detect import conversations
-    from recall.formats.markdown.parse import parse_note
-    from recall.ingest.prepare import prepare
+    from recall.index.read import prepare
     from recall.memory import session_notes
-    from recall.plumbing import yaml_values  # noqa: F401
-    from recall.search import pipeline  # noqa: F401 (loaded here to be instrumented)
-    from recall.search.query import spelling  # noqa: F401 (loaded here to be instrumented)
+    from recall.parsing.note import parse_note
+    from recall.parsing.records import NoteFile
+    from recall.search import (
+        pipeline,  # noqa: F401 (loaded here to be instrumented)
+        spelling,  # noqa: F401 (loaded here to be instrumented)
+    )
     from recall.sources.files import to_text
     from recall.store import documents
     from recall.store.index import Index
     from recall.store.schema import INDEX_FORMAT
+    from recall.system import yaml_loader  # noqa: F401
+    from recall.text.dates import find_date
+    from recall.text.periods import find_period, read_bound
 
 SAMPLES = Path(__file__).resolve().parents[1] / "examples/notes"
 TODAY = date(2026, 5, 20)
@@ -85,7 +87,7 @@ def fuzz_transcript(data: bytes) -> None:
     with suppress(UnusableFileError):
         for conversation in conversations(file, lambda warning: None):
             blocks = [
-                block for turn in conversation.turns if (block := session_notes.block_of(turn, conversation.agent))
+                block for turn in conversation.turns if (block := session_notes.message_block(turn, conversation.agent))
             ]
             title = session_notes.title_of(conversation, blocks)
             note = session_notes.appended(session_notes.heading(conversation, title, STARTED, str(file)), blocks)

@@ -32,18 +32,18 @@ def change_notes(notes: Path, dice: random.Random, count: int) -> None:
             path.write_text(f"# Note {number}\n\n{' '.join(dice.choices(WORDS, k=12))}\n")
 
 
-def search_until(stop: threading.Event, corpus: list, tally: Counter) -> None:
+def search_until(stop: threading.Event, corpus: list, scores: Counter) -> None:
     while not stop.is_set():
         options = [["--mode", "keyword"], ["--no-refresh"], ["--no-refresh", "--mode", "keyword"]][
-            tally["searches"] % 3
+            scores["searches"] % 3
         ]
         done = subprocess.run(
             [RECALL, "search", "ferry harbour", "--json", *corpus, *options], capture_output=True, check=False
         )
         paths = [hit["path"] for hit in json.loads(done.stdout or "[]")]
-        tally["searches"] += 1
+        scores["searches"] += 1
         if done.returncode or len(set(paths)) != 10 or b"damaged" in done.stderr or b"temporary" in done.stderr:
-            tally["FAULT: bad search"] += 1
+            scores["FAULT: bad search"] += 1
             print(done.returncode, len(paths), done.stderr.decode(), file=sys.stderr)
         stop.wait(0.4)
 
@@ -53,7 +53,7 @@ def contents(recall: Recall) -> list:
 
 
 def main() -> int:
-    kills, dice, tally = int(sys.argv[1]) if sys.argv[1:] else 200, random.Random(7), Counter()
+    kills, dice, scores = int(sys.argv[1]) if sys.argv[1:] else 200, random.Random(7), Counter()
     work = Path(tempfile.mkdtemp())
     isolate(work)
     os.environ["RECALL_KEEP_WARM"] = "10"
@@ -61,26 +61,26 @@ def main() -> int:
     notes.mkdir()
     change_notes(notes, dice, NOTES)
     recall, stop = Recall(dir=notes), threading.Event()
-    searcher = threading.Thread(target=search_until, args=(stop, ["--dir", notes], tally))
+    searcher = threading.Thread(target=search_until, args=(stop, ["--dir", notes], scores))
     searcher.start()
     try:
-        while tally["kills"] < kills:
+        while scores["kills"] < kills:
             change_notes(notes, dice, dice.choice((5, 50, 500)))
             command = [RECALL, "ingest", "--quiet", "--dir", notes, *(["--rebuild"] * (dice.random() < 0.2))]
             with subprocess.Popen(command) as ingest:
                 time.sleep(0.05 + 2.5 * dice.random() ** 3)  # mostly early, where the keywords are written
                 ingest.kill()
-            tally[{-9: "kills", 0: "finished first"}.get(ingest.returncode, "FAULT: failed ingest")] += 1
-            tally["FAULT: index not whole"] += any(f.level == "problem" for f in recall.doctor() if f.check == "index")
+            scores[{-9: "kills", 0: "finished first"}.get(ingest.returncode, "FAULT: failed ingest")] += 1
+            scores["FAULT: index not whole"] += any(f.level == "problem" for f in recall.doctor() if f.check == "index")
     finally:
         stop.set()
         searcher.join()
     fresh = Recall(dir=notes, db=work / "fresh.db")
-    tally["FAULT: left pending"] += recall.ingest().pending + fresh.ingest().pending
-    tally["FAULT: differs from a fresh index"] += contents(recall) != contents(fresh)
-    print(dict(tally))
+    scores["FAULT: left pending"] += recall.ingest().pending + fresh.ingest().pending
+    scores["FAULT: differs from a fresh index"] += contents(recall) != contents(fresh)
+    print(dict(scores))
     shutil.rmtree(work)
-    return any(count for name, count in tally.items() if name.startswith("FAULT"))
+    return any(count for name, count in scores.items() if name.startswith("FAULT"))
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from hypothesis import HealthCheck, settings
 
 from recall import Filters, Recall
 from recall.config import Source
-from recall.formats import NoteFile
-from recall.formats.markdown.parse import parse_note
+from recall.parsing.note import parse_note
+from recall.parsing.records import NoteFile
 
 ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))

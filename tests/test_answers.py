@@ -80,15 +80,15 @@ def test_a_language_that_the_model_cannot_read_is_named_as_the_cause(corpus):
 
 
 def test_a_few_foreign_pages_leave_english_questions_to_the_english_model(corpus):
-    def closeness():
+    def similarity():
         corpus.api.ingest()
         return corpus.search("heating upkeep", mode="vector", explain=True)[0].explain["routes"]["vector"]["score"]
 
     corpus.configure(model="auto")
-    alone = closeness()
+    alone = similarity()
     corpus.write({"perro.md": "El veterinario dijo que el perro tiene una pata torcida y que necesita descanso."})
     corpus.configure("index: both.db", model="auto")
-    assert closeness() == pytest.approx(alone, abs=0.01)
+    assert similarity() == pytest.approx(alone, abs=0.01)
     assert names(corpus.search("what is wrong with the dog", mode="vector"))[0] == "perro.md"
 
 

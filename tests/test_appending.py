@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 from conftest import problems
 
-from recall.ingest import reading
+from recall.index import read
 
 LINE = "On round {} the crew checked pump {} and wrote it all down."
 
@@ -40,7 +40,7 @@ def test_it_equals_a_fresh_reading(corpus, monkeypatch, text, appended, is_read_
     corpus.api.ingest()
 
     read_whole = []
-    monkeypatch.setattr(reading, "prepare", lambda *given, real=reading.prepare: read_whole.append(1) or real(*given))
+    monkeypatch.setattr(read, "prepare", lambda *given, real=read.prepare: read_whole.append(1) or real(*given))
     corpus.write({"diary.md": text + appended})
     assert corpus.api.ingest().updated == 1
     assert bool(read_whole) == is_read_whole

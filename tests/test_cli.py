@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 from conftest import RECALL, names
 
-from recall.cli import app, commands
-from recall.cli.quick import read_quickly
+from recall.cli import commands, typer_app
+from recall.cli.parser import parse_fast
 
 KEYWORD = ("--mode", "keyword")
 
@@ -155,7 +155,9 @@ def test_the_quick_reader_agrees_with_typer(line):
     name, *words = line.split()
     parameters = commands.load(name)[1]
     by_typer = {}
-    app.build({name: (lambda **values: by_typer.update(values), parameters)})([name, *words], standalone_mode=False)
-    assert read_quickly(words, parameters) == by_typer
+    typer_app.build({name: (lambda **values: by_typer.update(values), parameters)})(
+        [name, *words], standalone_mode=False
+    )
+    assert parse_fast(words, parameters) == by_typer
     for unusual in ("--help", "--top=3", "--nonsense", "--config"):
-        assert read_quickly([*words, unusual], parameters) is None
+        assert parse_fast([*words, unusual], parameters) is None

@@ -11,7 +11,7 @@ from recall import ModelError
 from recall.errors import UnwritableIndexError
 from recall.models import warm
 from recall.models.local import LocalEmbedder
-from recall.models.server import _Server
+from recall.models.warm_server import _Server
 from recall.store.database import Database
 
 

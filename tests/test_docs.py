@@ -8,7 +8,7 @@ import typer
 from conftest import ROOT
 
 from recall import Recall
-from recall.cli import app, commands
+from recall.cli import commands, typer_app
 from recall.config.schema import KEYS
 
 PAGES = {page.name: page.read_text() for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md")}
@@ -21,7 +21,7 @@ def flags_of(command):
 
 
 def test_every_command_and_flag_is_documented_and_no_other():
-    real = flags_of(typer.main.get_command(app.build({name: commands.load(name) for name in commands.COMMANDS})))
+    real = flags_of(typer.main.get_command(typer_app.build({name: commands.load(name) for name in commands.COMMANDS})))
     documented = set(re.findall(r"(?<=[` ])(--[a-z][a-z-]+|-[nq]\b)", PAGES["commands.md"]))
     assert documented - {"--help"} == real
     assert [name for name in commands.COMMANDS if f"`recall {name}" not in PAGES["commands.md"]] == []

@@ -12,8 +12,10 @@ import pytest
 from conftest import codes, names, note, problems
 
 from recall import Recall, limits
-from recall.ingest import embed, parallel, reading
+from recall.index import embed, read
+from recall.index.read import read_bytes
 from recall.store import vectors
+from recall.system import parallel
 
 
 def counts(report):
@@ -37,11 +39,11 @@ def test_only_new_text_is_embedded(corpus):
 def test_an_unchanged_file_is_not_read(corpus, monkeypatch):
     time.sleep(0.05)  # a file written within the last clock tick is read again, in case it was written twice
     corpus.api.ingest(embed=False)
-    read = []
-    monkeypatch.setattr(reading, "read_bytes", lambda path, real=reading.read_bytes: read.append(path) or real(path))
+    opened = []
+    monkeypatch.setattr(read, "read_bytes", lambda path, real=read_bytes: opened.append(path) or real(path))
     corpus.write({"new.md": "fresh"})
     corpus.api.ingest(embed=False)
-    assert read == [corpus.path("new.md")]
+    assert opened == [corpus.path("new.md")]
 
 
 def test_an_edit_that_keeps_size_and_mtime_is_seen(corpus):
@@ -154,12 +156,12 @@ def test_a_linked_folder_that_is_unmounted_keeps_its_notes(corpus, home):
 
 
 def test_a_file_that_vanishes_after_being_listed(corpus, monkeypatch):
-    def vanishing(path, real=reading.read_bytes):
+    def vanishing(path, real=read_bytes):
         if path.endswith("boiler.md"):
             os.unlink(path)
         return real(path)
 
-    monkeypatch.setattr(reading, "read_bytes", vanishing)
+    monkeypatch.setattr(read, "read_bytes", vanishing)
     assert corpus.api.ingest(embed=False).added == 2
 
 

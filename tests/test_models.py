@@ -9,7 +9,7 @@ import pytest
 from conftest import codes, names, problems, said
 
 from recall import Progress, Recall
-from recall.models import hub, warm
+from recall.models import download, warm
 from recall.models.calibration import cosine
 from recall.models.local import LocalEmbedder
 from recall.models.runner import Runner
@@ -21,7 +21,9 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 @pytest.fixture
 def minilm_folder(home):
     """A model that has only safetensors weights."""
-    source = hub.cached(MINILM, ["model.safetensors"]) or hub.download(MINILM, ["model.safetensors"], None, Progress())
+    source = download.cached(MINILM, ["model.safetensors"]) or download.download(
+        MINILM, ["model.safetensors"], None, Progress()
+    )
     return shutil.copytree(source, home / "minilm", ignore=shutil.ignore_patterns("onnx"))
 
 

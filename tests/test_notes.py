@@ -4,9 +4,9 @@ import pytest
 from conftest import note
 
 from recall.config import Source
-from recall.formats import NoteFile
-from recall.formats.markdown.chunk import BUDGET
-from recall.formats.markdown.parse import parse_note
+from recall.parsing.note import parse_note
+from recall.parsing.passages import BUDGET
+from recall.parsing.records import NoteFile
 
 
 def parse(text, name="a.md", kind=None, order=None):

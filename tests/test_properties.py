@@ -14,9 +14,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from recall import Filters, Recall, UsageError, limits
 from recall.config import Source
 from recall.errors import UnusableFileError
-from recall.formats import NoteFile
-from recall.formats.markdown.parse import parse_note
-from recall.ingest.prepare import prepare
+from recall.index.read import prepare
+from recall.parsing.note import parse_note
+from recall.parsing.records import NoteFile
 from recall.sources.files import to_text
 from recall.store.documents import FileState
 

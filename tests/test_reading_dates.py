@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 from conftest import codes, names, note, parsed, said
 
-from recall.analysis.periods import find_period
+from recall.text.periods import find_period
 
 
 @pytest.mark.parametrize(

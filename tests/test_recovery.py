@@ -12,9 +12,9 @@ import pytest
 from conftest import RECALL, codes, names, note, problems
 
 from recall import Progress, Recall, StoreError
-from recall.plumbing.locks import file_lock
 from recall.store.database import Database, lock_path
 from recall.store.schema import INDEX_FORMAT
+from recall.system.files import file_lock
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append((self.path, self.headers["Authorization"], request))
         status = (
-            server.statuses.pop(0) if server.statuses else 413 if len(request.get("input", [])) > server.most else 200
+            server.statuses.pop(0) if server.statuses else 413 if len(request.get("input", [])) > server.limit else 200
         )
         if server.refused and server.refused in str(request):
             status = 400
@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def service():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.statuses, server.most, server.runner = [], [], 1000, Runner()
+        server.requests, server.statuses, server.limit, server.runner = [], [], 1000, Runner()
         server.refused = None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -62,7 +62,7 @@ def voyage(service, monkeypatch):
 def test_openai_compatible_endpoint_with_rate_limits_and_small_batches(corpus, service):
     corpus.configure(f"provider: {{name: openai, url: '{service.url}', model: nomic-embed-text}}")
     corpus.write({f"{n}.md": f"Filler {n}" for n in range(150)})
-    service.statuses, service.most = [429, 200, 503], 50
+    service.statuses, service.limit = [429, 200, 503], 50
     assert corpus.api.ingest().embedded == 153
     assert names(corpus.search("heating system radiators", mode="vector"))[0] == "boiler.md"
     assert max(len(request["input"]) for _, _, request in service.requests) <= 128

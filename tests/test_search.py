@@ -9,7 +9,7 @@ import pytest
 from conftest import codes, names, note, said
 
 from recall import Filters, UsageError, limits
-from recall.search.routes import keyword
+from recall.search.retrievers import keyword
 from recall.store import vectors
 
 MODES = ["keyword", "vector", "hybrid", "literal"]

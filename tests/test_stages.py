@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 
 from recall.config import Source
-from recall.corpus.namesakes import Named, Namesakes
-from recall.corpus.supersession import Supersession
-from recall.ingest.plan import plan_absence, plan_reading
-from recall.search.query.expansion import Vocabulary, expand
-from recall.search.query.parse import parse_query
-from recall.search.ranking import fusion, rerank, succession, weighing
-from recall.search.routes.candidates import Candidate, Reach
-from recall.search.tuning import TUNING
+from recall.index.plan import plan_missing, plan_reading
+from recall.notes.resolve import NamedNote, SameNamedNotes
+from recall.notes.supersession import Supersession
+from recall.search import fusion, rerank, rules
+from recall.search.query import parse_query
+from recall.search.retrievers.candidates import Candidate, Cutoff
+from recall.search.terms import Vocabulary, expand
+from recall.search.weights import TUNING
 from recall.store.documents import FileState
 
 
@@ -22,7 +22,7 @@ def ranking(*notes):
 
 
 def fused(unembedded=(), **rankings):
-    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Reach(9, True), unembedded, (), TUNING)
+    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Cutoff(9, True), unembedded, (), TUNING)
     return [result._replace(offers=(result.key * 10,)) for result in results]
 
 
@@ -46,12 +46,12 @@ def test_a_stage_leaves_its_input_as_it_was():
 def test_scores_never_rise():
     results = fused(fulltext=ranking(1, 2, 3, 4, 5))
     doubted = [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.9), strict=True)]
-    scores = [result.score for result in weighing.with_scores(doubted, (), 1, TUNING)]
+    scores = [result.score for result in rules.with_scores(doubted, (), 1, TUNING)]
     assert (scores[0], scores) == (0.5, sorted(scores, reverse=True))
 
 
 def test_a_successor_takes_the_old_notes_place_with_its_own_passages():
-    first = succession.replace_superseded(fused(fulltext=ranking(1, 2, 3)), {1: 3}, TUNING)[0]
+    first = rules.replace_superseded(fused(fulltext=ranking(1, 2, 3)), {1: 3}, TUNING)[0]
     assert (first.note_id, first.offers, first.replaces) == (3, (30,), (1,))
 
 
@@ -73,7 +73,9 @@ def test_chains_forks_and_rings():
 
 
 def test_the_nearest_namesake():
-    plans = Namesakes(Named(n, f"/n/{folder}/plan.md", "page") for n, folder in enumerate(("a", "a/b", "c"), 1))
+    plans = SameNamedNotes(
+        NamedNote(n, f"/n/{folder}/plan.md", "page") for n, folder in enumerate(("a", "a/b", "c"), 1)
+    )
     assert plans.nearest("plan", 9, "/n/a/b/x.md") == 2
     assert plans.nearest("plan", 9, "/n/c/d/x.md") == 3
     assert plans.nearest("plan", 2, "/n/a/b/plan.md") == 1
@@ -91,5 +93,5 @@ def test_the_plan_of_an_ingest():
     jobs, unchanged = plan_reading(listing, known, {}, "r", lambda path: False)
     assert [(job.path, job.known_digest) for job in jobs] == [("/n/new.md", None), ("/n/touched.md", b"digest")]
     assert unchanged == 1
-    assert plan_absence(listing, known, {}, [], prune=False)[:3] == (["/n/gone.md"], {"/away/a.md"}, ["/away"])
-    assert plan_absence(listing, known, {}, [], prune=True).dropped == ["/n/gone.md", "/away/a.md"]
+    assert plan_missing(listing, known, {}, [], prune=False)[:3] == (["/n/gone.md"], {"/away/a.md"}, ["/away"])
+    assert plan_missing(listing, known, {}, [], prune=True).dropped == ["/n/gone.md", "/away/a.md"]

@@ -8,16 +8,16 @@ from datetime import date
 
 import pytest
 
-from recall.analysis.dates import find_date
-from recall.analysis.languages import detect
-from recall.analysis.markup import without_blobs
-from recall.analysis.periods import find_period, read_bound
-from recall.analysis.words import analyze, folded_words
 from recall.errors import UnusableFileError, UsageError
-from recall.plumbing.decode import decode
-from recall.plumbing.printable import printable, unescape
-from recall.plumbing.redact import redact
+from recall.parsing.inline import without_blobs
 from recall.search import formulas
+from recall.system.encoding import decode
+from recall.system.escaping import printable, unescape
+from recall.system.masking import redact
+from recall.text.analyzer import analyze, folded_words
+from recall.text.dates import find_date
+from recall.text.languages import detect
+from recall.text.periods import find_period, read_bound
 
 WEDNESDAY = date(2026, 5, 20)
 
@@ -185,5 +185,5 @@ def test_formulas_against_hand_calculations():
     assert formulas.idf(2, 100) == pytest.approx(math.log(40.4))
     assert formulas.saturation(1, 1, k1=1, b=0.75) == pytest.approx(1)
     assert formulas.saturation(3, 2, k1=1, b=0.75) == pytest.approx(6 / 4.75)
-    assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9], reach=12) == pytest.approx(3)
+    assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9], cutoff=12) == pytest.approx(3)
     assert formulas.reciprocal_rank(4, 2) == pytest.approx(0.5)

@@ -7,23 +7,16 @@ from recall.errors import ConfigError, ModelError, NotFoundError, RecallError, S
 from recall.version import __version__
 
 if TYPE_CHECKING:
+    from recall.agents.install import Installation
     from recall.api import Recall
-    from recall.records import Answer, Excerpt, Filters, Hit, IngestReport, Notice, Results
+    from recall.index.status import Status
+    from recall.memory.archive import ImportReport
+    from recall.memory.remember import Remembered
+    from recall.notes.graph import Entity, Graph
+    from recall.notes.lists import Tag
+    from recall.notes.show import Document, OutlineEntry
     from recall.reporting import Progress
-    from recall.views import (
-        Context,
-        Document,
-        Entity,
-        Finding,
-        Graph,
-        ImportReport,
-        Installation,
-        OutlineEntry,
-        Quote,
-        Remembered,
-        Status,
-        Tag,
-    )
+    from recall.results import Answer, Context, Excerpt, Filters, Finding, Hit, IngestReport, Notice, Quote, Results
 
 __all__ = [
     "Answer",
@@ -61,7 +54,18 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         """Load the API on first use, so that the command line pays only for what it runs."""
         if name in __all__:
-            for module in ("records", "reporting", "views", "api"):
+            for module in (
+                "results",
+                "reporting",
+                "api",
+                "notes.show",
+                "notes.graph",
+                "notes.lists",
+                "index.status",
+                "memory.archive",
+                "memory.remember",
+                "agents.install",
+            ):
                 if found := getattr(import_module(f"recall.{module}"), name, None):
                     return found
         raise AttributeError(f"module 'recall' has no attribute {name!r}")

@@ -1,1 +1,1 @@
-"""The front end for agents."""
+"""The coding agents and chat services: their transcripts, settings and installation."""

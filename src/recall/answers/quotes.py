@@ -1,17 +1,30 @@
-"""Passages as an agent reads them: cited, dated and set off as quotations."""
+"""How likely each of a search's notes is to be the one that answers."""
 
 import re
 from collections.abc import Sequence
 
 from recall import limits
-from recall.analysis.languages import UNSPACED
-from recall.plumbing.quoting import block_quote, code_span, inert
-from recall.records import DATE_LABELS, Excerpt
-from recall.search.citing import snippet_at
-from recall.search.windows.window import Window
-from recall.views import Quote
+from recall.results import DATE_LABELS, Excerpt, Quote
+from recall.search.hits import snippet_at
+from recall.search.pipeline import Found
+from recall.search.snippets.windows import Window
+from recall.system.escaping import block_quote, code_span, escape_markdown
+from recall.text.languages import UNSPACED
+
+_SHARPNESS = 2.0
 
 _LONGEST_LABEL = 80
+
+
+def note_chances(found: Sequence[Found]) -> list[float]:
+    """By fused value. Notes that were put in order of date are all valued alike, so there the place decides."""
+    odds = [
+        0.4**place
+        if found[0].shown.result.is_pinned
+        else (each.shown.result.value / found[0].shown.result.value) ** _SHARPNESS
+        for place, each in enumerate(found)
+    ]
+    return [value / sum(odds) for value in odds]
 
 
 def cost(text: str) -> int:
@@ -39,9 +52,12 @@ def rendered(quotes: Sequence[Quote]) -> str:
         details = [DATE_LABELS.get(quote.date_source, "") + quote.date, quote.section.rpartition(" > ")[2]]
         heading = ""
         if quote.path != previous:
-            heading = f"## {inert(quote.title[:_LONGEST_LABEL])}\n"
+            heading = f"## {escape_markdown(quote.title[:_LONGEST_LABEL])}\n"
             details.append("" if quote.status == "active" else quote.status)
-        labels = [code_span(quote.citation), *(inert(detail[:_LONGEST_LABEL]) for detail in details if detail)]
+        labels = [
+            code_span(quote.citation),
+            *(escape_markdown(detail[:_LONGEST_LABEL]) for detail in details if detail),
+        ]
         if heading:
             labels += [f"amended by {code_span(path)}" for path in quote.amended_by[-1:]]
         blocks.append(f"{heading}{' · '.join(labels)}\n{block_quote(quote.text)}")

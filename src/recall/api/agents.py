@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from recall.api.opened import Location, Opened
 from recall.errors import UsageError
-from recall.records import Values
+from recall.results import Values
 
 if TYPE_CHECKING:
-    from recall.views import ImportReport, Installation, Remembered
+    from recall.agents.install import Installation
+    from recall.memory.archive import ImportReport
+    from recall.memory.remember import Remembered
 
 _INDEXED_BYTES = 2_000_000
 _INDEXED_BYTES_EACH = 100_000
@@ -32,7 +34,7 @@ class AgentMemory(Opened):
 
     def transcript_folders(self, agent: str | None = None) -> list[Path]:
         """Where that agent, or each of them, keeps its transcripts on this machine."""
-        from recall.memory.transcripts import AGENTS, folders_of
+        from recall.agents.transcripts import AGENTS, folders_of
 
         folders = (folder for name in ([agent] if agent else AGENTS) for folder in folders_of(name))
         return [Path(folder) for folder in folders if os.path.isdir(folder)]
@@ -60,19 +62,19 @@ class AgentMemory(Opened):
 
     def hook(self, event: Mapping[str, Any]) -> str:
         """The context to add for an agent's hook event, if any. From then on this object downloads nothing."""
-        from recall.memory.hooks import answer_event
+        from recall.hooks.events import answer_event
 
         return answer_event(self._workspace, event)
 
     def capture(self, transcript: str) -> list[str]:
         """What a hook leaves to a detached process: import that transcript, then ingest. Returns the failures."""
-        from recall.memory.hooks import capture
+        from recall.hooks.events import capture
 
         return capture(self._workspace, transcript)
 
     def install(self, agent: str, *, dry_run: bool = False) -> Installation:
         """Register the MCP server, the skill and the hooks with claude, codex or gemini."""
-        from recall.installing.install import install
+        from recall.agents.install import install
         from recall.memory.folder import MemoryFolder
 
         MemoryFolder(self._config)  # the hooks need one
@@ -81,20 +83,20 @@ class AgentMemory(Opened):
     @staticmethod
     def preview_install(agent: str) -> Installation:
         """What `install` would change for a user who has no config yet."""
-        from recall.config.editing import future_own_config
-        from recall.installing.install import install
+        from recall.agents.install import install
+        from recall.config.edit import future_own_config
 
         return install(agent, future_own_config(), dry_run=True)
 
     @staticmethod
     def uninstall(agent: str, *, dry_run: bool = False) -> Installation:
-        from recall.installing.install import install
+        from recall.agents.install import install
 
         return install(agent, None, dry_run)
 
     def _import(self, paths: list[str], with_zips: bool) -> ImportReport:
         from recall.memory.folder import MemoryFolder
-        from recall.memory.importing import import_paths
+        from recall.memory.importer import import_paths
 
         return import_paths(MemoryFolder(self._workspace.current_config()), paths, with_zips, self._workspace.progress)
 

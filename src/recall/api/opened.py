@@ -11,9 +11,9 @@ from recall import limits
 from recall.config import Config, load_config
 from recall.config.locate import named_config
 from recall.errors import UsageError
-from recall.records import Filters
+from recall.index.workspace import Workspace
 from recall.reporting import Progress
-from recall.workspace.opening import Workspace
+from recall.results import Filters
 
 Location = str | os.PathLike[str]
 NO_FILTERS = Filters()

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, get_args
 
 from recall.api.opened import NO_FILTERS, Opened, checked_top
 from recall.errors import UsageError
-from recall.records import Answer, Filters, Hit, Mode, Results
 from recall.reporting import Notices
+from recall.results import Answer, Filters, Hit, Mode, Results
 from recall.search.options import Options, checked_budget, checked_query
 
 if TYPE_CHECKING:
+    from recall.results import Context
     from recall.search.pipeline import Found
-    from recall.views import Context
 
 
 class Questions(Opened):
@@ -49,7 +49,7 @@ class Questions(Opened):
 
             return search_literally(config, text, filters, options, record, self._workspace.new_notices())
         self._workspace.look_ahead(refresh, read_only)
-        from recall.workspace.searching import searching
+        from recall.search.searching import searching
 
         return searching(self._workspace, text, filters, options, record, refresh, read_only, _as_hits)
 
@@ -64,16 +64,16 @@ class Questions(Opened):
         record: bool = True,
     ) -> Results[Answer]:
         """Hits that a reader model has read. Each says whether it answers, and in which words."""
-        from recall.answers import asking
-        from recall.workspace.searching import searching
+        from recall.answers import extract
+        from recall.search.searching import searching
 
         config = self._workspace.current_config()
         text = checked_query(question)
-        options = Options(top=max(checked_top(top), asking.NOTES_CONSIDERED), passages_read=asking.PASSAGES_OF_A_NOTE)
+        options = Options(top=max(checked_top(top), extract.NOTES_CONSIDERED), passages_read=extract.PASSAGES_OF_A_NOTE)
 
         def read(found: list[Found], notices: Notices) -> tuple[Results[Answer], list[str]]:
-            hits = asking.answer(text, found, config, self._workspace.reading_runner(), notices)[:top]
-            return notices.around(hits), _recalled(hits)
+            hits = extract.answer(text, found, config, self._workspace.reading_runner(), notices)[:top]
+            return notices.results(hits), _recalled(hits)
 
         return searching(self._workspace, text, filters, options, record, refresh, read_only, read)
 
@@ -92,7 +92,7 @@ class Questions(Opened):
         budget = checked_budget(tokens)
         self._workspace.look_ahead(refresh, read_only)
         from recall.answers import context
-        from recall.workspace.searching import searching
+        from recall.search.searching import searching
 
         if text is None:
             from recall.memory.operations import brief
@@ -109,7 +109,7 @@ class Questions(Opened):
 
 def _as_hits(found: list[Found], notices: Notices) -> tuple[Results[Hit], list[str]]:
     hits = [each.hit for each in found]
-    return notices.around(hits), _recalled(hits)
+    return notices.results(hits), _recalled(hits)
 
 
 def _recalled(hits: Sequence[Hit]) -> list[str]:

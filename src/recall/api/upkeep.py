@@ -10,36 +10,37 @@ from typing import TYPE_CHECKING
 
 from recall.api.agents import AgentMemory
 from recall.api.opened import Location
-from recall.plumbing.variables import as_written
-from recall.records import IngestReport
+from recall.results import IngestReport
+from recall.system.variables import as_written
 
 if TYPE_CHECKING:
-    from recall.views import Finding, Status
+    from recall.index.status import Status
+    from recall.results import Finding
 
 
 class Upkeep(AgentMemory):
     @staticmethod
     def init(folders: Sequence[Location], config: Location | None = None, *, corpus: str | None = None) -> Path:
         """Write a commented config for the folders, and return its path. An existing file is never replaced."""
-        from recall.config import editing
+        from recall.config import edit
 
-        return editing.init(folders, config, corpus)
+        return edit.init(folders, config, corpus)
 
     @staticmethod
     def add_sources(
         folders: Sequence[Location], config: Location | None = None, *, corpus: str | None = None
     ) -> tuple[Path, list[Path]]:
         """Add folders to a config, keeping its comments. Returns its path, and the folders that were new to it."""
-        from recall.config import editing
+        from recall.config import edit
 
-        return editing.add(folders, config, corpus)
+        return edit.add(folders, config, corpus)
 
     @staticmethod
     def trust(config: Location | None = None) -> tuple[Path, list[str]]:
         """Accept a config that is only found. Returns its path, and the keys that this allows."""
-        from recall.config import editing
+        from recall.config import edit
 
-        return editing.accept(config)
+        return edit.accept(config)
 
     @staticmethod
     def stop() -> int:
@@ -55,7 +56,7 @@ class Upkeep(AgentMemory):
         """Bring the index up to date: keywords first, then vectors. Installed agents' conversations come first."""
         warnings = []
         if self.memory and (self._config.home / "agents.json").exists():
-            from recall.installing.install import installed
+            from recall.agents.install import installed
 
             folders = [
                 folder for listed in installed(self._config).values() for folder in listed if os.path.isdir(folder)
@@ -71,7 +72,7 @@ class Upkeep(AgentMemory):
 
     def status(self, *, refresh: bool = False) -> Status:
         """What is indexed and pending. Without `refresh`, it changes nothing."""
-        from recall.workspace.status import status
+        from recall.index.status import status
 
         if refresh:
             self._workspace.read(lambda index, notices: None, "vectors", None, False)
@@ -83,8 +84,8 @@ class Upkeep(AgentMemory):
         """Check the sources, SQLite, the model and the index. Each finding that is not ok has a remedy."""
         from dataclasses import replace
 
-        from recall.installing.install import check_agents
-        from recall.workspace.doctor import doctor
+        from recall.agents.install import check_agents
+        from recall.index.doctor import doctor
 
         findings = [*doctor(self._workspace), *check_agents(self._config)]
         return [replace(finding, message=as_written(finding.message)) for finding in findings]

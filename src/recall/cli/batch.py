@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from recall.cli import output
 from recall.errors import UsageError
-from recall.records import Notice
+from recall.results import Notice
 
 Result = TypeVar("Result")
 

@@ -6,11 +6,10 @@ from typing import Annotated
 from recall.cli import output
 from recall.cli.editor import Open, open_at, open_if
 from recall.cli.options import Corpus, FilterOptions, HitFormat, ListFormat, NoRefresh, ReadOnly, ReportFormat, Top
-from recall.cli.parameters import Argument, Option
-from recall.cli.printers import print_counts, print_excerpts, short_path
-from recall.plumbing.printable import printable
-from recall.plumbing.quoting import inert
-from recall.views import Document
+from recall.cli.parser import Argument, Option
+from recall.cli.render import print_counts, print_excerpts, short_path
+from recall.notes.show import Document
+from recall.system.escaping import escape_markdown, printable
 
 
 def recent(
@@ -72,7 +71,7 @@ def _print_outline(document: Document, form: str) -> None:
     top = min((entry.level for entry in entries), default=1)
     for level, text, line in entries:
         indent = 2 * (level - top)
-        heading = output.wrapped(printable(text), 7 + indent) if sys.stdout.isatty() else inert(text)
+        heading = output.wrapped(printable(text), 7 + indent) if sys.stdout.isatty() else escape_markdown(text)
         output.write(f"{output.styled(f'{line:>5}', 'dim')}  {' ' * indent}{heading}")
     if not entries:
         output.write("No headings.")

@@ -4,16 +4,15 @@ import re
 from importlib import import_module
 
 from recall.cli import output
-from recall.cli.parameters import Command, Parameter, flattened
-from recall.cli.quick import read_quickly, slips
+from recall.cli.parser import Command, Parameter, flatten, likely_mistakes, parse_fast
 
 # Each command is the function of its last word in that module.
 COMMANDS = {
-    "ask": "answers", "search": "search", "context": "answers",
+    "ask": "ask", "search": "search", "context": "ask",
     "recent": "browse", "show": "browse", "related": "browse", "tags": "browse",
     "import": "memory", "remember": "memory", "forget": "memory",
-    "install": "agents", "uninstall": "agents", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
-    "init": "setup", "trust": "setup", "ingest": "ingest", "status": "upkeep", "doctor": "upkeep", "stop": "upkeep",
+    "install": "install", "uninstall": "install", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
+    "init": "setup", "trust": "setup", "ingest": "ingest", "status": "status", "doctor": "status", "stop": "status",
     "kg entities": "kg", "kg memories-about": "kg", "kg evolution": "kg", "kg subgraph": "kg",
 }  # fmt: skip
 _FUNCTIONS = {"import": "import_conversations"}  # whose own name is a keyword
@@ -21,33 +20,33 @@ _FUNCTIONS = {"import": "import_conversations"}  # whose own name is a keyword
 
 def load(name: str) -> tuple[Command, list[Parameter]]:
     module = import_module(f"recall.cli.{COMMANDS[name]}")
-    return flattened(getattr(module, _FUNCTIONS.get(name) or name.split()[-1].replace("-", "_")))
+    return flatten(getattr(module, _FUNCTIONS.get(name) or name.split()[-1].replace("-", "_")))
 
 
 def run(words: list[str]) -> None:
     """Raises SystemExit for any status but 0."""
     if words[:1] == ["warm-model"] and len(words) == 4:  # how a search starts the background process
-        from recall.models.server import serve
+        from recall.models.warm_server import serve
 
         serve(words[1], words[2], float(words[3]))
         return
     if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
-        from recall.cli.hook import run_harmlessly
+        from recall.cli.hook import run_never_failing
 
-        run_harmlessly(words[1:])
+        run_never_failing(words[1:])
         return
     length = 2 if words[:1] == ["kg"] else 1
     name = " ".join(words[:length])
     if name in COMMANDS:
         command, parameters = load(name)
-        for warning in slips(words[length:], parameters):
+        for warning in likely_mistakes(words[length:], parameters):
             output.say(warning)
         if name in ("search", "ask", "context", "remember"):
             words = [f" {word}" if _is_query_with_dash(word) else word for word in words]
-        if (values := read_quickly(words[length:], parameters)) is not None:
+        if (values := parse_fast(words[length:], parameters)) is not None:
             command(**values)
             return
-    from recall.cli.app import build
+    from recall.cli.typer_app import build
 
     build({name: load(name) for name in COMMANDS})(words, prog_name="recall")
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from recall.cli.parameters import Option
-from recall.cli.printers import first_match
+from recall.cli.parser import Option
+from recall.cli.render import first_match
 from recall.errors import RecallError, UsageError
-from recall.records import Answer, Excerpt
+from recall.results import Answer, Excerpt
 
 Open = Annotated[bool, Option("--open", help="Open the first at its line, in $VISUAL or $EDITOR.")]
 

@@ -8,12 +8,11 @@ from typing import Annotated
 
 from recall.cli import output
 from recall.cli.options import Corpus
-from recall.cli.parameters import Option, flattened
-from recall.cli.quick import read_quickly
+from recall.cli.parser import Option, flatten, parse_fast
 from recall.errors import NoCorpusError, UsageError
-from recall.memory.hook_state import log_failure
+from recall.hooks.state import log_failure
 
-_PATIENCE_SECONDS = 8  # the agent allows ten
+_TIMEOUT_SECONDS = 8  # the agent allows ten
 _LONGEST_EVENT = 64 * 1024 * 1024
 
 
@@ -44,17 +43,17 @@ def hook(
         output.write_json({"hookSpecificOutput": added}, "json", on_one_line=True)
 
 
-def run_harmlessly(words: list[str]) -> None:
+def run_never_failing(words: list[str]) -> None:
     """Status 2 would reject the person's prompt, and anything on stderr may be shown to them."""
 
     def give_up(*_: object) -> None:
-        raise _OutOfTime(f"no answer within {_PATIENCE_SECONDS} seconds")
+        raise _OutOfTime(f"no answer within {_TIMEOUT_SECONDS} seconds")
 
     signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(_PATIENCE_SECONDS)
+    signal.alarm(_TIMEOUT_SECONDS)
     try:
-        command, parameters = flattened(hook)
-        values = read_quickly([piece for word in words for piece in _split(word)], parameters)
+        command, parameters = flatten(hook)
+        values = parse_fast([piece for word in words for piece in _split(word)], parameters)
         if values is None:
             raise UsageError(f"`recall hook {' '.join(words)}` is not understood. Run `recall install` again.")
         command(**values)

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from recall.cli import output
 from recall.cli.options import Corpus, ReportFormat, fail_if
-from recall.cli.parameters import Option
+from recall.cli.parser import Option
 from recall.errors import UsageError
-from recall.records import IngestReport
 from recall.reporting import counted
+from recall.results import IngestReport
 
 
 def ingest(

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from recall.cli import output
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, ReportFormat, Top
-from recall.cli.parameters import Argument, Command, Option
-from recall.cli.printers import print_counts, print_excerpts
-from recall.plumbing.printable import printable
-from recall.views import Graph
+from recall.cli.parser import Argument, Command, Option
+from recall.cli.render import print_counts, print_excerpts
+from recall.notes.graph import Graph
+from recall.system.escaping import printable
 
 Name = Annotated[list[str], Argument(metavar="NAME", help="A name, in any of its spellings.")]
 

@@ -8,10 +8,10 @@ from recall import limits
 from recall.api import Recall
 from recall.cli import output
 from recall.cli.options import Corpus, ReportFormat
-from recall.cli.parameters import Argument, Option
-from recall.cli.printers import short_path
-from recall.plumbing.decode import decode
+from recall.cli.parser import Argument, Option
+from recall.cli.render import short_path
 from recall.reporting import counted
+from recall.system.encoding import decode
 
 
 def import_conversations(

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from recall.api import Recall
 from recall.cli import output
-from recall.cli.parameters import Group, Option
+from recall.cli.parser import Group, Option
 from recall.errors import NoCorpusError
-from recall.records import Filters
+from recall.results import Filters
 
 ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="The corpus.yaml to use.")]
 ListFormat = Annotated[Literal["markdown", "json", "jsonl", "paths"], Option("--format", help="How to print.")]

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from recall.plumbing.printable import json_safe, printable
-from recall.plumbing.redact import redact, redact_within
-from recall.plumbing.variables import as_written
-from recall.records import Notice
 from recall.reporting import Progress
+from recall.results import Notice
+from recall.system.escaping import json_safe, printable
+from recall.system.masking import redact, redact_within
+from recall.system.variables import as_written
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
 
@@ -105,6 +105,6 @@ def progress(announces: bool) -> Progress | None:
     """A bar on a terminal. Anywhere else nothing, or with `announces` only what is about to be downloaded."""
     if not sys.stderr.isatty():
         return Announcer() if announces else None
-    from recall.cli.bar import Bar
+    from recall.cli.progress import Bar
 
     return Bar()

@@ -7,10 +7,10 @@ from recall.cli import output
 from recall.cli.batch import each_line
 from recall.cli.editor import Open, open_if
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
-from recall.cli.parameters import Argument, Option
-from recall.cli.printers import print_excerpts, print_verdict
-from recall.plumbing.quoting import inert
-from recall.records import Hit, Mode, Notice, Results
+from recall.cli.parser import Argument, Option
+from recall.cli.render import print_excerpts, print_verdict
+from recall.results import Hit, Mode, Notice, Results
+from recall.system.escaping import escape_markdown
 
 AnyHit = TypeVar("AnyHit", bound=Hit)
 
@@ -75,7 +75,7 @@ def print_each_result(
     def show(text: str, found: Results[AnyHit] | None) -> list[Notice]:
         hits = Results() if found is None else found
         if form == "markdown":
-            output.write(output.styled(f"# {inert(text[:200])}\n", "bold"))
+            output.write(output.styled(f"# {escape_markdown(text[:200])}\n", "bold"))
             print_lead(hits)
         if form == "jsonl":  # nothing else would tell where one query's hits end
             output.write_json([hit.to_dict() | {"query": text} for hit in hits], form)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
+from recall.agents.settings import skill_text
 from recall.cli import output
 from recall.cli.options import Corpus
-from recall.cli.parameters import Option
+from recall.cli.parser import Option
 from recall.errors import RecallError
-from recall.installing.entries import skill_text
-from recall.plumbing.printable import printable
+from recall.system.escaping import printable
 
 
 def mcp(
@@ -16,7 +16,7 @@ def mcp(
     read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes, and store nothing.")] = False,
 ) -> None:
     """Serve the notes to an agent, as an MCP server on stdio."""
-    from recall.agents.mcp_server import serve
+    from recall.mcp.server import serve
 
     serve(corpus(keep_warm=True, quiet=True), read_only)
 

@@ -8,10 +8,10 @@ from typing import Annotated
 from recall.api import Recall
 from recall.cli import output
 from recall.cli.options import CorpusName, ReportFormat
-from recall.cli.parameters import Argument, Option
-from recall.cli.printers import short_path
-from recall.plumbing.printable import printable
-from recall.plumbing.processes import own_program, placing_variables
+from recall.cli.parser import Argument, Option
+from recall.cli.render import short_path
+from recall.system.escaping import printable
+from recall.system.processes import location_variables, recall_command
 
 _ON_A_MAC = """
 cron cannot read Documents, Desktop or iCloud Drive until you give /usr/sbin/cron Full Disk Access.
@@ -32,9 +32,9 @@ def init(
         return
     file = Recall.init(folders or [Path.cwd()], config, corpus=corpus_name)
     named = f" --config {shlex.quote(str(file))}"
-    variables = [f"{name}={shlex.quote(value)}" for name, value in placing_variables().items()]
+    variables = [f"{name}={shlex.quote(value)}" for name, value in location_variables().items()]
     # cron reads % as a line break.
-    cron = " ".join([*variables, f"{shlex.join(own_program())} ingest --quiet{named}"]).replace("%", r"\%")
+    cron = " ".join([*variables, f"{shlex.join(recall_command())} ingest --quiet{named}"]).replace("%", r"\%")
     flag = f" --corpus {shlex.quote(corpus_name)}" if corpus_name else named if config else ""
     text = f"""\
 Wrote {file}

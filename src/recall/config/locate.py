@@ -10,7 +10,7 @@ from typing import Any
 from recall.config.resolve import file_config, folder_config, home_of, real_path
 from recall.config.settings import Config
 from recall.errors import ConfigError, NoCorpusError
-from recall.plumbing import places
+from recall.system import files
 from recall.version import __version__
 
 Location = str | os.PathLike[str]
@@ -21,7 +21,7 @@ def user_config_path(name: str | None = None) -> Path:
     """The user's own config, or that of a named corpus."""
     if name is not None and not re.fullmatch(r"\w[\w .-]{0,80}", name):
         raise ConfigError(f"{name!r} is no name for a corpus. Use letters, digits and dashes, or pass --config.")
-    return places.config_home() / (f"{name}.yaml" if name else FILE_NAME)
+    return files.config_home() / (f"{name}.yaml" if name else FILE_NAME)
 
 
 def named_config(name: str) -> Path:

@@ -5,7 +5,7 @@ import re
 
 from recall.config.settings import Provider
 from recall.errors import ConfigError
-from recall.plumbing import places
+from recall.system import files
 
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "voyage": "VOYAGE_API_KEY"}
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "voyage": "https://api.voyageai.com/v1"}
@@ -52,7 +52,7 @@ def api_key(provider: Provider) -> str | None:
     if key := os.environ.get(variable, "").strip():
         return key
     try:
-        secrets = (places.config_home() / "secrets.env").read_text(encoding="utf-8-sig", errors="replace")
+        secrets = (files.config_home() / "secrets.env").read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return None
     match = re.search(rf"(?m)^[ \t]*(?:export +)?{variable} *= *[\"']?([^\s\"']+)", secrets)

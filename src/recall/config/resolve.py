@@ -10,9 +10,9 @@ from recall.config import trust
 from recall.config.providers import check_provider, environment_model, environment_url
 from recall.config.settings import Config, Provider, Source
 from recall.errors import ConfigError
-from recall.plumbing import places
-from recall.plumbing.globs import is_glob
-from recall.plumbing.variables import remember_expansion
+from recall.system import files
+from recall.system.globs import is_glob
+from recall.system.variables import remember_expansion
 
 Location = str | os.PathLike[str]
 DEFAULT_KEEP_WARM = 600
@@ -25,14 +25,14 @@ def real_path(location: Location) -> Path:
 
 
 def default_memory() -> Path:
-    return places.data_home() / "memory"
+    return files.data_home() / "memory"
 
 
 def home_of(origins: list[Path]) -> Path:
     first = origins[0]
     label = re.sub(r"[^A-Za-z0-9]+", "-", first.parent.name if first.suffix else first.name).strip("-")[:40]
     path = b"\0".join(map(os.fsencode, origins))
-    return places.data_home() / f"{label or 'corpus'}-{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}"
+    return files.data_home() / f"{label or 'corpus'}-{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}"
 
 
 def folder_config(folders: list[Path], db: Location | None) -> Config:

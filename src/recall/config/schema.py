@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 
-from recall.analysis import languages
 from recall.config.providers import check_provider
 from recall.errors import ConfigError, UnusableFileError
-from recall.plumbing.decode import decode
-from recall.plumbing.gitignore import Rule, read_rule
-from recall.plumbing.yaml_values import LiteralLoader, TooComplexError, check_bounds
+from recall.system.encoding import decode
+from recall.system.globs import Rule, read_rule
+from recall.system.yaml_loader import LiteralLoader, TooComplexError, check_bounds
+from recall.text import languages
 
 ROUTES = ("fulltext", "vector", "entity")
 _MODELS = ("auto", "english", "multilingual", "none")
@@ -136,7 +136,7 @@ def _model(value: Any, key: str) -> str:
 
 
 def _language(value: Any, key: str) -> str | None:
-    from recall.analysis import snowball
+    from recall.text import snowball
 
     name = _text(value, key).lower()
     name = languages.CODES.get(re.split("[-_]", name)[0], name)

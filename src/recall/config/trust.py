@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from recall.errors import RecallError
-from recall.plumbing import places
-from recall.plumbing.locks import file_lock
+from recall.system import files
+from recall.system.files import file_lock
 
 _FORMAT_1_HEADER = (1).to_bytes(4, "big") + bytes(4) + b"rcli"  # from byte 60 of the file
 
@@ -45,7 +45,7 @@ def is_inherited(file: Path, index: str) -> bool:
     """Whether release 1.0, which asked for no trust, built that index. It is noted, since the format moves on."""
     if _records().get(str(file), {}).get("index") == _digest(index):
         return True
-    if Path(index).is_relative_to(os.path.realpath(places.data_home())) or not os.path.isfile(index):
+    if Path(index).is_relative_to(os.path.realpath(files.data_home())) or not os.path.isfile(index):
         return False  # it would be another corpus's
     with suppress(OSError), open(index, "rb") as stream:
         if stream.read(72)[60:] == _FORMAT_1_HEADER:
@@ -62,7 +62,7 @@ def _digest(value: Any) -> str:
 
 
 def _store() -> Path:
-    return places.config_home() / "trusted.json"
+    return files.config_home() / "trusted.json"
 
 
 def _records() -> dict[str, dict[str, str]]:
@@ -73,8 +73,8 @@ def _records() -> dict[str, dict[str, str]]:
 
 
 def _record(file: Path, what: str, digest: str) -> None:
-    places.make_private_folder(_store().parent)
+    files.make_private_folder(_store().parent)
     with file_lock(_store().with_name(".trusted.lock")):
         records = _records()
         records.setdefault(str(file), {})[what] = digest
-        places.write_private_file(_store(), json.dumps(records, indent=1).encode())
+        files.write_private_file(_store(), json.dumps(records, indent=1).encode())

@@ -1,1 +1,1 @@
-"""All that writes notes, and what agents get back: import, remember, forget, the briefing and the hooks."""
+"""The memory folder: import, remember, forget and the briefing."""

@@ -3,29 +3,44 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from recall import limits
-from recall.analysis.markup import TOOL_CALL
+from recall.agents.conversation import Conversation, Warn
+from recall.agents.transcripts import conversations
 from recall.errors import RecallError, UnusableFileError
-from recall.formats.conversations import Conversation, Warn
-from recall.formats.conversations.detect import conversations
 from recall.memory import session_notes
-from recall.memory.folder import MemoryFolder, digest, read_note, slug, unsealed
+from recall.memory.folder import MemoryFolder, digest, read_note, slug, without_digest
 from recall.memory.projects import project_of
 from recall.memory.session_notes import Block
-from recall.records import FileWarning
-from recall.views import ImportReport
+from recall.parsing.inline import TOOL_CALL
+from recall.results import FileWarning
 
 _DISTINCTIVE = 60  # characters; a shorter message, such as "yes", may well be said again elsewhere
+
+
+@dataclass(kw_only=True)
+class ImportReport:
+    """Counts of conversations."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0  # forgotten, edited by the user, a subagent's, or with nothing said
+    warnings: list[FileWarning] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"warnings": [warning._asdict() for warning in self.warnings]}
 
 
 class Archive:
     def __init__(self, folder: MemoryFolder) -> None:
         self.folder = folder
         self._forgotten = folder.forgotten()
-        self._notes = folder.notes_by_mark()
+        self._notes = folder.notes_by_id()
 
     def take_file(self, file: str, modified: float, report: ImportReport) -> list[str] | None:
         """The notes that it has, inside the memory folder; None if it has to be tried again."""
@@ -78,7 +93,7 @@ class Archive:
         size = 0
         is_opening, is_fork = True, False
         for turn in conversation.turns:
-            block = session_notes.block_of(turn, conversation.agent)
+            block = session_notes.message_block(turn, conversation.agent)
             if not block or (part and block.text == part[-1].text and block.text.startswith(TOOL_CALL)):
                 continue
             is_telling = is_opening or (len(block.text) >= _DISTINCTIVE and not block.text.startswith(TOOL_CALL))
@@ -120,7 +135,7 @@ class Archive:
                 new.append(block)
         if not new:
             return "unchanged"
-        as_written = unsealed(text)
+        as_written = without_digest(text)
         if as_written is None:
             warn(f"its note {note} has been edited, and was left as it is. Delete that note to import this anew.")
             return "skipped"

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from recall.config import Config
 from recall.errors import ConfigError, RecallError
-from recall.plumbing import places
-from recall.plumbing.locks import file_lock
+from recall.system import files
+from recall.system.files import file_lock
 
-_SEAL = r"(?m)^recall_digest: \"?(\w+)\"?\r?\n"
+_DIGEST_LINE = r"(?m)^recall_digest: \"?(\w+)\"?\r?\n"
 _LONGEST_SLUG = 48
 
 
@@ -40,19 +40,19 @@ def frontmatter(fields: Mapping[str, str | list[str] | None]) -> str:
     return "".join(f"{key}: {written(value)}\n" for key, value in fields.items() if value)
 
 
-def sealed(unsealed: str) -> str:
+def with_digest(without_digest: str) -> str:
     """With a digest of itself as the last key, by which to tell later that nobody has edited it."""
-    head, rule, body = unsealed.partition("\n---\n")
-    return f'{head}\nrecall_digest: "{digest(unsealed)}"{rule}{body}'
+    head, rule, body = without_digest.partition("\n---\n")
+    return f'{head}\nrecall_digest: "{digest(without_digest)}"{rule}{body}'
 
 
 def is_ours(text: str) -> bool:
-    return text.startswith("---") and re.search(_SEAL, text[: text.find("\n---", 3) + 1]) is not None
+    return text.startswith("---") and re.search(_DIGEST_LINE, text[: text.find("\n---", 3) + 1]) is not None
 
 
-def unsealed(text: str) -> str | None:
+def without_digest(text: str) -> str | None:
     """None if recall did not write it, or if it has been edited since."""
-    seal = re.search(_SEAL, text)
+    seal = re.search(_DIGEST_LINE, text)
     rest = text[: seal.start()] + text[seal.end() :] if seal else ""
     return rest if seal and digest(rest) == seal[1] else None
 
@@ -68,13 +68,13 @@ class MemoryFolder:
         if not config.memory:
             raise ConfigError(f"{config.origin} names no memory folder. Add a line such as `memory: ~/notes/memory`.")
         self.path = config.memory
-        self.bookkeeping = self.path / ".recall"
+        self.state_folder = self.path / ".recall"
 
     @contextmanager
-    def locked(self, purpose: str = "notes", patience: float | None = None) -> Iterator[bool]:
+    def locked(self, purpose: str = "notes", timeout: float | None = None) -> Iterator[bool]:
         try:
-            places.make_private_folder(self.bookkeeping)
-            with file_lock(self.bookkeeping / f"{purpose}.lock", patience) as is_held:
+            files.make_private_folder(self.state_folder)
+            with file_lock(self.state_folder / f"{purpose}.lock", timeout) as is_held:
                 yield is_held
         except OSError as error:
             advice = "Check its permissions and the free disk space."
@@ -87,29 +87,29 @@ class MemoryFolder:
         """The caller holds the lock. The draft has one name, so that a killed run leaves nothing to pile up."""
         if not self.holds(path):
             raise RecallError(f"{path} leads out of the memory folder, so nothing was written. Remove the link.")
-        places.make_private_folder(path.parent)
-        places.write_private_file(path, sealed(unsealed_text).encode(errors="replace"), self.bookkeeping / "draft")
+        files.make_private_folder(path.parent)
+        files.write_private_file(path, with_digest(unsealed_text).encode(errors="replace"), self.state_folder / "draft")
 
-    def notes_by_mark(self) -> dict[str, list[Path]]:
+    def notes_by_id(self) -> dict[str, list[Path]]:
         """Each of recall's notes has a mark of what it holds in its name, and may have been moved to another folder."""
         found: dict[str, list[Path]] = {}
         for folder, below, names in os.walk(self.path):
             below[:] = [name for name in below if not name.startswith(".")]
             for name in sorted(names):
-                if mark := mark_of(name):
+                if mark := id_in_name(name):
                     found.setdefault(mark, []).append(Path(folder, name))
         return found
 
     def forgotten(self) -> set[str]:
         with suppress(FileNotFoundError):
-            return set((self.bookkeeping / "forgotten").read_text(errors="replace").split())
+            return set((self.state_folder / "forgotten").read_text(errors="replace").split())
         return set()
 
     def add_forgotten(self, digests: Iterable[str]) -> None:
         listed = "\n".join(sorted(self.forgotten().union(digests))) + "\n"
-        places.write_private_file(self.bookkeeping / "forgotten", listed.encode(), self.bookkeeping / "draft")
+        files.write_private_file(self.state_folder / "forgotten", listed.encode(), self.state_folder / "draft")
 
 
-def mark_of(name: str) -> str | None:
+def id_in_name(name: str) -> str | None:
     match = re.search(r"-([0-9a-f]{12})(?:-\d+)?\.md$", name)
     return match[1] if match else None

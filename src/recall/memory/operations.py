@@ -4,21 +4,21 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recall.corpus.filters import read_filters
-from recall.corpus.references import required_note
-from recall.corpus.standing import read_standing
-from recall.corpus.supersession import read_supersession
+from recall.index.workspace import Workspace
 from recall.memory.folder import MemoryFolder
 from recall.memory.projects import project_of, repository_of
-from recall.records import Filters
+from recall.memory.remember import Remembered
+from recall.notes.filters import read_filters
+from recall.notes.resolve import required_note
+from recall.notes.supersession import read_supersession
+from recall.notes.visibility import read_visibility
 from recall.reporting import Notices
+from recall.results import Context, Filters
 from recall.store import notes
 from recall.store.index import Index
-from recall.views import Context, Remembered
-from recall.workspace.opening import Workspace
 
 _SIMILAR_FROM = 0.35
-_MOST_SIMILAR = 5
+_MAX_SIMILAR = 5
 _COMPARED_CHARS = 600
 
 
@@ -32,7 +32,7 @@ def brief(
     session_id: str | None = None,
 ) -> Context:
     """For the filters' project, else for that of the folder, else for that of the working directory."""
-    from recall.memory.briefing import Whereabouts, briefing
+    from recall.memory.briefing import Scope, briefing
 
     config = workspace.current_config()
     projects = [filters.project] if isinstance(filters.project, str) else list(filters.project)
@@ -44,8 +44,8 @@ def brief(
 
     def question(index: Index, notices: Notices) -> Context:
         criteria = read_filters(index, config, replace(filters, project=()), notices)
-        where = Whereabouts(projects, folders, session_id)
-        text, quotes = briefing(index, criteria, read_standing(index, config, filters), where, budget)
+        where = Scope(projects, folders, session_id)
+        text, quotes = briefing(index, criteria, read_visibility(index, config, filters), where, budget)
         nothing = f"Nothing is recorded{' for ' + projects[0] if projects else ''} yet."
         return Context(text or nothing, quotes, not quotes, list(notices))
 
@@ -61,7 +61,7 @@ def remember(
     tags: Sequence[str],
     supersedes: Sequence[str],
 ) -> Remembered:
-    from recall.memory.remembering import checked_memory, write_memory
+    from recall.memory.remember import checked_memory, write_memory
 
     folder = MemoryFolder(workspace.current_config())
     memory = checked_memory(text, kind, title, project, tags)
@@ -83,22 +83,22 @@ def _similar(workspace: Workspace, text: str) -> list[str]:
     """Notes that the caller may want to supersede, which a session is not."""
     from recall.search.options import Options
     from recall.search.pipeline import Found
-    from recall.workspace.searching import searching
+    from recall.search.searching import searching
 
     def finish(found: list[Found], notices: Notices) -> tuple[list[str], list[str]]:
         return [each.hit.path for each in found], []
 
     words = " ".join(word.lstrip("-") for word in text[:_COMPARED_CHARS].replace('"', " ").split())
-    options = Options(top=_MOST_SIMILAR, min_score=_SIMILAR_FROM, is_statement=True)
+    options = Options(top=_MAX_SIMILAR, min_score=_SIMILAR_FROM, is_statement=True)
     return searching(workspace, words or "?", Filters(not_kind="session"), options, False, True, False, finish)
 
 
 def forget(workspace: Workspace, reference: str) -> list[str]:
-    from recall.memory import forgetting
+    from recall.memory.forget import forget
 
     folder = MemoryFolder(workspace.current_config())
 
     def look_up(index: Index, notices: Notices) -> str:
         return notes.paths_in_order(index, [required_note(index, workspace.config, reference)])[0]
 
-    return forgetting.forget(workspace, folder, workspace.read(look_up, "keywords", True, False))
+    return forget(workspace, folder, workspace.read(look_up, "keywords", True, False))

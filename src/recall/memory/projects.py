@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from recall.plumbing.printable import printable
+from recall.system.escaping import printable
 
 
 def repository_of(folder: str) -> Path | None:

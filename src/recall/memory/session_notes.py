@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from recall.analysis.markup import TOOL_CALL
-from recall.formats.conversations import PERSON, TOOL, Conversation, Turn
-from recall.formats.markdown.conversation import DAY_HEADING
+from recall.agents.conversation import PERSON, TOOL, Conversation, Turn
 from recall.memory.folder import digest, frontmatter
 from recall.memory.projects import project_of
-from recall.plumbing.decode import tidied
-from recall.plumbing.printable import well_formed
-from recall.plumbing.quoting import code_span, inert
-from recall.plumbing.redact import redact
+from recall.parsing.inline import TOOL_CALL
+from recall.parsing.session import DAY_HEADING
+from recall.system.encoding import normalize
+from recall.system.escaping import code_span, encodable, escape_markdown
+from recall.system.masking import redact
 
 NAMES = {"claude": "Claude", "claude.ai": "Claude", "codex": "Codex", "gemini": "Gemini", "chatgpt": "ChatGPT"}
 YOU = "You"
@@ -38,7 +37,7 @@ class Block(NamedTuple):
 def cleaned(text: str) -> str:
     """Masking comes before any cut, which could leave half of a credential."""
     is_plain = text.isascii() and text.replace("\n", "").isprintable()
-    return redact(text if is_plain else tidied(well_formed(text))).strip()
+    return redact(text if is_plain else normalize(encodable(text))).strip()
 
 
 def one_line(text: str, longest: int) -> str:
@@ -46,24 +45,23 @@ def one_line(text: str, longest: int) -> str:
     return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"
 
 
-def block_of(turn: Turn, agent: str) -> Block | None:
+def message_block(turn: Turn, agent: str) -> Block | None:
     if turn.speaker == TOOL:
         name, _, subject = turn.text.partition("\n")
         subject = one_line(subject, _LONGEST_CALL)
-        return Block(
-            f"{TOOL_CALL}{inert(one_line(name, 60)) or 'tool'} {code_span(subject) if subject else ''}".rstrip(),
-            turn.when,
-        )
+        name = escape_markdown(one_line(name, 60)) or "tool"
+        line = f"{TOOL_CALL}{name} {code_span(subject) if subject else ''}"
+        return Block(line.rstrip(), turn.when)
     text = cleaned(turn.text)
     if not text:
         return None
     speaker = YOU if turn.speaker == PERSON else NAMES[agent]
     opens_a_block = re.match(r"[-*+] |\d+[.)] |[|>]|```|~~~", text)
     separator = "\n\n" if opens_a_block else " "
-    return Block(f"**{speaker}:**{separator}{_defused(text)}", turn.when)
+    return Block(f"**{speaker}:**{separator}{_escape_structure(text)}", turn.when)
 
 
-def _defused(text: str) -> str:
+def _escape_structure(text: str) -> str:
     if not re.search(r"(?m)^\s*(?:[#=_~`]|--|\*\*|- ⚙)|[<#]|!\[|```", text):
         return text
     lines = []
@@ -73,7 +71,7 @@ def _defused(text: str) -> str:
         if marker and (not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())):
             fence = None if fence else marker[1]
         elif not fence:
-            line = inert(re.sub(r"^(\s*)#{1,6}[ \t]+(.*\S).*", r"\1**\2**", line))
+            line = escape_markdown(re.sub(r"^(\s*)#{1,6}[ \t]+(.*\S).*", r"\1**\2**", line))
             line = re.sub(
                 r"^ {0,3}(?=(?:[-=_]+|[-=_ ]{5,})\s*$)", r"\\", line
             )  # a rule, which could underline a heading
@@ -101,7 +99,7 @@ def heading(conversation: Conversation, title: str, started: datetime, source: s
         "session_id": one_line(conversation.session_id, 200) or "unknown",
         "source_jsonl": cleaned(source),
     }
-    return f"---\n{frontmatter(fields)}---\n\n# {inert(title)}\n"
+    return f"---\n{frontmatter(fields)}---\n\n# {escape_markdown(title)}\n"
 
 
 def appended(note: str, blocks: list[Block]) -> str:

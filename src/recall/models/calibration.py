@@ -51,9 +51,9 @@ class Calibration(NamedTuple):
     spread: float  # the standard deviation of closeness among unrelated pairs
     is_multilingual: bool
     centre: list[float]  # the mean passage vector
-    witness: list[float]  # the first passage's vector, by which to notice that the model was swapped
+    probe_vector: list[float]  # the first passage's vector, by which to notice that the model was swapped
 
-    def closeness(self, cosine: float) -> float:
+    def similarity(self, cosine: float) -> float:
         """0 for unrelated texts, 1 for a typical answer."""
         return (cosine - self.unrelated) / max(self.related - self.unrelated, 0.01)
 
@@ -70,7 +70,7 @@ def _mean(values: Iterable[float]) -> float:
 
 
 def is_same_model(runner: Runner, model: ModelName, calibration: Calibration) -> bool:
-    return cosine(runner.embed(model, [_PROBES[0][1]])[0], calibration.witness) > 0.97
+    return cosine(runner.embed(model, [_PROBES[0][1]])[0], calibration.probe_vector) > 0.97
 
 
 def calibrate(runner: Runner, model: ModelName) -> Calibration:
@@ -89,5 +89,5 @@ def calibrate(runner: Runner, model: ModelName) -> Calibration:
         spread=math.sqrt(_mean((value - unrelated) ** 2 for value in mismatched)) / max(related - unrelated, 0.01),
         is_multilingual=lead_abroad > 0.5 * (related - unrelated),
         centre=[round(_mean(column), 5) for column in zip(*passages, strict=True)],
-        witness=[round(value, 5) for value in passages[0]],
+        probe_vector=[round(value, 5) for value in passages[0]],
     )

@@ -19,9 +19,9 @@ from fastembed.rerank.cross_encoder import TextCrossEncoder
 from numpy.typing import NDArray
 
 from recall.errors import ModelError
-from recall.models.resolve import resolve
-from recall.plumbing.processes import usable_cores
+from recall.models.files import resolve
 from recall.reporting import Progress
+from recall.system.processes import usable_cores
 
 Text = TypeVar("Text")
 Result = TypeVar("Result")
@@ -31,7 +31,7 @@ onnxruntime.set_default_logger_severity(4)
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def translating_errors() -> Iterator[None]:
     """A broken model file can fail in any of four libraries, each with errors of its own."""
     try:
         yield
@@ -43,7 +43,7 @@ def explained() -> Iterator[None]:
 
 def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list[Result]:
     """One text a call, one call a core: nothing is padded, and a text's result does not depend on its neighbours."""
-    with explained():
+    with translating_errors():
         if len(texts) == 1:
             return [work(texts[0])]
         pool = ThreadPoolExecutor(usable_cores())
@@ -64,9 +64,9 @@ def _options(folder: object) -> dict[str, Any]:
 
 
 class LocalEmbedder:
-    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
-        with explained(), warnings.catch_warnings(action="ignore"):
-            files = resolve(name, most_bytes, progress, TextEmbedding.list_supported_models())
+    def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
+        with translating_errors(), warnings.catch_warnings(action="ignore"):
+            files = resolve(name, max_bytes, progress, TextEmbedding.list_supported_models())
             registered = files.listed_as or f"recall/embedder-{next(_registrations)}"
             if not files.listed_as:
                 pooling, source = PoolingType(files.pooling), ModelSource(hf=registered)
@@ -113,9 +113,9 @@ def _unit(vector: NDArray[Any]) -> NDArray[Any]:
 
 
 class LocalReranker:
-    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
-        with explained(), warnings.catch_warnings(action="ignore"):
-            files = resolve(name, most_bytes, progress, TextCrossEncoder.list_supported_models())
+    def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
+        with translating_errors(), warnings.catch_warnings(action="ignore"):
+            files = resolve(name, max_bytes, progress, TextCrossEncoder.list_supported_models())
             registered = files.listed_as or f"recall/reranker-{next(_registrations)}"
             if not files.listed_as:
                 TextCrossEncoder.add_custom_model(registered, ModelSource(hf=registered), model_file=files.weights)

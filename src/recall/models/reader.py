@@ -5,24 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from recall.errors import ModelError
-from recall.models.local import explained, on_every_core, open_session
-from recall.models.resolve import resolve
+from recall.models.files import resolve
+from recall.models.local import on_every_core, open_session, translating_errors
 from recall.reporting import Progress
 
-_MOST_TOKENS = 384
+_MAX_TOKENS = 384
 _LONGEST_ANSWER = 48  # tokens
 
 
 class LocalReader:
-    def __init__(self, name: str, most_bytes: int | None, progress: Progress) -> None:
+    def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
         from tokenizers import Tokenizer
 
-        with explained():
-            files = resolve(name, most_bytes, progress, [])
+        with translating_errors():
+            files = resolve(name, max_bytes, progress, [])
             self._session = open_session(files.folder / files.weights)
             self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
             self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            self._tokenizer.enable_truncation(_MAX_TOKENS)
         if not {"start_logits", "end_logits"} <= {output.name for output in self._session.get_outputs()}:
             raise ModelError("it is no model for extractive question answering. Name one that was trained on SQuAD 2")
 

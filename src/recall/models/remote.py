@@ -158,11 +158,11 @@ def _retry_after(response: httpx.Response) -> float:
         return 1
 
 
-def _batches(texts: list[str], most_bytes: Callable[[], int]) -> Iterator[list[str]]:
+def _batches(texts: list[str], max_bytes: Callable[[], int]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for text in texts:
-        if batch and (len(batch) == _BATCH_TEXTS or size + len(text.encode()) > most_bytes()):
+        if batch and (len(batch) == _BATCH_TEXTS or size + len(text.encode()) > max_bytes()):
             yield batch
             batch, size = [], 0
         batch.append(text)

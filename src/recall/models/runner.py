@@ -21,10 +21,10 @@ def perform(role: str, loaded: Any, request: dict[str, Any]) -> list[Any]:
 
 
 class Runner:
-    """`most_bytes` caps downloads, and marks a caller in a hurry. `keep_warm` > 0 allows the background process."""
+    """`max_bytes` caps downloads, and marks a caller in a hurry. `keep_warm` > 0 allows the background process."""
 
-    def __init__(self, most_bytes: int | None = None, keep_warm: float = 0, progress: Progress | None = None) -> None:
-        self._most_bytes = most_bytes
+    def __init__(self, max_bytes: int | None = None, keep_warm: float = 0, progress: Progress | None = None) -> None:
+        self._most_bytes = max_bytes
         self._keep_warm = keep_warm
         self._progress = progress or Progress()
         self._loaded: dict[tuple[str, ModelName], Any] = {}

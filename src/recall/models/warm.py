@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from recall.plumbing import places
-from recall.plumbing.locks import file_lock
-from recall.plumbing.processes import detach
+from recall.system import files
+from recall.system.files import file_lock
+from recall.system.processes import detach
 from recall.version import __version__
 
 SERVE_COMMAND = "warm-model"
@@ -23,7 +23,7 @@ _ANSWER_SECONDS = 20
 
 def private_folder() -> Path | None:
     """The folder for sockets, unless someone else could reach into it."""
-    folder = places.runtime_home()
+    folder = files.runtime_home()
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         status = folder.lstat()
@@ -38,7 +38,7 @@ def address(role: str, model: str) -> Path | None:
     """One process serves one model for one release and one set of caches."""
     caches = [os.environ.get(name) for name in ("HF_HOME", "HF_HUB_CACHE")]
     revision = os.stat(model).st_mtime_ns if os.path.isabs(model) and os.path.isdir(model) else 0
-    identity = repr((__version__, sys.prefix, role, model, revision, caches, places.cache_home())).encode()
+    identity = repr((__version__, sys.prefix, role, model, revision, caches, files.cache_home())).encode()
     folder = private_folder()
     return folder and folder / f"{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]) >> 16:04x}.sock"
 
@@ -70,7 +70,7 @@ def start(role: str, model: str, keep_warm: float) -> None:
 
 def running() -> Iterator[tuple[Path, int, str]]:
     """The lock file, process id and model of each live process."""
-    folder = private_folder() if places.runtime_home().is_dir() else None
+    folder = private_folder() if files.runtime_home().is_dir() else None
     for lock in sorted(folder.glob("*.lock")) if folder else ():
         if holder := _holder(lock):
             yield lock, *holder
@@ -78,7 +78,7 @@ def running() -> Iterator[tuple[Path, int, str]]:
 
 def _holder(lock: Path) -> tuple[int, str] | None:
     """A held lock proves that the process id in it is still that of our process."""
-    with suppress(OSError, ValueError), file_lock(lock, patience=0) as is_free:
+    with suppress(OSError, ValueError), file_lock(lock, timeout=0) as is_free:
         if not is_free:
             pid, model = json.loads(lock.read_bytes())
             return int(pid), str(model)
@@ -92,5 +92,5 @@ def stop(lock: Path) -> None:
     if holder := _holder(lock):
         with suppress(OSError):
             os.kill(holder[0], signal.SIGKILL)
-            with file_lock(lock, patience=2):
+            with file_lock(lock, timeout=2):
                 lock.with_suffix(".sock").unlink(missing_ok=True)

@@ -15,14 +15,14 @@ def saturation(count: float, relative_length: float, k1: float, b: float) -> flo
     return count * (k1 + 1) / (count + k1 * (1 - b + b * relative_length))
 
 
-def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float], reach: int) -> float:
+def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float], cutoff: int) -> float:
     """A bonus for different terms that stand close together. `occurrences` are (position, term) in order."""
     nearness = [0.0] * len(weights)
     for (before, first), (after, second) in pairwise(occurrences):
-        if first != second and after - before <= reach:
-            closeness = min(weights[first], weights[second]) / (after - before)
-            nearness[first] = max(nearness[first], closeness)
-            nearness[second] = max(nearness[second], closeness)
+        if first != second and after - before <= cutoff:
+            similarity = min(weights[first], weights[second]) / (after - before)
+            nearness[first] = max(nearness[first], similarity)
+            nearness[second] = max(nearness[second], similarity)
     return sum(nearness)
 
 

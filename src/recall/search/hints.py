@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from recall.config import Config
-from recall.records import Criteria, Hit
 from recall.reporting import Notices, counted
+from recall.results import Hit
 from recall.search.options import Options
-from recall.search.query.terms import Terms
+from recall.search.terms import Terms
+from recall.store.selection import Criteria
 
 _UNKNOWN_LISTED = 8
 
@@ -43,9 +44,9 @@ def of_unread_language(language: str, model: str, notices: Notices) -> None:
 
 
 def of_empty_corpus(config: Config, notices: Notices) -> None:
-    from recall.sources.inventory import what_is_there
+    from recall.sources.inventory import describe_empty_corpus
 
-    notices.add("no_results", "No match so far." if notices.has("partial_index") else what_is_there(config))
+    notices.add("no_results", "No match so far." if notices.has("partial_index") else describe_empty_corpus(config))
 
 
 def of_weak_result(

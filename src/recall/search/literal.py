@@ -7,21 +7,19 @@ from contextlib import closing, suppress
 from typing import Any
 
 from recall import limits
-from recall.analysis.dates import today
-from recall.analysis.snippets import Match
 from recall.config import Config
-from recall.corpus.decay import record_recalls
-from recall.corpus.excerpts import excerpt_fields, snippet_of
-from recall.corpus.filters import read_filters
-from recall.corpus.standing import Standing, read_standing
 from recall.errors import UsageError
-from recall.formats import NoteFile, format_of
-from recall.records import Filters, Hit, Passage, Results
+from recall.formats import format_of
+from recall.notes.excerpts import Match, excerpt_fields, snippet_of
+from recall.notes.filters import read_filters
+from recall.notes.visibility import Visibility, read_visibility, record_recalls
+from recall.parsing.records import NoteFile, Passage
 from recall.reporting import Notices
+from recall.results import Filters, Hit, Results
 from recall.search import hints
 from recall.search.options import Options
-from recall.search.ranking.succession import find_stand_ins
-from recall.search.routes.candidates import ENTITY, FULLTEXT, VECTOR
+from recall.search.retrievers.candidates import ENTITY, FULLTEXT, VECTOR
+from recall.search.rules import find_successors
 from recall.sources.discover import Listing
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.sources.git import commit_date, last_commits
@@ -30,6 +28,7 @@ from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
 from recall.store.selection import EVERY_PASSAGE, Selection, select
 from recall.store.usage import UsageStore
+from recall.text.dates import today
 
 _SUCCESSION_WORDS = "(?i)super[sc]ed|amend|replace|obsolet|deprecat|reemplaz|sustitu|取代|替代|置き換え"
 
@@ -72,11 +71,11 @@ def search_literally(
         texts = _scan(index, config, pattern, any(vars(filters).values()), notices)
         criteria = read_filters(index, config, filters, notices)
         selection = select(index, criteria, index.totals())
-        hits = _hits(index, texts, pattern, selection, read_standing(index, config, filters), options, notices)
+        hits = _hits(index, texts, pattern, selection, read_visibility(index, config, filters), options, notices)
         hints.of_weak_result(hits, (), criteria, options, config.origin, notices)
         if record and config.index_path.exists():
             record_recalls(index, UsageStore(config.index_path), (hit.path for hit in hits), today())
-    return notices.around(hits)
+    return notices.results(hits)
 
 
 def _scan(index: Index, config: Config, pattern: Pattern, reads_all: bool, notices: Notices) -> dict[int, str]:
@@ -85,7 +84,7 @@ def _scan(index: Index, config: Config, pattern: Pattern, reads_all: bool, notic
     Parsing is the slow part, so the notes that do not match are left out unless a filter or a successor needs them.
     """
     listing = Listing(config)
-    notices.sources_are_missing(source.path for source in listing.missing if not source.is_optional)
+    notices.add_missing_sources(source.path for source in listing.missing if not source.is_optional)
     files = list(_readable_files(listing, config.redact))
     matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
     if matching and not reads_all:
@@ -116,23 +115,23 @@ def _hits(
     texts: dict[int, str],
     pattern: Pattern,
     selection: Selection,
-    standing: Standing,
+    visibility: Visibility,
     options: Options,
     notices: Notices,
 ) -> list[Hit]:
     """Newest first."""
     ranked = [note for note in notes.newest(index, selection, -1) if note in texts]
-    notices.notes_are_hidden(standing.count_hidden(ranked[: options.top]))
-    stand_ins = find_stand_ins(index, standing, selection, set(ranked))
-    shown = dict.fromkeys(stand_ins.get(note, note) for note in ranked)
+    notices.add_hidden(visibility.count_hidden(ranked[: options.top]))
+    successors = find_successors(index, visibility, selection, set(ranked))
+    shown = dict.fromkeys(successors.get(note, note) for note in ranked)
     hits: list[Hit] = []
-    for note in (note for note in shown if note not in standing.hidden):
-        replaces = [old for old in ranked if stand_ins.get(old) == note] if stand_ins else []
-        most = 1 if options.dedupe else options.top - len(hits)
-        places = list(_places(index, note, texts.get(note, ""), pattern, selection, most))
+    for note in (note for note in shown if note not in visibility.hidden):
+        replaces = [old for old in ranked if successors.get(old) == note] if successors else []
+        limit = 1 if options.dedupe else options.top - len(hits)
+        places = list(_places(index, note, texts.get(note, ""), pattern, selection, limit))
         if replaces and not places:
             places = [notes.leading_passage(index, note, selection).passage]
-        hits += [_hit(index, standing, note, passage, pattern, replaces, options) for passage in places]
+        hits += [_hit(index, visibility, note, passage, pattern, replaces, options) for passage in places]
         if len(hits) >= options.top:
             break
     return hits
@@ -140,7 +139,7 @@ def _hits(
 
 def _hit(
     index: Index,
-    standing: Standing,
+    visibility: Visibility,
     note: int,
     passage: Passage,
     pattern: Pattern,
@@ -150,7 +149,7 @@ def _hit(
     matches = [Match(match.start(), match.end(), "", 1) for match in pattern.finditer(passage.text)]
     explained = {"stages": [{"stage": "literal", "value": 1.0, "matches": len(matches)}]}
     return Hit(
-        **excerpt_fields(index, standing, note, passage, snippet_of(passage, matches), replaces),
+        **excerpt_fields(index, visibility, note, passage, snippet_of(passage, matches), replaces),
         score=1.0,
         weak=options.low_score_threshold > 1,
         score_breakdown={FULLTEXT: 1.0, VECTOR: 0.0, ENTITY: 0.0},
@@ -159,19 +158,21 @@ def _hit(
     )
 
 
-def _places(index: Index, note: int, text: str, pattern: Pattern, selection: Selection, most: int) -> Iterator[Passage]:
+def _places(
+    index: Index, note: int, text: str, pattern: Pattern, selection: Selection, limit: int
+) -> Iterator[Passage]:
     """The matching lines as they stand in the file, each with the section and date of the passage around it."""
     everything = notes.passages_of(index, note, EVERY_PASSAGE)
     selected = {stored.id for stored in notes.passages_of(index, note, selection)}
     starts = [stored.passage.line for stored in everything]
     line, counted_to = 1, 0
-    while most and (match := pattern.search(text, counted_to)):
+    while limit and (match := pattern.search(text, counted_to)):
         line += text.count("\n", counted_to, match.start())
         line_start = text.rfind("\n", 0, match.start()) + 1
         line_end = text.find("\n", match.end()) % (len(text) + 1)
         around = everything[max(bisect_right(starts, line) - 1, 0)]
         if around.id in selected:
-            most -= 1
+            limit -= 1
             start = max(line_start, match.start() - limits.SNIPPET_CHARS)
             end = min(line_end, match.end() + limits.SNIPPET_CHARS)
             yield around.passage._replace(text=text[start:end], line=line, is_properties=False)

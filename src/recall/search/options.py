@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from recall import limits
 from recall.errors import UsageError
-from recall.plumbing.printable import well_formed
-from recall.records import Mode
+from recall.results import Mode
+from recall.system.escaping import encodable
 
 WEAK_BELOW = 0.3
 
@@ -29,7 +29,7 @@ def checked_query(text: str) -> str:
         raise UsageError(f"The query has {len(text):,} characters; the limit is {limits.QUERY_CHARS:,}. Shorten it.")
     if not text.strip():
         raise UsageError('The query is empty. Say what to look for, as in: recall search "why did we choose Postgres"')
-    return unicodedata.normalize("NFC", well_formed(text)).strip() or "?"
+    return unicodedata.normalize("NFC", encodable(text)).strip() or "?"
 
 
 def checked_budget(tokens: int) -> int:

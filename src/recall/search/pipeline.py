@@ -5,29 +5,28 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from recall.analysis.dates import today
 from recall.config import Config
-from recall.corpus import model_choice
-from recall.corpus.standing import Standing
+from recall.index import model_choice
 from recall.models.catalog import label
 from recall.models.runner import Runner
-from recall.records import Criteria, Hit
+from recall.notes.visibility import Visibility
 from recall.reporting import Notices
-from recall.search import hints
-from recall.search.citing import cite
+from recall.results import Hit
+from recall.search import confidence, fusion, hints, rerank, rules
+from recall.search.fusion import next_results, rounds
+from recall.search.hits import cite
 from recall.search.options import Options
-from recall.search.query.plan import Plan, plan_query
-from recall.search.query.telling import is_real_word, with_telling_words
-from recall.search.ranking import chronology, copies, evidence, fusion, rerank, succession, weighing
-from recall.search.ranking.rounds import next_results, rounds
-from recall.search.routes.candidates import FULLTEXT
-from recall.search.routes.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
-from recall.search.routes.vector import Meaning, meaning_of
-from recall.search.showing import Shown, show
-from recall.search.tuning import TUNING, Tuning
+from recall.search.plan import Plan, is_real_word, plan_query, with_telling_words
+from recall.search.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
+from recall.search.retrievers.candidates import FULLTEXT
+from recall.search.retrievers.vector import QueryEmbedding, meaning_of
+from recall.search.snippets.choose import Shown, show
+from recall.search.weights import TUNING, Tuning
 from recall.store import notes
 from recall.store.index import Index
 from recall.store.notes import StoredPassage
+from recall.store.selection import Criteria
+from recall.text.dates import today
 
 CrossEncoder = Callable[[list[StoredPassage]], dict[int, float]]
 
@@ -41,7 +40,7 @@ def search(
     index: Index,
     text: str,
     criteria: Criteria,
-    standing: Standing,
+    visibility: Visibility,
     options: Options,
     config: Config,
     runner: Runner,
@@ -52,27 +51,27 @@ def search(
     model = model_choice.usable_model(choice) if options.mode != "keyword" else None
     is_word = partial(is_real_word, model=model.name if model and model.calibration else None, runner=runner)
     plan = plan_query(index, text, criteria, config, today(), is_word, tuning, notices)
-    meaning = None
+    embedding = None
     if options.mode != "keyword" and has_subject(index, plan, options.mode):
-        meaning = meaning_of(index, choice, runner, plan.query, tuning, notices)
+        embedding = meaning_of(index, choice, runner, plan.query, tuning, notices)
     if options.is_statement:
         plan = plan._replace(query=plan.query._replace(direction=0))
     else:
-        plan = with_telling_words(plan, meaning.model if meaning else None, runner)
+        plan = with_telling_words(plan, embedding.model if embedding else None, runner)
     judge = partial(rerank.cross_encode, index, query=plan.query, model=config.reranker, runner=runner, notices=notices)
 
-    ranked = ranked_hits(index, plan, meaning, standing, options, config.weights, judge, tuning, notices)
+    ranked = ranked_hits(index, plan, embedding, visibility, options, config.weights, judge, tuning, notices)
     found = list(islice(takewhile(lambda each: each.hit.score >= options.min_score, ranked), options.top))
     hits = [each.hit for each in found]
 
     pending = model_choice.pending_passages(index, choice)
     hints.of_missing_vectors(options, pending, any(hit.ranks[FULLTEXT] for hit in hits), notices)
-    if options.mode != "vector" or not meaning:
+    if options.mode != "vector" or not embedding:
         hints.of_corrections(plan.terms, notices)
     if not plan.totals.notes:
         hints.of_empty_corpus(config, notices)
-    elif meaning and not meaning.is_literate and (not hits or hits[0].weak):
-        hints.of_unread_language(plan.query.likely_language, label(meaning.model), notices)
+    elif embedding and not embedding.reads_language and (not hits or hits[0].weak):
+        hints.of_unread_language(plan.query.likely_language, label(embedding.model), notices)
     else:
         hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
         hints.of_telling_words(plan.terms, options, notices)
@@ -82,8 +81,8 @@ def search(
 def ranked_hits(
     index: Index,
     plan: Plan,
-    meaning: Meaning | None,
-    standing: Standing,
+    embedding: QueryEmbedding | None,
+    visibility: Visibility,
     options: Options,
     configured_weights: Mapping[str, float],
     judge: CrossEncoder,
@@ -96,50 +95,50 @@ def ranked_hits(
     covered: dict[str, float] = {}
     ceiling = 1.0
     for depth, size in rounds(bool(plan.query.direction)):
-        reach = reach_past_hidden(index, standing, depth, options.dedupe)
-        found = retrieve(index, plan, meaning, options.mode, reach, tuning)
+        cutoff = reach_past_hidden(index, visibility, depth, options.dedupe)
+        found = retrieve(index, plan, embedding, options.mode, cutoff, tuning)
         plan = plan._replace(terms=found.keywords.terms)
         ranked_notes = {candidate.note_id for ranking in found.rankings.values() for candidate in ranking}
-        stand_ins = succession.find_stand_ins(index, standing, plan.allowed, ranked_notes)
-        visible = found._replace(rankings=succession.without_hidden(found.rankings, standing, stand_ins))
+        successors = rules.find_successors(index, visibility, plan.allowed, ranked_notes)
+        visible = found._replace(rankings=rules.without_hidden(found.rankings, visibility, successors))
 
         sessions = notes.of_kind(index, "session", ranked_notes)
-        signals = signals_of(index, visible, plan.query.likely_language, meaning)
+        signals = signals_of(index, visible, plan.query.likely_language, embedding)
         weights = fusion.route_weights(visible.rankings, signals, configured_weights, tuning)
-        if not weighed and not ranked_notes.isdisjoint(standing.hidden):
-            unhidden = fusion.fuse(found.rankings, weights, reach, found.unembedded, sessions, tuning)
-            notices.notes_are_hidden(succession.count_hidden(unhidden[: options.top], standing, tuning))
-        fused = fusion.fuse(visible.rankings, weights, reach, found.unembedded, sessions, tuning)
-        fused = fusion.dim(fused, standing.faded, tuning)
+        if not weighed and not ranked_notes.isdisjoint(visibility.hidden):
+            unhidden = fusion.fuse(found.rankings, weights, cutoff, found.unembedded, sessions, tuning)
+            notices.add_hidden(rules.count_hidden(unhidden[: options.top], visibility, tuning))
+        fused = fusion.fuse(visible.rankings, weights, cutoff, found.unembedded, sessions, tuning)
+        fused = fusion.dim(fused, visibility.faded, tuning)
 
-        results = next_results(fused, weighed, size + len(stand_ins), found.named_outright)
-        results = evidence.with_offers(results, found.keywords, plan.query.direction, options.dedupe, tuning)
-        results, by_passage = evidence.gather(index, results, plan, meaning, options.dedupe, tuning)
-        results = weighing.temper(results, by_passage, tuning)
-        results = weighing.level_repeats(results, by_passage, standing.faded)
+        results = next_results(fused, weighed, size + len(successors), found.named_outright)
+        results = confidence.with_offers(results, found.keywords, plan.query.direction, options.dedupe, tuning)
+        results, by_passage = confidence.gather(index, results, plan, embedding, options.dedupe, tuning)
+        results = rules.temper(results, by_passage, tuning)
+        results = rules.level_repeats(results, by_passage, visibility.faded)
         logits = judge(rerank.passages_to_read(results, by_passage, tuning)) if options.rerank and not weighed else {}
         results = rerank.rerank(results, logits, tuning)
-        results = results if weighed else chronology.by_date(results, by_passage, plan.query, tuning)
-        results = weighing.named_first(results, found.named_outright, tuning)
+        results = results if weighed else rules.by_date(results, by_passage, plan.query, tuning)
+        results = rules.named_first(results, found.named_outright, tuning)
         is_last_round = len(results) < size
         weighed.update(result.key for result in results)
-        results = copies.below_originals(index, results, by_passage, covered, tuning)
-        results = weighing.with_scores(results, standing.faded, ceiling, tuning)
-        results = succession.replace_superseded(results, stand_ins, tuning)
+        results = rules.below_originals(index, results, by_passage, covered, tuning)
+        results = rules.with_scores(results, visibility.faded, ceiling, tuning)
+        results = rules.replace_superseded(results, successors, tuning)
 
         for result in results:
             ceiling = result.score
             if (result.note_id, 0) in cited:  # a successor, in the place of one more note
                 continue
-            shown = show(index, result, logits, plan, meaning, found.spellings, options.passages_read, tuning)
+            shown = show(index, result, logits, plan, embedding, found.spellings, options.passages_read, tuning)
             identity = (result.note_id, 0 if options.dedupe else shown.windows[0].likeliest.part.stored.id)
             if identity not in cited:
                 cited.add(identity)
                 explained = None
                 if options.explain:
-                    from recall.search.explain import explanation
+                    from recall.search.hits import explanation
 
                     explained = explanation(shown, plan.terms, signals, weights)
-                yield Found(cite(index, standing, shown, options, explained), shown)
+                yield Found(cite(index, visibility, shown, options, explained), shown)
         if is_last_round:
             return

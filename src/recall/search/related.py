@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 
 from recall.config import Config
-from recall.corpus import model_choice
-from recall.corpus.excerpts import excerpt_fields, snippet_of
-from recall.corpus.links import linked_notes, linking_notes
-from recall.corpus.references import required_note
-from recall.corpus.standing import Standing
-from recall.records import Hit
+from recall.index import model_choice
+from recall.notes.excerpts import excerpt_fields, snippet_of
+from recall.notes.resolve import linked_notes, linking_notes, required_note
+from recall.notes.visibility import Visibility
+from recall.results import Hit
 from recall.search.formulas import idf
 from recall.search.options import WEAK_BELOW
-from recall.search.routes.candidates import ENTITY, FULLTEXT, VECTOR
-from recall.search.tuning import TUNING
+from recall.search.retrievers.candidates import ENTITY, FULLTEXT, VECTOR
+from recall.search.weights import TUNING
 from recall.store import fulltext, notes, vectors
 from recall.store.index import Index
 from recall.store.selection import EVERY_PASSAGE, Selection, selected_notes
@@ -25,21 +24,21 @@ _COUNTED_EXACTLY = 2000
 
 
 def related(
-    index: Index, config: Config, reference: str, selection: Selection, standing: Standing, top: int
+    index: Index, config: Config, reference: str, selection: Selection, visibility: Visibility, top: int
 ) -> list[Hit]:
     note = required_note(index, config, reference)
-    depth = max(_DEPTH, 2 * top) + len(standing.hidden)
-    by_meaning = _by_meaning(index, config, note, selection, depth)
+    depth = max(_DEPTH, 2 * top) + len(visibility.hidden)
+    by_vectors = _by_vectors(index, config, note, selection, depth)
     routes = {
-        FULLTEXT: {} if by_meaning else _by_words(index, note, selection),
-        VECTOR: by_meaning,
+        FULLTEXT: {} if by_vectors else _by_words(index, note, selection),
+        VECTOR: by_vectors,
         ENTITY: _by_links(index, note, selection),
     }
     values: dict[int, float] = defaultdict(float)
     for scores in routes.values():
         for other, score in scores.items():
             values[other] += score
-    others = [other for other in values if other != note and other not in standing.hidden and values[other] > 0]
+    others = [other for other in values if other != note and other not in visibility.hidden and values[other] > 0]
     ranks = {
         route: sorted((each for each in others if each in scores), key=lambda each: -scores[each])
         for route, scores in routes.items()
@@ -49,7 +48,7 @@ def related(
         passage = notes.leading_passage(index, other, selection).passage
         score = round(min(values[other], 1), 3)
         hit = Hit(
-            **excerpt_fields(index, standing, other, passage, snippet_of(passage, [])),
+            **excerpt_fields(index, visibility, other, passage, snippet_of(passage, [])),
             score=score,
             weak=score < WEAK_BELOW,
             score_breakdown={
@@ -61,7 +60,7 @@ def related(
     return hits
 
 
-def _by_meaning(index: Index, config: Config, note: int, selection: Selection, depth: int) -> dict[int, float]:
+def _by_vectors(index: Index, config: Config, note: int, selection: Selection, depth: int) -> dict[int, float]:
     """The stored vectors suffice, so no model is loaded."""
     model = model_choice.usable_model(model_choice.read_choice(index, config))
     mean = vectors.mean_vector(index, note)
@@ -69,8 +68,8 @@ def _by_meaning(index: Index, config: Config, note: int, selection: Selection, d
         return {}
     scores = {}
     for found in vectors.nearest(index, mean, model.calibration.centre, selection, depth, per_note=True):
-        closeness = model.calibration.closeness((found.cosine + found.mean_cosine) / 2)
-        scores[found.note_id] = max(closeness * TUNING.related_closeness, 0)
+        similarity = model.calibration.similarity((found.cosine + found.mean_cosine) / 2)
+        scores[found.note_id] = max(similarity * TUNING.related_similarity, 0)
     return scores
 
 
@@ -97,5 +96,5 @@ def _by_words(index: Index, note: int, selection: Selection) -> dict[int, float]
     scores: dict[int, float] = defaultdict(float)
     for term in telling:
         for other in {posting[1] for posting in fulltext.postings(index, [term], selection)}:
-            scores[other] += TUNING.related_closeness * weights[term] / sum(map(weights.__getitem__, telling))
+            scores[other] += TUNING.related_similarity * weights[term] / sum(map(weights.__getitem__, telling))
     return scores

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from recall.config import Config, Source
 from recall.formats import EXTENSIONS
-from recall.plumbing.globs import glob_regex
+from recall.system.globs import glob_regex
 
 _SKIPPED_FOLDERS = ("trashbox", "node_modules")
 

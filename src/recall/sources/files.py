@@ -6,8 +6,8 @@ from hashlib import blake2b
 
 from recall import limits
 from recall.errors import UnusableFileError
-from recall.plumbing.decode import decode
-from recall.plumbing.redact import redact
+from recall.system.encoding import decode
+from recall.system.masking import redact
 
 
 def read_bytes(path: str) -> tuple[bytes, os.stat_result]:

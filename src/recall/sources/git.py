@@ -9,8 +9,8 @@ from typing import IO, NamedTuple
 
 from recall.formats import EXTENSIONS
 
-_PATIENCE_SECONDS = 20
-_MOST_NAMED = 100  # with more files, git is asked about every note
+_TIMEOUT_SECONDS = 20
+_MAX_NAMED = 100  # with more files, git is asked about every note
 # A cloned repository's settings must run no program, and a partial clone must fetch nothing.
 _LOG = (
     "git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "-c", "log.follow=false", "log", "-z", "--raw",
@@ -67,7 +67,7 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
     import subprocess
     import threading
 
-    if len(waiting) <= _MOST_NAMED:
+    if len(waiting) <= _MAX_NAMED:
         patterns = [f":(literal){name}" for name in waiting]
     else:
         patterns = [f":(icase)*{extension}" for extension in EXTENSIONS]
@@ -82,7 +82,7 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
         stderr=subprocess.DEVNULL,
     ) as git:
         assert git.stdout
-        watchdog = threading.Timer(_PATIENCE_SECONDS, git.kill)
+        watchdog = threading.Timer(_TIMEOUT_SECONDS, git.kill)
         watchdog.start()
         try:
             for name, commit in _changes(git.stdout):

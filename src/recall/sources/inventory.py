@@ -8,12 +8,12 @@ from itertools import islice
 from recall.config import Config
 from recall.formats import EXTENSIONS
 
-_MOST_FILES = 2000
+_MAX_FILES = 2000
 _DOCUMENTS = (".txt", ".org", ".rst", ".docx", ".html", ".pdf")
 
 
-def what_is_there(config: Config) -> str:
-    names = list(islice((name for root in config.roots for name in _names_under(root)), _MOST_FILES))
+def describe_empty_corpus(config: Config) -> str:
+    names = list(islice((name for root in config.roots for name in _names_under(root)), _MAX_FILES))
     kinds = Counter(os.path.splitext(name)[1].lower() or "other" for name in names)
     if not kinds:
         if all(source.is_optional for source in config.sources):

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Self
 import apsw
 
 from recall.errors import DamagedIndexError, StoreError, UnwritableIndexError
-from recall.plumbing import places
-from recall.plumbing.locks import file_lock
+from recall.system import files
+from recall.system.files import file_lock
 
 Row = tuple[Any, ...]
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes an id_list
@@ -35,12 +35,12 @@ class Database:
         self.path = path  # None: in memory
 
     @classmethod
-    def open(cls, path: Path, form: Format, may_write: bool, patience_ms: int = 30_000) -> Self:
+    def open(cls, path: Path, form: Format, may_write: bool, timeout_ms: int = 30_000) -> Self:
         """With `may_write`, create or migrate the file as needed. Without, an older format is migrated in memory."""
-        with explained(path):
+        with translating_errors(path):
             if may_write and not exists(path):
                 _create(path, form)
-            database = cls(_connect(path, form, patience_ms), path)
+            database = cls(_connect(path, form, timeout_ms), path)
         try:
             version = database.value("PRAGMA user_version")
             _refuse_newer(path, version, form)
@@ -59,7 +59,10 @@ class Database:
         database = cls(apsw.Connection(":memory:"), None)
         if copy_of:
             database.connection.pragma("page_size", copy_of.value("PRAGMA page_size"))
-            with explained(copy_of.path), database.connection.backup("main", copy_of.connection, "main") as backup:
+            with (
+                translating_errors(copy_of.path),
+                database.connection.backup("main", copy_of.connection, "main") as backup,
+            ):
                 backup.step()
         else:
             database.run(form.schema)
@@ -83,7 +86,7 @@ class Database:
             raise _translated(error, self.path) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with explained(self.path):
+        with translating_errors(self.path):
             self.connection.executemany(sql, rows)
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -167,7 +170,7 @@ def is_sqlite(path: Path) -> bool:
 def set_aside(path: Path, inode: int | None) -> Path:
     """Move a damaged file out of the way, unless another process has replaced it since it had that inode."""
     aside = path.with_name(f"{path.name}.damaged")
-    with explained(path), file_lock(lock_path(path, "create")):
+    with translating_errors(path), file_lock(lock_path(path, "create")):
         if inode is not None and inode == inode_of(path):
             path.replace(aside)
             aside.chmod(0o600)
@@ -187,7 +190,7 @@ def lock_path(path: Path, purpose: str) -> Path:
 
 
 @contextmanager
-def explained(path: Path | None) -> Iterator[None]:
+def translating_errors(path: Path | None) -> Iterator[None]:
     try:
         yield
     except (apsw.Error, OSError) as error:
@@ -212,7 +215,7 @@ def _remove_side_files(path: Path) -> None:
 
 def _create(path: Path, form: Format) -> None:
     """Build the empty database under another name, so that nobody ever opens half of one."""
-    places.make_private_folder(path.parent)
+    files.make_private_folder(path.parent)
     with file_lock(lock_path(path, "create")):
         if exists(path):
             return
@@ -244,7 +247,7 @@ def _refuse_newer(path: Path | None, version: int, form: Format) -> None:
         raise StoreError(f"{path} was written by a newer recall and was left untouched. Upgrade, or pass another --db.")
 
 
-def _connect(path: Path, form: Format, patience_ms: int) -> apsw.Connection:
+def _connect(path: Path, form: Format, timeout_ms: int) -> apsw.Connection:
     if not path.is_file():
         raise DamagedIndexError(f"{path} is not a file")
     # An immutable connection takes no locks and makes no side files, so looking harms no stranger's database.
@@ -258,7 +261,7 @@ def _connect(path: Path, form: Format, patience_ms: int) -> apsw.Connection:
     finally:
         frozen.close()
     connection = apsw.Connection(_uri(path), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI)
-    connection.set_busy_timeout(patience_ms)
+    connection.set_busy_timeout(timeout_ms)
     try:
         connection.execute("PRAGMA synchronous = NORMAL; SELECT count(*) FROM sqlite_schema").fetchall()
     except _NO_WRITING:  # WAL needs a side file, which a read-only folder or a full disk cannot take

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from recall.analysis.languages import ENGLISH
-from recall.analysis.words import name_key
-from recall.records import SUCCESSIONS, ParsedNote, Passage
+from recall.parsing.records import SUCCESSIONS, ParsedNote, Passage
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
+from recall.text.analyzer import name_key
+from recall.text.languages import ENGLISH
 
 Rows = dict[str, list[dict[str, Any]]]  # by table
 

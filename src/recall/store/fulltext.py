@@ -72,12 +72,12 @@ def terms_of(index: Index, passage_ids: Iterable[int]) -> list[PassageTerms]:
     return [PassageTerms(*row) for row in index.run(sql, (id_list(passage_ids),))]
 
 
-def texts_matching(index: Index, expression: str, selection: Selection, most: int = -1) -> list[Row]:
+def texts_matching(index: Index, expression: str, selection: Selection, limit: int = -1) -> list[Row]:
     """(passage, note, moment, text, is_properties) for each passage that matches."""
     sql = f"""SELECT p.id, p.note_id, p.moment, c.text, c.is_properties
               FROM fulltext CROSS JOIN passages p ON p.id = fulltext.rowid CROSS JOIN contents c ON c.id = p.id
               WHERE fulltext MATCH ? AND {selection.test} LIMIT ?"""
-    return index.run(sql, (expression, most))
+    return index.run(sql, (expression, limit))
 
 
 def notes_matching(index: Index, expression: str) -> list[int]:

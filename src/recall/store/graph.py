@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.records import SUCCESSIONS
+from recall.parsing.records import SUCCESSIONS
 from recall.store.database import AMONG, Row, id_list
 from recall.store.index import Index
 
 _SUCCESSION = f"how IN {SUCCESSIONS}"
 
 
-class Usage(NamedTuple):
+class NameUse(NamedTuple):
     """A note's use of a name, or a name of the note's own."""
 
     key: str
@@ -20,20 +20,20 @@ class Usage(NamedTuple):
     name: str
 
 
-def names_with(index: Index, keys: Iterable[str]) -> list[Usage]:
-    return _usages(index, f"names WHERE key {AMONG}", keys)
+def names_with(index: Index, keys: Iterable[str]) -> list[NameUse]:
+    return _name_uses(index, f"names WHERE key {AMONG}", keys)
 
 
-def names_of(index: Index, note_ids: Iterable[int]) -> list[Usage]:
-    return _usages(index, f"names WHERE note_id {AMONG} AND how != 'number'", note_ids)
+def names_of(index: Index, note_ids: Iterable[int]) -> list[NameUse]:
+    return _name_uses(index, f"names WHERE note_id {AMONG} AND how != 'number'", note_ids)
 
 
-def mentions_with(index: Index, keys: Iterable[str]) -> list[Usage]:
-    return _usages(index, f"mentions WHERE key {AMONG} AND NOT {_SUCCESSION}", keys)
+def mentions_with(index: Index, keys: Iterable[str]) -> list[NameUse]:
+    return _name_uses(index, f"mentions WHERE key {AMONG} AND NOT {_SUCCESSION}", keys)
 
 
-def mentions_in(index: Index, note_ids: Iterable[int]) -> list[Usage]:
-    return _usages(index, f"mentions WHERE note_id {AMONG} AND NOT {_SUCCESSION}", note_ids)
+def mentions_in(index: Index, note_ids: Iterable[int]) -> list[NameUse]:
+    return _name_uses(index, f"mentions WHERE note_id {AMONG} AND NOT {_SUCCESSION}", note_ids)
 
 
 def known_keys(index: Index, keys: Iterable[str], recurring: int) -> list[str]:
@@ -45,7 +45,7 @@ def known_keys(index: Index, keys: Iterable[str], recurring: int) -> list[str]:
     return index.column(sql, (id_list(keys), recurring))
 
 
-def commonest_keys(index: Index, recurring: int, count: int) -> list[str]:
+def top_entity_keys(index: Index, recurring: int, count: int) -> list[str]:
     """Entities by the notes that were seen to use them. Plain mentions may add to those."""
     sql = f"""SELECT key FROM (
                   SELECT key, note_id, how FROM mentions WHERE NOT {_SUCCESSION}
@@ -65,16 +65,16 @@ def keys_beginning(index: Index, start: str, recurring: int, count: int) -> list
     return index.column(sql, (f" {start}" if start.isascii() else start, recurring, count))
 
 
-def successions(index: Index) -> list[Usage]:
+def successions(index: Index) -> list[NameUse]:
     sql = f"SELECT key, note_id, how, name FROM mentions INDEXED BY successions WHERE {_SUCCESSION}"
-    return [Usage(*row) for row in index.run(sql)]
+    return [NameUse(*row) for row in index.run(sql)]
 
 
-def dangling_successions(index: Index, most: int) -> list[Row]:
+def dangling_successions(index: Index, limit: int) -> list[Row]:
     """(path, how, name as written) where none of a note's names for its predecessor or successor leads anywhere."""
     sql = f"""SELECT path, how, min(name) FROM mentions m JOIN notes n ON n.id = m.note_id WHERE {_SUCCESSION}
               GROUP BY 1, 2 HAVING NOT max(EXISTS (SELECT 1 FROM names WHERE key = m.key)) LIMIT ?"""
-    return [(os.fsdecode(path), how, name) for path, how, name in index.run(sql, (most,))]
+    return [(os.fsdecode(path), how, name) for path, how, name in index.run(sql, (limit,))]
 
 
 def retired_notes(index: Index) -> list[int]:
@@ -91,5 +91,5 @@ def decay_settings(index: Index, kinds: Iterable[str], only_if_marked: bool) -> 
     return [(row[0], os.fsdecode(row[1]), *row[2:]) for row in index.run(sql, (id_list(kinds),))]
 
 
-def _usages(index: Index, clause: str, values: Iterable[object]) -> list[Usage]:
-    return [Usage(*row) for row in index.run(f"SELECT key, note_id, how, name FROM {clause}", (id_list(values),))]
+def _name_uses(index: Index, clause: str, values: Iterable[object]) -> list[NameUse]:
+    return [NameUse(*row) for row in index.run(f"SELECT key, note_id, how, name FROM {clause}", (id_list(values),))]

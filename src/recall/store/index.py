@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from recall.analysis.languages import ENGLISH, stemming_language
 from recall.errors import StoreError
-from recall.plumbing.locks import file_lock
-from recall.store.database import Database, explained, from_json, lock_path
+from recall.store.database import Database, from_json, lock_path, translating_errors
+from recall.system.files import file_lock
+from recall.text.languages import ENGLISH, stemming_language
 
 KEYWORD_LOCK, EMBED_LOCK = "keywords", "vectors"
 
@@ -56,11 +56,11 @@ class Index(Database):
         self.run("PRAGMA mmap_size = 4000000000")
 
     @contextmanager
-    def lock(self, purpose: str, patience: float | None = None) -> Iterator[bool]:
+    def lock(self, purpose: str, timeout: float | None = None) -> Iterator[bool]:
         """One process at a time writes keywords, and one embeds. Neither holds up the other."""
         with ExitStack() as stack:
-            with explained(self.path):
-                is_held = not self.path or stack.enter_context(file_lock(lock_path(self.path, purpose), patience))
+            with translating_errors(self.path):
+                is_held = not self.path or stack.enter_context(file_lock(lock_path(self.path, purpose), timeout))
             yield is_held
 
     def load_vector_extension(self) -> None:

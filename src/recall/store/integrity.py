@@ -10,7 +10,7 @@ from recall.store.index import Index
 from recall.store.vectors import checksum
 
 # Each names rows that must not exist.
-_STRAYS = {
+_BAD_ROWS = {
     "notes with no file record": "notes WHERE id NOT IN (SELECT note_id FROM files)",
     "files with no note": "files WHERE note_id NOT IN (SELECT id FROM notes JOIN note_details USING (id))",
     "notes with missing passages": "notes n WHERE passages != (SELECT count(*) FROM passages WHERE note_id = n.id)",
@@ -45,11 +45,11 @@ def extension_version(index: Index) -> str:
     return str(index.value("SELECT vec_version()"))
 
 
-def disagreements(index: Index) -> list[str]:
+def inconsistencies(index: Index) -> list[str]:
     index.define("vector_checksum", lambda *blobs: checksum(*blobs) if {*map(type, blobs)} == {bytes} else -1)
     with index.snapshot():
         found = [line for line in index.column("PRAGMA integrity_check(3)") if line != "ok"]
-        counts = {what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _STRAYS.items()}
+        counts = {what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _BAD_ROWS.items()}
         found += [f"{count:,} {what}" for what, count in counts.items() if count]
         spelled = Counter(
             word for words in index.column("SELECT words FROM note_details") for word in str(words).split()

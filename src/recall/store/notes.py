@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.analysis.markup import says_nothing
-from recall.records import Note, Passage
+from recall.parsing.inline import has_no_words
+from recall.parsing.records import Note, Passage
 from recall.store.database import AMONG, Row, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
@@ -78,7 +78,7 @@ def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredP
     order = f"{unselected}, c.date_source != 'heading', c.is_properties, p.moment DESC, p.id"
     found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 12", note_id)
     of_that_entry = (each for each in found if each.moment == found[0].moment)
-    return next((each for each in of_that_entry if not says_nothing(each.passage.text)), found[0])
+    return next((each for each in of_that_entry if not has_no_words(each.passage.text)), found[0])
 
 
 def passage_at(index: Index, note_id: int, line: int) -> Passage | None:
@@ -87,8 +87,8 @@ def passage_at(index: Index, note_id: int, line: int) -> Passage | None:
     return found[0].passage if found else None
 
 
-def passages_of(index: Index, note_id: int, selection: Selection, most: int = -1) -> list[StoredPassage]:
-    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id LIMIT {most}", note_id)
+def passages_of(index: Index, note_id: int, selection: Selection, limit: int = -1) -> list[StoredPassage]:
+    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id LIMIT {limit}", note_id)
 
 
 def passages_among(index: Index, note_id: int, selection: Selection, ids: Iterable[int]) -> list[StoredPassage]:

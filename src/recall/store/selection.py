@@ -2,15 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from recall.records import UNDATED, Criteria
+from recall.parsing.records import UNDATED
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, Totals, moment
 
 _table_numbers = count()
+
+
+class Criteria(NamedTuple):
+    """Filters in the form that notes are matched against."""
+
+    facets: list[list[tuple[str, str]]]  # a note needs one (key, value) of each list
+    paths: list[tuple[str, str | None]]  # a prefix of the absolute path, and perhaps a regex for it; any may match
+    since: str | None
+    until: str | None
+    unwanted_facets: Sequence[tuple[str, str]] = ()
+    unwanted_paths: Sequence[tuple[str, str | None]] = ()
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.since or self.until)
 
 
 class Selection(NamedTuple):
@@ -120,16 +135,16 @@ def tag_counts(index: Index, selection: Selection, without_notes: Iterable[int])
     return index.run(sql, (id_list(without_notes),))
 
 
-def facet_values(index: Index, key: str, most: int) -> list[str]:
+def facet_values(index: Index, key: str, limit: int) -> list[str]:
     """The commonest first."""
     return index.column(
-        "SELECT value FROM facets WHERE key = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?", (key, most)
+        "SELECT value FROM facets WHERE key = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?", (key, limit)
     )
 
 
-def property_keys(index: Index, most: int) -> list[str]:
+def property_keys(index: Index, limit: int) -> list[str]:
     sql = "SELECT substr(key, 2) FROM facets WHERE key GLOB '=*' GROUP BY key ORDER BY count(*) DESC, 1 LIMIT ?"
-    return index.column(sql, (most,))
+    return index.column(sql, (limit,))
 
 
 def has_facet(index: Index, options: list[tuple[str, str]]) -> bool:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall.errors import DamagedIndexError, StoreError
-from recall.plumbing import places
 from recall.store import database
 from recall.store.database import Database, Format
+from recall.system import files
 
 _SCHEMA = """
 CREATE TABLE usage (
@@ -48,7 +48,7 @@ class UsageStore:
             return FOREIGN if self._is_foreign() else DAMAGED
         try:
             if is_thorough:
-                with closing(Database.open(self.path, USAGE_FORMAT, False, patience_ms=200)) as store:
+                with closing(Database.open(self.path, USAGE_FORMAT, False, timeout_ms=200)) as store:
                     wrong_days = "SELECT count(*) FROM usage WHERE date(first_indexed) IS NOT first_indexed"
                     if store.value("PRAGMA quick_check(1)") != "ok" or store.value(wrong_days):
                         return DAMAGED
@@ -60,7 +60,7 @@ class UsageStore:
         """In recall's own folder, whatever is no database at all is a damaged record."""
         if database.belongs_to(self.path, USAGE_FORMAT):
             return False
-        is_at_home = self.path.parent.parent == places.data_home().resolve()
+        is_at_home = self.path.parent.parent == files.data_home().resolve()
         return not is_at_home or not self.path.is_file() or database.is_sqlite(self.path)
 
     def restart(self, notes: Sequence[tuple[str, bytes]], today: date) -> bool:
@@ -73,7 +73,7 @@ class UsageStore:
     def adopt_from(self, others: Iterable[Path], today: date) -> None:
         """Take over, as notes that just went, those of each record whose files are all gone."""
         for other in others:
-            with suppress(StoreError), closing(Database.open(other, USAGE_FORMAT, False, patience_ms=50)) as store:
+            with suppress(StoreError), closing(Database.open(other, USAGE_FORMAT, False, timeout_ms=50)) as store:
                 sample = store.column("SELECT path FROM usage WHERE gone IS NULL LIMIT ?", (_SAMPLE,))
                 if sample and not any(map(os.path.lexists, sample)):
                     rows = store.run("SELECT path, digest, first_indexed, recalled, recalled_digest FROM usage")
@@ -85,7 +85,7 @@ class UsageStore:
                         )
 
     def histories(self) -> dict[str, History]:
-        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, False, patience_ms=200)) as store:
+        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, False, timeout_ms=200)) as store:
             rows = store.run("SELECT path, first_indexed, recalled, recalled_digest FROM usage WHERE gone IS NULL")
             return {os.fsdecode(path): History(*rest) for path, *rest in rows}
         return {}
@@ -97,7 +97,7 @@ class UsageStore:
                  WHERE recalled IS NOT ?3 OR recalled_digest IS NOT ?2"""
         if not database.exists(self.path):
             return  # the next refresh has to see that it was lost
-        with suppress(StoreError), self._writing(patience_ms=100) as store:
+        with suppress(StoreError), self._writing(timeout_ms=100) as store:
             store.run_many(sql, [(os.fsencode(path), digest, str(today)) for path, digest in notes])
 
     def record_gone(self, paths: Sequence[str], today: date) -> None:
@@ -128,10 +128,10 @@ class UsageStore:
                     )
 
     @contextmanager
-    def _writing(self, patience_ms: int = 2000) -> Iterator[Database]:
+    def _writing(self, timeout_ms: int = 2000) -> Iterator[Database]:
         inode = database.inode_of(self.path)
         try:
-            with closing(Database.open(self.path, USAGE_FORMAT, True, patience_ms)) as store, store.writing():
+            with closing(Database.open(self.path, USAGE_FORMAT, True, timeout_ms)) as store, store.writing():
                 yield store
         except DamagedIndexError:
             if not self._is_foreign():
@@ -143,6 +143,6 @@ def _former_path(store: Database, path: bytes, digest: bytes, just_gone: dict[by
     """Where a note was before: it has the same content, or the same name as the only such note that just went."""
     same = store.column("SELECT path FROM usage WHERE digest = ? AND gone IS NOT NULL LIMIT 1", (digest,))
     same = same or store.column("SELECT path FROM usage WHERE digest = ? LIMIT 3", (digest,))
-    namesakes = just_gone.get(os.path.basename(path), [])
-    candidates = [*same, *(namesakes if len(namesakes) == 1 else ())]
+    same_named = just_gone.get(os.path.basename(path), [])
+    candidates = [*same, *(same_named if len(same_named) == 1 else ())]
     return next((former for former in candidates if former == path or not os.path.lexists(former)), None)

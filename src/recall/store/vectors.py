@@ -55,10 +55,10 @@ def pending_passages(index: Index) -> int:
     return int(index.value("SELECT count(*) FROM pending CROSS JOIN passages p ON p.text_id = pending.id"))
 
 
-def workload(index: Index, of_every_text: bool, most: int = -1, space: str = MAIN) -> tuple[int, int]:
-    """The number of texts to embed and their bytes, counting no further than `most` texts."""
+def workload(index: Index, of_every_text: bool, limit: int = -1, space: str = MAIN) -> tuple[int, int]:
+    """The number of texts to embed and their bytes, counting no further than `limit` texts."""
     chosen = "texts" if of_every_text else f"{space}pending CROSS JOIN texts USING (id) WHERE moment > 0"
-    count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (most,))[0]
+    count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (limit,))[0]
     return int(count), int(size)
 
 
@@ -85,18 +85,18 @@ def save(
                 index.run(f"INSERT INTO {space}signs VALUES (?, ?)", (text_id, bits))
 
 
-def put_off(index: Index, text: PendingText) -> None:
+def defer(index: Index, text: PendingText) -> None:
     """It stays pending, with the sign of its moment turned."""
     with index.writing():
         index.run("UPDATE pending SET moment = -abs(moment) WHERE id = ?", (text.id,))
 
 
-def put_off_count(index: Index) -> int:
+def deferred_count(index: Index) -> int:
     return int(index.value("SELECT count(*) FROM pending WHERE moment <= 0"))
 
 
-def take_up_again(index: Index) -> None:
-    if put_off_count(index):
+def retry_deferred(index: Index) -> None:
+    if deferred_count(index):
         with index.writing():
             index.run("UPDATE pending SET moment = max(-moment, 1) WHERE moment <= 0")
 
@@ -177,11 +177,11 @@ def _shortlist(index: Index, bits: bytes, selection: Selection, count: int, spac
     return index.column(sql, (bits, count))
 
 
-def mean_vector(index: Index, note_id: int, most: int = 200) -> list[float] | None:
+def mean_vector(index: Index, note_id: int, limit: int = 200) -> list[float] | None:
     """Of a note's first passages."""
     sql = """SELECT v.vector FROM passages p CROSS JOIN vectors v ON v.id = p.text_id
              WHERE p.note_id = ? ORDER BY p.id LIMIT ?"""
-    stored = [array("b", blob) for blob in index.column(sql, (note_id, most))]
+    stored = [array("b", blob) for blob in index.column(sql, (note_id, limit))]
     lengths = [math.hypot(*vector) or 1 for vector in stored]
     units = [[value / length for value in vector] for vector, length in zip(stored, lengths, strict=True)]
     return [sum(column) / len(units) for column in zip(*units, strict=True)] or None

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.analysis.markup import IMAGE_NAME, TOOL_CALL, WIKILINK, is_machine_line, link_target
-from recall.formats.markdown.conversation import DAY_HEADING
 from recall.memory.session_notes import SPEAKER, YOU
-from recall.web.lists import with_regular_lists
+from recall.parsing.inline import IMAGE_NAME, TOOL_CALL, WIKILINK, is_machine_line, link_target
+from recall.parsing.session import DAY_HEADING
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
 _EXTERNAL = re.compile(r"(?i)https?://|mailto:")
 _WIKILINK = re.compile(f"!?{WIKILINK}")
 _EDITOR_MARKS = r"(?<=\))\{:(?:height|width)[^{}]{0,80}\}|#\+(?:BEGIN|END)_\w+| \^[\w-]{1,40}$"
+
+_BULLET = r"(?:[-*+]|\d{1,9}[.)])(?: |$)"
+_FENCE = rf"(?:{_BULLET})?(```|~~~)"
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
@@ -125,3 +127,38 @@ def _blocks(numbered: Lines) -> str:
         if token.type == "inline" and token.children and (box := re.match(r"\[([ xX])\] ", token.children[0].content)):
             token.children[0].content = "☐☑"[box[1] != " "] + token.children[0].content[3:]
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+class _Item(NamedTuple):
+    indent: int  # as written
+    content: int  # where its text starts, as written
+    new_content: int
+
+
+def with_regular_lists(lines: list[str]) -> list[str]:
+    """Each item starts where its parent's text does. No line is added or dropped."""
+    if not any(re.match(rf" *\t[ \t]*{_BULLET}", line) for line in lines):
+        return lines
+    regular = []
+    items: list[_Item] = []
+    fence = None
+    for line in lines:
+        text = line.lstrip(" \t")
+        margin = line[: len(line) - len(text)]
+        indent = len(margin.expandtabs(4))
+        while text and not fence and items and indent <= items[-1].indent:
+            items.pop()
+        start = items[-1].new_content if items else 0
+        bullet = None if fence else re.match(_BULLET, text)
+        if bullet and (items or "\t" in margin or indent < 4):
+            width = len(bullet[0].rstrip()) + 1
+            items.append(_Item(indent, indent + width, start + width))
+            line = " " * start + text
+        elif items:
+            extra = max(indent - items[-1].content, 0)
+            line = " " * (start + (extra if fence or extra > 4 else 0)) + text
+        regular.append(line)
+        marker = re.match(_FENCE, text)
+        if marker and fence in (None, marker[1]) and text.count(marker[1]) == 1:
+            fence = None if fence else marker[1]
+    return regular

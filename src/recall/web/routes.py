@@ -1,5 +1,6 @@
 """What each of the dashboard's routes answers."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
@@ -8,14 +9,24 @@ from starlette.datastructures import QueryParams
 
 from recall.api import Recall
 from recall.errors import UsageError
-from recall.plumbing.printable import printable
-from recall.plumbing.redact import redact
-from recall.records import Filters, Mode, Results
-from recall.views import Document
+from recall.notes.show import Document
+from recall.results import Filters, Mode, Results
+from recall.system.escaping import printable
+from recall.system.masking import redact
 from recall.web.render import render, render_value
-from recall.web.wording import for_the_page
 
 NAMES = ("search", "ask", "recent", "note", "related", "image", "entities", "names", "graph", "tags", "status")
+
+_CONTROLS = {
+    r"--(kind|tag|project|path|since|until|scope|where)\b": lambda flag: f"“{flag[1].capitalize()}”",
+    r"add --include-\w+": lambda _: "tick “Hidden notes”",
+    r"--mode hybrid": lambda _: "the Hybrid mode",
+    r"`recall recent`": lambda _: "the Timeline",
+    r"--top": lambda _: "The number of notes",
+    r" Use a path that search printed\.| `recall kg entities` lists some\.": lambda _: "",
+    r", or drop them with `recall ingest --prune`": lambda _: "",
+    r", or pass (?:it with |another )?--\w+": lambda _: "",
+}
 
 
 class Routes:
@@ -70,7 +81,7 @@ class Routes:
 
     def status(self, given: QueryParams) -> Any:
         status = self._recall.status(refresh=True)
-        return asdict(status) | {"advice": list(map(for_the_page, status.advice))}
+        return asdict(status) | {"advice": list(map(with_control_names, status.advice))}
 
     def masked(self, value: Any) -> Any:
         """A path that holds a credential goes to the page masked, and is known again when it comes back."""
@@ -115,5 +126,11 @@ def _filters(given: QueryParams) -> Filters:
 def _listed(found: Results[Any]) -> dict[str, Any]:
     # The escaped path is what a browser can send back, even for a name that is not UTF-8.
     items = [item.to_dict() | {"ref": printable(item.path)} for item in found]
-    notices = [{"code": code, "message": for_the_page(message)} for code, message in found.notices]
+    notices = [{"code": code, "message": with_control_names(message)} for code, message in found.notices]
     return {"items": items, "notices": notices, "hidden": found.hidden}
+
+
+def with_control_names(message: str) -> str:
+    for flag, control in _CONTROLS.items():
+        message = re.sub(flag, control, message)
+    return message

@@ -16,11 +16,10 @@ from starlette.types import ASGIApp
 
 from recall.api import Recall
 from recall.errors import NotFoundError, RecallError, UsageError
-from recall.plumbing.printable import printable
-from recall.plumbing.variables import as_written
+from recall.system.escaping import printable
+from recall.system.variables import as_written
 from recall.web.guard import Guard
-from recall.web.routes import NAMES, Routes
-from recall.web.wording import for_the_page
+from recall.web.routes import NAMES, Routes, with_control_names
 
 _DEFAULT_PORT = 8377
 _STATIC = Path(__file__).with_name("static")
@@ -66,7 +65,7 @@ def _endpoint(answers: Routes, name: str) -> Callable[[Request], Response]:
         try:
             body, status = getattr(answers, name)(request.query_params), 200
         except RecallError as error:
-            body = {"error": for_the_page(printable(as_written(str(error))))}
+            body = {"error": with_control_names(printable(as_written(str(error))))}
             status = 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, UsageError) else 500
         if isinstance(body, Path):  # as an attachment, so that an SVG is never opened as a page
             return FileResponse(body, filename=f"image{body.suffix}")

@@ -1,0 +1,107 @@
+"""Codex's rollouts."""
+
+import json
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from recall.agents.conversation import (
+    AGENT,
+    PERSON,
+    TOOL,
+    Conversation,
+    Record,
+    Turn,
+    blocks_of,
+    record_at,
+    strip_wrappers,
+    text_at,
+    time_of,
+    tool_call_text,
+)
+
+_NOT_TYPED = (
+    "environment_context|skill|user_instructions|recommended_plugins|user_shell_command|turn_aborted"
+    "|subagent_notification|INSTRUCTIONS|permissions|hook_prompt"
+)
+_SPEAKERS = {
+    "user": PERSON, "user_message": PERSON, "usermessage": PERSON,
+    "assistant": AGENT, "agent_message": AGENT, "agentmessage": AGENT,
+}  # fmt: skip
+_TWINS_WITHIN = 8  # messages
+
+
+def recognises(record: Record) -> bool:
+    is_wrapped = record.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in record
+    return is_wrapped or (record.get("type") == "message" and "role" in record)
+
+
+def conversation(records: Iterator[Record], first: Record, path: Path) -> Conversation:
+    meta = record_at(first, "payload") if first.get("type") == "session_meta" else {}
+    thread = text_at(meta, "id") or path.name.partition(".")[0]
+    found = Conversation("codex", thread, thread, _title(path, thread), text_at(meta, "cwd"))
+    if "subagent" not in record_at(meta, "source") and meta.get("thread_source") != "subagent":
+        found.turns = _turns(records)
+    return found
+
+
+def _turns(records: Iterator[Record]) -> Iterator[Turn]:
+    """A message may stand as an item, as an event, or as both in either order."""
+    recent: deque[tuple[str, str, Counter[str]]] = deque(maxlen=_TWINS_WITHIN)
+    for record in records:
+        payload = record_at(record, "payload") or record
+        when = time_of(record.get("timestamp"))
+        if call := _call(payload):
+            yield Turn(TOOL, call, when)
+        elif said := _said(payload):
+            speaker, text = said
+            words = "".join(text.split())
+            copies = next((each[2] for each in recent if each[:2] == (speaker, words)), None)
+            if copies is None:
+                recent.append((speaker, words, copies := Counter()))
+            form = text_at(payload, "type")
+            copies[form] += 1
+            if all(copies[form] > count for other, count in copies.items() if other != form):
+                yield Turn(speaker, text, when)
+
+
+def _said(payload: Record) -> tuple[str, str] | None:
+    message = record_at(payload, "item") if payload.get("type") == "item_completed" else payload
+    speaker = _SPEAKERS.get(text_at(message, "role", "type").lower())
+    if not speaker:
+        return None
+    texts = [text_at(block, "text") for block in blocks_of(message.get("content") or message.get("message") or message)]
+    typed = (strip_wrappers(re.sub(r"\A# AGENTS\.md instructions.*", "", text), _NOT_TYPED) for text in texts)
+    text = "\n\n".join(text for text in typed if text and not re.fullmatch(r"</?image\b[^<>]*>", text))
+    return (speaker, text) if text else None
+
+
+def _call(payload: Record) -> str | None:
+    kind, name = payload.get("type"), text_at(payload, "name")
+    if kind == "custom_tool_call":
+        files = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", text_at(payload, "input"))
+        return tool_call_text(name, {"path": ", ".join(files)})
+    if kind in ("local_shell_call", "web_search_call"):
+        return tool_call_text(str(kind).removesuffix("_call"), payload.get("action"))
+    return tool_call_text(name, payload.get("arguments")) if kind == "function_call" else None
+
+
+def _title(path: Path, thread: str) -> str:
+    for folder in path.parents[:5]:
+        with suppress(OSError):
+            listing = folder / "session_index.jsonl"
+            return _titles(listing, listing.stat().st_mtime_ns).get(thread, "")
+    return ""
+
+
+@lru_cache(maxsize=1)
+def _titles(listing: Path, version: int) -> dict[str, str]:
+    titles = {}
+    for line in listing.read_bytes().splitlines():
+        with suppress(ValueError):
+            entry = json.loads(line)
+            titles[text_at(entry, "id")] = text_at(entry, "thread_name")
+    return titles

@@ -1,0 +1,108 @@
+"""A transcript or an export becomes conversations. Each agent or export has a file; `detect.py` chooses among them."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+PERSON, AGENT, TOOL = "person", "agent", "tool"
+
+Record = dict[str, Any]
+Warn = Callable[[str], None]
+
+OWN_TAG = "recall-notes"  # around what a hook adds
+_SUBJECTS = (
+    "command",
+    "cmd",
+    "file_path",
+    "path",
+    "notebook_path",
+    "absolute_path",
+    "dir_path",
+    "pattern",
+    "query",
+    "url",
+)
+_LONGEST_CALL = 2000
+
+
+class Turn(NamedTuple):
+    speaker: str
+    text: str
+    when: datetime | None  # in local time
+
+
+@dataclass
+class Conversation:
+    """Reading `turns` may still fill in the title, the folder and the id."""
+
+    agent: str
+    key: str  # the same for every copy and every later state of it
+    session_id: str
+    title: str = ""
+    folder: str = ""  # worked in
+    turns: Iterator[Turn] = field(default_factory=lambda: iter(()))
+
+
+def text_at(record: Any, *keys: str) -> str:
+    """The first of the keys that holds some text."""
+    for key in keys if isinstance(record, dict) else ():
+        if (value := record.get(key)) and isinstance(value, str):
+            return value
+    return ""
+
+
+def record_at(record: Any, key: str) -> Record:
+    value = record.get(key) if isinstance(record, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def blocks_of(content: Any) -> list[Record]:
+    """A bare string is one block of text."""
+    items = content if isinstance(content, list) else [content]
+    blocks = ({"type": "text", "text": item} if isinstance(item, str) else item for item in items)
+    return [block for block in blocks if isinstance(block, dict)]
+
+
+def time_of(value: Any) -> datetime | None:
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, int | float) and value > 0:
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value)
+        if isinstance(value, str):
+            return datetime.fromisoformat(value).astimezone().replace(tzinfo=None)
+    return None
+
+
+def tool_call_text(name: str, arguments: Any) -> str:
+    """A tool's name, a line break, and the command or the file that it was given."""
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    if isinstance(arguments, dict) and isinstance(command := arguments.get("command"), list):
+        words = [str(word) for word in command]
+        arguments = {"command": words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)}
+    # What recall was asked could hold the very words that are later to be forgotten.
+    subject = "" if "mem_" in name else text_at(arguments, *_SUBJECTS)
+    subject = re.sub(r"(?s)(\brecall (?:remember|search|ask|context))\b.*", r"\1 …", subject[:_LONGEST_CALL])
+    return f"{name}\n{subject}"
+
+
+def strip_wrappers(text: str, tags: str) -> str:
+    """Without the wrappers that open a line, since people also quote these tags, and without recall's own."""
+    if "<" not in text and "&lt;" not in text:
+        return text.strip()
+    theirs = rf"(?:^[ \t]*|(?<=>))<({tags})(?: [^<>\n]{{0,200}})?>"
+    openings = re.compile(rf"(?m){theirs}|(?:<|&lt;)({OWN_TAG})(?:>|&gt;)(?=\n)")
+    kept = []
+    place = 0
+    while opening := openings.search(text, place):
+        closing = re.compile(f"(?:<|&lt;)/{opening[1] or opening[2]}(?:>|&gt;)").search(text, opening.end())
+        is_cut_short = not closing and (opening[2] or not text[: opening.start()].strip())
+        if not closing and not is_cut_short:
+            break
+        kept.append(text[place : opening.start()])
+        place = closing.end() if closing else len(text)
+    return "".join([*kept, text[place:]]).strip()

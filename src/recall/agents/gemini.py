@@ -1,0 +1,74 @@
+"""Gemini CLI's recordings, which are a log of changes to be replayed."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from recall.agents.conversation import (
+    AGENT,
+    PERSON,
+    TOOL,
+    Conversation,
+    Record,
+    Turn,
+    blocks_of,
+    record_at,
+    strip_wrappers,
+    text_at,
+    time_of,
+    tool_call_text,
+)
+
+_NOT_TYPED = "session_context|hook_context|state_snapshot"
+_ADDED_FILES = "\n--- Content from referenced files ---"
+
+
+def recognises(record: Record) -> bool:
+    return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+
+
+def conversation(records: Iterator[Record], header: Record, path: Path) -> Conversation:
+    session = text_at(header, "sessionId")
+    found = Conversation("gemini", session, session, folder=_folder(path, text_at(header, "projectHash")))
+    if header.get("kind") != "subagent":
+        found.turns = _replayed(records, found)
+    return found
+
+
+def _replayed(records: Iterator[Record], found: Conversation) -> Iterator[Turn]:
+    messages: dict[str, list[Turn]] = {}
+    for record in records:
+        fields = record_at(record, "$set") or record
+        found.title = text_at(fields, "summary") or found.title
+        if (target := text_at(record, "$rewindTo")) in messages:
+            while messages.popitem()[0] != target:
+                pass
+        # A new list may be a compressed one, so what it leaves out is kept.
+        for message in blocks_of(fields["messages"]) if "messages" in fields else [record]:
+            if message.get("type") in ("user", "gemini"):
+                messages[text_at(message, "id") or str(len(messages))] = list(_said(message))
+    for turns in messages.values():
+        yield from turns
+
+
+def _said(message: Record) -> Iterator[Turn]:
+    when = time_of(message.get("timestamp"))
+    parts = blocks_of(message.get("displayContent") or message.get("content"))
+    texts = (strip_wrappers(text_at(part, "text"), _NOT_TYPED) for part in parts if not part.get("thought"))
+    text = "\n".join(filter(None, texts)).partition(_ADDED_FILES)[0]
+    yield Turn(PERSON if message["type"] == "user" else AGENT, text, when)
+    for call in blocks_of(message.get("toolCalls")):
+        yield Turn(TOOL, tool_call_text(text_at(call, "name"), call.get("args")), when)
+
+
+def _folder(path: Path, project_hash: str) -> str:
+    """A recording names its project only by a hash of the path."""
+    with suppress(OSError, IndexError):
+        return (path.parents[1] / ".project_root").read_text(encoding="utf-8", errors="replace").strip()
+    with suppress(OSError, IndexError, ValueError):
+        for folder, name in record_at(json.loads((path.parents[3] / "projects.json").read_bytes()), "projects").items():
+            if name == path.parents[1].name or sha256(folder.encode()).hexdigest() == project_hash:
+                return folder
+    return ""

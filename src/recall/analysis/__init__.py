@@ -1,1 +1,0 @@
-"""Words, languages and dates: one reading for notes and queries alike."""

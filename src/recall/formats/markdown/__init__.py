@@ -1,1 +1,0 @@
-"""A markdown file becomes a note."""

@@ -1,1 +1,0 @@
-"""Entities, and the notes around them."""

@@ -1,0 +1,1 @@
+"""What recall does on an agent's hook events."""

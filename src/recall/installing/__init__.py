@@ -1,1 +1,0 @@
-"""Registers recall with an agent, and takes it out again."""

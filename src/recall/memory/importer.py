@@ -1,0 +1,88 @@
+"""Imports the transcripts that have changed. What was seen is only a cache: without it, the result is the same."""
+
+import json
+import os
+import stat
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from recall.agents.transcripts import files_under
+from recall.memory.archive import ImportReport
+from recall.memory.folder import MemoryFolder
+from recall.reporting import Progress
+from recall.results import FileWarning
+from recall.system import files
+
+if TYPE_CHECKING:
+    from recall.memory.archive import Archive
+
+Seen = dict[str, tuple[str, list[str], int]]  # by transcript: its stamp, its notes, and the conversations skipped
+_SAVE_SECONDS = 5
+
+
+def import_paths(folder: MemoryFolder, paths: Iterable[str], with_zips: bool, progress: Progress) -> ImportReport:
+    report = ImportReport()
+    with folder.locked("import"):
+        seen = _read_seen(folder)
+        changed = []
+        for file in dict.fromkeys(file for path in paths for file in files_under(path, with_zips)):
+            try:
+                status = os.stat(file)
+            except OSError as error:
+                report.warnings.append(FileWarning(file, f"cannot be read ({error.strerror}); skipped."))
+                continue
+            stamp, notes, skipped = seen.get(file, ("", [], 0))
+            if stamp == _stamp(status) and all(os.path.exists(f"{folder.path}/{note}") for note in notes):
+                report.unchanged += len(notes)
+                report.skipped += skipped
+            elif stat.S_ISREG(status.st_mode):
+                changed.append((file, status))
+        if changed:
+            from recall.memory.archive import Archive
+
+            _import_changed(
+                Archive(folder), sorted(changed, key=lambda each: -each[1].st_mtime), seen, report, progress
+            )
+    return report
+
+
+def _import_changed(
+    archive: "Archive", changed: list[tuple[str, os.stat_result]], seen: Seen, report: ImportReport, progress: Progress
+) -> None:
+    saved = time.monotonic()
+    with progress.task("Importing", sum(status.st_size for _, status in changed), "bytes") as advance:
+        for file, status in changed:
+            skipped_before = report.skipped
+            notes = archive.take_file(file, status.st_mtime, report)
+            if notes is not None:
+                seen[file] = (_stamp(status), notes, report.skipped - skipped_before)
+            advance(status.st_size)
+            if time.monotonic() - saved > _SAVE_SECONDS:
+                _write_seen(archive.folder, seen)
+                saved = time.monotonic()
+    _write_seen(archive.folder, {file: entry for file, entry in seen.items() if os.path.exists(file)})
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _read_seen(folder: MemoryFolder) -> Seen:
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        listed = json.loads((folder.state_folder / "imported.json").read_bytes())
+        return {file: (stamp, list(notes), int(skipped)) for file, (stamp, notes, skipped) in listed.items()}
+    return {}
+
+
+def _write_seen(folder: MemoryFolder, seen: Seen) -> None:
+    file = folder.state_folder / "imported.json"
+    files.write_private_file(file, json.dumps(seen).encode(), file.with_suffix(".draft"))
+
+
+def drop_from_seen(folder: MemoryFolder, notes: set[str]) -> None:
+    """A note's name may say what it was about. The caller holds the import lock."""
+    seen = _read_seen(folder)
+    if seen:
+        _write_seen(folder, {file: entry for file, entry in seen.items() if notes.isdisjoint(entry[1])})

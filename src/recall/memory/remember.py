@@ -1,0 +1,90 @@
+"""Writes one note of a fact, a decision or a preference."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from recall import limits
+from recall.errors import UsageError
+from recall.memory.folder import MemoryFolder, digest, frontmatter, read_note, slug
+from recall.memory.session_notes import cleaned, one_line
+from recall.parsing.paths import kind_of_folder
+from recall.text.dates import today
+
+_LONGEST_TITLE = 70
+
+
+class Remembered(NamedTuple):
+    path: str
+    created: bool
+    similar: list[str]
+
+
+class Memory(NamedTuple):
+    text: str
+    kind: str
+    title: str
+    project: str | None
+    tags: list[str]
+
+
+def checked_memory(text: str, kind: str, title: str | None, project: str | None, tags: Sequence[str]) -> Memory:
+    if len(text) > limits.REMEMBERED_CHARS:
+        raise UsageError(
+            f"The text is over the limit of {limits.REMEMBERED_CHARS:,} characters. Save it as a note instead."
+        )
+    if not (text := cleaned(text)):
+        raise UsageError(
+            'There is nothing to remember. Give the text, as in: recall remember "Deploys go out on Tuesdays"'
+        )
+    if not (name := slug(cleaned(kind))):
+        raise UsageError("--kind needs a word, such as fact, decision, preference or warning.")
+    opening = text.partition("\n")[0].lstrip("#-*> ").partition(". ")[0].rstrip(".")
+    return Memory(
+        text=text,
+        kind=kind_of_folder(name) or name,
+        title=one_line(title, limits.NAME_CHARS) if title else one_line(opening, _LONGEST_TITLE),
+        project=one_line(project or "", 100) or None,
+        tags=[one_line(tag, 100).lstrip("#") for tag in tags if tag.strip("# ")],
+    )
+
+
+def write_memory(
+    folder: MemoryFolder, memory: Memory, supersedes: list[str], is_superseded: Callable[[str], bool]
+) -> tuple[Path, bool]:
+    """Its note, and whether that is new. What was superseded can be said again."""
+    mark = digest(" ".join(memory.text.casefold().split()))
+    directory = folder.path / (memory.kind if memory.kind.endswith(("s", "y")) else f"{memory.kind}s")
+    # A relative path still holds when the memory folder moves.
+    targets = [os.path.relpath(path, directory) if folder.holds(Path(path)) else path for path in supersedes]
+    with folder.locked():
+        alike = folder.notes_by_id().get(mark, [])
+        for note in alike:
+            if str(note) in supersedes or (
+                _says_as_much(read_note(note), memory, targets) and not is_superseded(str(note))
+            ):
+                return note, False
+        stem = f"{today()}-{slug(memory.title) or 'note'}-{mark}"
+        names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in range(1, len(alike) + 2))
+        note = next(directory / name for name in names if not os.path.lexists(directory / name))
+        fields: dict[str, str | list[str] | None] = {
+            "kind": memory.kind,
+            "title": memory.title,
+            "date": str(today()),
+            "created_at": f"{today()}T{datetime.now():%H:%M:%S}",
+            "project": memory.project,
+            "tags": memory.tags,
+            "supersedes": targets,
+        }
+        folder.write(note, f"---\n{frontmatter(fields)}---\n\n{memory.text}\n")
+    return note, True
+
+
+def _says_as_much(note: str, memory: Memory, targets: list[str]) -> bool:
+    head = note.partition("\n---\n")[0] + "\n"
+    is_for_another_project = (
+        memory.project and "\nproject: " in head and frontmatter({"project": memory.project}) not in head
+    )
+    return not is_for_another_project and all(os.path.basename(target) in head for target in targets)

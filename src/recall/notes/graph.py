@@ -1,0 +1,228 @@
+"""The knowledge graph's commands: entities, the notes about one, and its subgraph."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from recall import limits
+from recall.notes import entities
+from recall.notes.entities import OWN_PAGE, RECURRING, EntityLink, ResolvedEntity
+from recall.notes.excerpts import excerpt_fields, snippet_of
+from recall.notes.supersession import read_supersession
+from recall.notes.visibility import Visibility
+from recall.reporting import Notices
+from recall.results import Excerpt, Notice
+from recall.store import graph, notes
+from recall.store.index import Index
+from recall.store.selection import EVERY_PASSAGE, Selection
+from recall.system.escaping import encodable
+from recall.text.analyzer import name_key
+from recall.text.dates import find_date
+
+_SPARE_CANDIDATES = 100  # plain mentions can lift an entity past those with more links
+_CANDIDATES_UNDER_A_FILTER = 20_000
+
+_NOTES_DRAWN = (20, 4)  # around the centre, and around the entities further out
+_NEIGHBOURS_DRAWN = (12, 3)
+_NOTES_READ = 400
+_MAX_NODES = 200
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    notes: int
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    name: str
+    type: str  # entity or note
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    relation: str
+    weight: int = 1
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+    notices: list[Notice] = field(default_factory=list, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
+
+
+def top_entities(index: Index, selection: Selection, top: int) -> list[Entity]:
+    found: dict[str, Entity] = {}
+    seen: set[str] = set()
+    cutoff = top * 2 + _SPARE_CANDIDATES if selection.is_everything else _CANDIDATES_UNDER_A_FILTER
+    for key in graph.top_entity_keys(index, RECURRING, cutoff):
+        if not key or key in seen:
+            continue
+        known = entities.resolve(index, key)
+        seen |= known.keys
+        if find_date(known.name):  # a daily note is linked to often, but is no subject
+            continue
+        count = len(entities.entity_links(index, known, selection))
+        if count and entities.is_name(index, known):
+            found[known.name] = Entity(known.name, count)
+    return sorted(found.values(), key=lambda entity: (-entity.notes, entity.name))[:top]
+
+
+def completions(index: Index, typed: str, top: int) -> list[str]:
+    keys = graph.keys_beginning(index, name_key(encodable(typed)[: limits.NAME_CHARS]), RECURRING, top)
+    return list(dict.fromkeys(entities.resolve(index, key).name for key in keys if key))
+
+
+def memories_about(
+    index: Index, selection: Selection, visibility: Visibility, name: str, top: int, notices: Notices
+) -> list[Excerpt]:
+    """Its own page first, then the newest."""
+    known = entities.resolve(index, name)
+    entity_links = entities.entity_links(index, known, selection)
+    newest_first = notes.oldest_first(index, entity_links)[::-1]
+    ordered = sorted(newest_first, key=lambda note: entity_links[note].relation != OWN_PAGE)
+    visible = [note for note in ordered if note not in visibility.hidden]
+    notices.add_hidden(visibility.count_hidden(entity_links))
+    _summarise(name, len(entity_links), len(visible), top, notices)
+    return [_excerpt(index, selection, visibility, known, note, entity_links[note]) for note in visible[:top]]
+
+
+def evolution(
+    index: Index, selection: Selection, visibility: Visibility, name: str, top: int, notices: Notices
+) -> list[Excerpt]:
+    """The notes about it and their supersession chains, oldest first."""
+    known = entities.resolve(index, name)
+    entity_links = entities.entity_links(index, known, selection)
+    supersession = visibility.supersession
+    moments = notes.moments(index, supersession.with_chains(entity_links))
+    # Whatever their dates say, a note comes after those that it replaces.
+    for note in filter(moments.__contains__, supersession.oldest_first):
+        for newer in moments.keys() & supersession.successors(note):
+            moments[newer] = max(moments[newer], moments[note] + 1)
+    ordered = sorted(notes.oldest_first(index, moments), key=moments.__getitem__)
+    _summarise(name, len(ordered), len(ordered), top, notices)
+    return [
+        _excerpt(index, selection, visibility, known, note, entity_links.get(note), supersession.predecessors(note))
+        for note in ordered[-top:]
+    ]
+
+
+def _summarise(name: str, found: int, visible: int, top: int, notices: Notices) -> None:
+    if not found:
+        notices.add("no_results", f"No note mentions {name}. `recall kg entities` lists the known names.")
+    elif visible > top:
+        notices.add("more", f"Showing {top} of {visible} notes; --top shows more.")
+
+
+def _excerpt(
+    index: Index,
+    selection: Selection,
+    visibility: Visibility,
+    known: ResolvedEntity,
+    note: int,
+    link: EntityLink | None,
+    replaces: Iterable[int] = (),
+) -> Excerpt:
+    if link and link.passage_id and link.relation != OWN_PAGE:
+        passage = notes.passages(index, [link.passage_id])[link.passage_id].passage
+    else:
+        passage = notes.leading_passage(index, note, selection).passage
+    snippet = snippet_of(passage, entities.mention_matches(known, passage.text))
+    return Excerpt(**excerpt_fields(index, visibility, note, passage, snippet, replaces))
+
+
+def subgraph(index: Index, name: str, depth: int) -> Graph:
+    builder = _GraphBuilder(index)
+    frontier = [entities.resolve(index, name)]
+    for step in range(depth):
+        frontier = [neighbour for known in frontier for neighbour in builder.expand(known, min(step, 1))]
+    return builder.finish()
+
+
+class _GraphBuilder:
+    """An entity and its own page are one node."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.nodes: dict[str, Node] = {}
+        self.edges: dict[tuple[str, str, str], int] = {}
+        self.note_nodes: dict[int, str] = {}
+        self.expanded: set[str] = set()
+
+    def expand(self, known: ResolvedEntity, distance: int) -> list[ResolvedEntity]:
+        """Draw what surrounds an entity, and return the entities that this reached."""
+        entity_links = entities.entity_links(self.index, known, EVERY_PASSAGE)
+        if not entity_links or known.name in self.expanded or len(self.nodes) >= _MAX_NODES:
+            return []
+        self.expanded.add(known.name)
+        centre = self._entity(known)
+        newest_first = notes.oldest_first(self.index, entity_links)[::-1]
+        ordered = sorted(newest_first, key=lambda note: entity_links[note].relation == entities.MENTIONS)
+        uses = graph.mentions_in(self.index, ordered[:_NOTES_READ])
+        neighbours = self._neighbours(known, uses, _NEIGHBOURS_DRAWN[distance])
+        for neighbour, together in neighbours:
+            other = self._entity(neighbour)
+            if (other, centre, "appears with") not in self.edges:
+                self.edges[centre, other, "appears with"] = together
+        for note in ordered[: _NOTES_DRAWN[distance]]:
+            if entity_links[note].relation != OWN_PAGE:
+                self.edges[self._note(note), centre, entity_links[note].relation] = 1
+        for use in uses:
+            if use.how.startswith("relation:"):
+                self._relation(use, known)
+            elif use.how.startswith("link") and use.note_id in known.pages and len(self.nodes) < _MAX_NODES:
+                self.edges[centre, self._entity(entities.resolve(self.index, use.name)), entities.LINKS_TO] = 1
+        return [neighbour for neighbour, _ in neighbours]
+
+    def _neighbours(
+        self, known: ResolvedEntity, uses: list[graph.NameUse], count: int
+    ) -> list[tuple[ResolvedEntity, int]]:
+        together = Counter(key for key, _ in {use[:2] for use in uses if use.key not in known.keys})
+        found: dict[str, tuple[ResolvedEntity, int]] = {}
+        for key in sorted(graph.known_keys(self.index, together, RECURRING), key=lambda key: (-together[key], key)):
+            neighbour = entities.resolve(self.index, key)
+            if entities.is_name(self.index, neighbour):
+                found.setdefault(neighbour.name, (neighbour, together[key]))
+            if len(found) == count:
+                break
+        return list(found.values())
+
+    def _relation(self, use: graph.NameUse, known: ResolvedEntity) -> None:
+        label, _, subject = use.how.removeprefix("relation:").partition("\n")
+        is_ours = {use.key, name_key(subject)} & known.keys or (not subject and use.note_id in self.note_nodes)
+        if is_ours:
+            source = self._entity(entities.resolve(self.index, subject)) if subject else self._note(use.note_id)
+            self.edges[source, self._entity(entities.resolve(self.index, use.name)), label] = 1
+
+    def _entity(self, known: ResolvedEntity) -> str:
+        page = known.pages[0] if len(known.pages) == 1 else None
+        node = self.note_nodes.setdefault(page, known.name) if page else known.name
+        self.nodes[node] = Node(
+            node, known.name, "entity", notes.paths_in_order(self.index, [page])[0] if page else None
+        )
+        return node
+
+    def _note(self, note_id: int) -> str:
+        if note_id not in self.note_nodes:
+            note = notes.notes(self.index, [note_id])[note_id]
+            self.note_nodes[note_id] = note.path
+            self.nodes[note.path] = Node(note.path, note.title, "note", note.path)
+        return self.note_nodes[note_id]
+
+    def finish(self) -> Graph:
+        supersession = read_supersession(self.index)
+        for old in notes.oldest_first(self.index, supersession.with_chains(set(self.note_nodes))):
+            for new in supersession.successors(old):
+                self.edges[self._note(new), self._note(old), "supersedes"] = 1
+        edges = [Edge(*ends, weight) for ends, weight in self.edges.items() if ends[0] != ends[1]]
+        return Graph(list(self.nodes.values()), edges)

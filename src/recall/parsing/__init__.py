@@ -1,0 +1,1 @@
+"""Markdown becomes a note: its frontmatter, dates, status, links and passages."""

@@ -1,0 +1,80 @@
+"""The block structure of a note's body, from a CommonMark parser."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import pyromark
+
+from recall.parsing.inline import unlink, visible
+from recall.parsing.records import Heading
+
+_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
+_CONTAINERS = ("List", "BlockQuote", "Table")
+_BLOCKS = ("Paragraph", "Item", "CodeBlock", "HtmlBlock", "TableRow", "Heading", *_CONTAINERS)
+_HASHES_OR_UNDERLINE = re.compile(r"(?m)\n(?: {0,3}[-=]+[ \t]*$|[^\n#`]*+#)")
+_DEEPEST = 8
+_LONGEST_HEADING = 200
+
+
+class Structure(NamedTuple):
+    """Lines count from 0 at the top of the body."""
+
+    headings: list[Heading]
+    block_starts: dict[int, int]  # line to nesting depth: the shallower, the better a place to cut
+    code: list[range]
+
+
+def read_structure(body: str, with_blocks: bool = True) -> Structure:
+    """Without blocks, parsing can stop after the last line that could be a heading or a fence."""
+    if not with_blocks and "```" not in body and "~~~" not in body:
+        last = max([0, *(match.end() for match in _HASHES_OR_UNDERLINE.finditer(body))])
+        body = body[: body.find("\n", last) % (len(body) + 1)]
+    lines = body.encode().split(b"\n")
+    ends = list(accumulate(len(line) + 1 for line in lines))
+    structure = Structure([], {}, [])
+    depth = quotes = 0
+    event: Any
+    for event, span in _PARSER.events_with_range(body):
+        if "End" in event:
+            if (name := _name(event["End"])) in _CONTAINERS:
+                depth -= 1
+                quotes -= name == "BlockQuote"
+        elif "Start" in event and (name := _name(event["Start"])) in _BLOCKS:
+            line = bisect_right(
+                ends, span["start"] + (name != "CodeBlock" and _starts_blank(lines, ends, span["start"]))
+            )
+            structure.block_starts.setdefault(line, min(depth, _DEEPEST))
+            if name in _CONTAINERS:
+                depth += 1
+                quotes += name == "BlockQuote"
+            elif name == "CodeBlock" and event["Start"][name] != "Indented":
+                structure.code.append(range(line, bisect_right(ends, span["end"] - 1) + 1))
+            elif name == "Heading" and not quotes:
+                length = bisect_right(ends, span["end"] - 1) - line + 1
+                if text := _heading_text(lines[line].decode(), length, depth):
+                    structure.headings.append(Heading(line, int(event["Start"][name]["level"][1]), text))
+    return structure
+
+
+def _name(tag: Any) -> str:
+    return tag if isinstance(tag, str) else str(next(iter(tag)))
+
+
+def _starts_blank(lines: list[bytes], ends: list[int], offset: int) -> bool:
+    """The parser starts an item that is indented with tabs at the line break before it."""
+    line = bisect_right(ends, offset)
+    return offset == ends[line] - 1 and line + 1 < len(lines)
+
+
+def _heading_text(line: str, length: int, depth: int) -> str:
+    if length == 1:
+        line = line[line.find("#") :].lstrip("#").strip()
+        line = line.rstrip("#") if line.rstrip("#").endswith(" ") else line
+    elif depth or length > 2:
+        return ""  # an empty bullet or a rule right under some text, not an underlined heading
+    text = line[: _LONGEST_HEADING * 5]
+    if not text.replace(" ", "").isalnum():
+        text = re.sub(r"\*\*|`|\{#[\w-]+\}|</?[a-z]{1,10}(?: [^<>]*=[^<>]*)?>", "", visible(unlink(text)))
+    return " ".join(text.split())[:_LONGEST_HEADING]

@@ -1,0 +1,232 @@
+"""Dates a note and each of its lines, from its properties, its path, its text or its file."""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import NamedTuple
+
+from recall.parsing import log_entries
+from recall.parsing.body import Body
+from recall.parsing.inline import unlink
+from recall.parsing.labels import Field, sections_called
+from recall.parsing.log_entries import date_alone
+from recall.parsing.paths import original_name
+from recall.parsing.properties import DATE_KEYS, UPDATED_KEYS, Properties, bare_key
+from recall.parsing.records import Heading, NoteFile
+from recall.text.dates import MONTHS, YEAR, Days, FoundDate, clock_time, find_date, find_span
+
+DATE_LABEL = (
+    r"(?:(?:meeting|decision|creation|publication|session) )?dated?(?: (?:created|decided|(?:and|&|/) time|of \w+))?"
+    r"|date/time|(?:created|written|published|decided|posted|held|recorded)(?: on| at)?|when"
+    r"|fecha(?: de (?:la )?(?:reunion|creacion|decision|publicacion))?"
+    r"|(?:会议|會議|创建|開催|作成)?(?:日期|时间|時間|日付|日時)|作成日|開催日"
+)
+_UPDATED_LABEL = (
+    r"(?:last )?(?:updated?|modified|edited|revised)(?: on| at)?|(?:ultima )?actualiza\w+|最?[後后終]?更新\w{0,2}"
+)
+_CERTAIN_KEYS = ("date", "createdat", "created", "startedat", "updatedat", "updated")  # `published` may be a switch
+_NESTED_DAY = rf"(?:^|/)({YEAR})[-/](\d\d?|[a-z]{{3,10}})(?:[-_ .]+[a-z]{{3,10}})?/(?:\2-)?(\d\d?)(/|$|[ _-](?!\d))"
+
+FILE_DATES = ("mtime", "git")
+_MAX_WARNINGS = 3
+
+
+class NoteDate(NamedTuple):
+    date: str
+    time: str | None
+    source: str
+    end: str | None = None
+
+
+class DateReader:
+    """Reads the dates of one note, and collects warnings about those it will not guess."""
+
+    def __init__(self, order: str | None) -> None:
+        self.order = order
+        self.warnings: list[str] = []
+
+    def from_file_path(self, folders: list[str], stem: str) -> NoteDate | None:
+        joined = "/".join([*folders, stem])
+        if not re.search(YEAR, joined):
+            return None
+        return self._day_of_path(folders, stem, joined) or _span_of_path(folders, stem)
+
+    def _day_of_path(self, folders: list[str], stem: str, joined: str) -> NoteDate | None:
+        if dated := self.read(find_date(stem, self.order), stem, "its name", "filename"):
+            return dated
+        time = re.match(r"(\d\d)[-_.]?(\d\d)[-_.]?(\d\d)?(?![^\W_])", stem)
+        clock = clock_time(int(time[1]), int(time[2]), int(time[3] or 0)) if time else None
+        for folder in reversed(folders):
+            if dated := self.read(find_date(folder, self.order), folder, "its folder", "folder"):
+                return dated._replace(time=dated.time or clock)
+        # 2026/03/04/standup.md, 2026/March/04/standup.md and 2026-03/04.md
+        nested = re.search(_NESTED_DAY, joined.lower(), re.ASCII)
+        found = find_date(f"{nested[1]}-{MONTHS.get(nested[2], nested[2])}-{nested[3]}") if nested else None
+        if not nested or not found:
+            return None
+        return (
+            NoteDate(str(found.day), clock, "folder")
+            if nested[4] == "/"
+            else NoteDate(str(found.day), None, "filename")
+        )
+
+    def from_creation_keys(self, properties: Properties, from_path: NoteDate | None) -> NoteDate | None:
+        stated = self._from_keys(properties, DATE_KEYS)
+        # Another key, or the path, may have the time of that day.
+        if stated and not stated.time:
+            others = (DateReader(self.order)._from_keys(properties, DATE_KEYS[1:4]), from_path)
+            times = (other.time for other in others if other and other.date == stated.date)
+            return stated._replace(time=next(filter(None, times), None))
+        return stated
+
+    def from_text(self, fields: list[Field], lines_alone: Iterable[str]) -> NoteDate | None:
+        """`lines_alone` are those that count if they hold nothing but a date."""
+        if stated := self._from_labels(fields, DATE_LABEL):
+            return stated
+        dated = (self.read(date_alone(unlink(line), self.order), line, "its text", "text") for line in lines_alone)
+        return next(filter(None, dated), None)
+
+    def from_update_keys(self, properties: Properties, fields: list[Field]) -> NoteDate | None:
+        return self._from_keys(properties, UPDATED_KEYS) or self._from_labels(fields, _UPDATED_LABEL)
+
+    def _from_labels(self, fields: list[Field], label: str) -> NoteDate | None:
+        for each in fields:
+            # Further down, "When:" is more likely about a plan.
+            if re.fullmatch(label, each.label) and (each.is_in_header or each.label != "when"):
+                value = unlink(each.value)[:60]
+                if dated := self.read(find_date(value, self.order), value, "its text", "text"):
+                    return dated
+                if days := find_span(re.sub(r"\s*,\s*", " ", value)):
+                    return _spanning(days, "text")
+        return None
+
+    def _from_keys(self, properties: Properties, keys: tuple[str, ...]) -> NoteDate | None:
+        for key, value in properties.find_keys(keys):
+            if re.fullmatch(r"1[0-9]{9}(?:[0-9]{3})?", value):  # seconds or milliseconds since 1970
+                return _from_timestamp(int(value[:10]), "frontmatter")
+            found = find_date(value[:300], self.order)
+            if dated := self.read(found, value, f"`{key}`", "frontmatter"):
+                return dated
+            if not found and len(value) < 20 and (days := find_span(value)):
+                return _spanning(days, "frontmatter")
+            if not found and not re.fullmatch(r"\d{4}", value) and bare_key(key) in _CERTAIN_KEYS:
+                self.warnings.append(f"`{key}: {value[:40]}` is not a date and was ignored. Write it as 2026-03-04.")
+        return None
+
+    def read(self, found: FoundDate | None, text: str, where: str, source: str) -> NoteDate | None:
+        if found and not found.day:
+            unclear = re.search(r"\d\d?[-/.]\d\d?[-/.]\d{4}", text)
+            self.warnings.append(
+                f"{unclear[0] if unclear else text[:40]} in {where} could be day first or month first, "
+                "and was ignored. Set date_order: dmy or mdy."
+            )
+        return NoteDate(str(found.day), found.time, source) if found and found.day else None
+
+
+def file_date(committed: str | None, mtime: float) -> NoteDate:
+    found = find_date(committed) if committed else None
+    return NoteDate(str(found.day), found.time, "git") if found else _from_timestamp(mtime, "mtime")
+
+
+def _span_of_path(folders: list[str], stem: str) -> NoteDate | None:
+    """The innermost name that is a period, by itself or below its year, as in 2026/March."""
+    names = [*folders, stem]
+    for position in reversed(range(len(names))):
+        name, above = names[position], names[position - 1] if position else ""
+        is_below_year = re.fullmatch(YEAR, above) and re.fullmatch(r"(?i)[wq]?\d\d?|(?:\d\d\W+)?[a-z]+", name)
+        is_numbered_note = re.fullmatch(r"\d\d\W+([a-z]+)", name.lower()) and name.lower()[3:] not in MONTHS
+        days = find_span(f"{above}/{name}" if is_below_year and not is_numbered_note else name)
+        if days:
+            return _spanning(days, "filename" if position == len(folders) else "folder")
+    return None
+
+
+def _spanning(days: Days, source: str) -> NoteDate:
+    return NoteDate(str(days[0]), None, source, str(days[1]))
+
+
+def _from_timestamp(seconds: float, source: str) -> NoteDate:
+    try:
+        moment = datetime.fromtimestamp(seconds)
+    except (ValueError, OverflowError, OSError):
+        return NoteDate(str(date(1970, 1, 1)), None, source)
+    return NoteDate(str(moment.date()), moment.time().isoformat("seconds"), source)
+
+
+class Timeline(NamedTuple):
+    note_date: NoteDate
+    outside_entries: NoteDate
+    by_heading: dict[Heading, NoteDate]
+    cuts: list[int]  # the lines at which an entry without a heading starts or ends
+    after_cut: list[NoteDate | None]
+    warnings: list[str]
+
+    def at(self, line: int, path: tuple[Heading, ...]) -> NoteDate:
+        position = bisect_right(self.cuts, line)
+        under_headings = (self.by_heading[heading] for heading in reversed(path) if heading in self.by_heading)
+        return (self.after_cut[position - 1] if position else None) or next(under_headings, self.outside_entries)
+
+
+def read_timeline(
+    file: NoteFile, folders: list[str], stem: str, title: str, properties: Properties, body: Body, order: str | None
+) -> Timeline:
+    reader = DateReader(order)
+    from_path = reader.from_file_path([os.path.basename(file.source.root), *folders], original_name(stem) or stem)
+    is_of_one_day = from_path and not from_path.end
+    may_hold_dates = not is_of_one_day and re.search(YEAR, f"{title} {file.text}")
+    by_heading: dict[Heading, NoteDate] = {}
+    by_line: dict[int, NoteDate | None] = {}
+    in_text = None
+    if may_hold_dates:
+        by_heading, by_line = _dated_entries(body, stem, reader)
+        in_text = _in_text(title, body, bool(by_heading or by_line), reader)
+    # The text may say which day of its month a note is from.
+    if from_path and not (in_text and from_path.date <= in_text.date <= (from_path.end or "")):
+        in_text = from_path
+    own = (
+        reader.from_creation_keys(properties, from_path) or in_text or reader.from_update_keys(properties, body.fields)
+    )
+    dated_entries = [*by_heading.values(), *filter(None, by_line.values())]
+    # A running log is as new as its newest entry, and its preamble is no newer.
+    newest = max(dated_entries, key=lambda entry: (entry.date, entry.time or ""), default=None)
+    outside = own or (newest._replace(time=None) if newest else file_date(file.committed, file.mtime))
+    warnings = reader.warnings[:_MAX_WARNINGS]
+    return Timeline(newest or outside, outside, by_heading, list(by_line), list(by_line.values()), warnings)
+
+
+def _dated_entries(
+    body: Body, stem: str, reader: DateReader
+) -> tuple[dict[Heading, NoteDate], dict[int, NoteDate | None]]:
+    headings = body.structure.headings
+    by_heading = {}
+    for heading, found in log_entries.heading_entries(
+        headings, log_entries.dated_headings(headings, reader.order)
+    ).items():
+        if dated := reader.read(found, heading.text, "a heading", "heading"):
+            by_heading[heading] = dated
+    by_line: dict[int, NoteDate | None] = {}
+    # Under dated headings, a line that opens with a date only mentions it.
+    for entry in log_entries.line_entries(body.prose_lines, headings, stem, reader.order) if not by_heading else ():
+        by_line[entry.start] = reader.read(entry.found, entry.text, "an entry", "heading")
+        by_line[entry.end] = None
+    return by_heading, by_line
+
+
+def _in_text(title: str, body: Body, is_log: bool, reader: DateReader) -> NoteDate | None:
+    headings = body.structure.headings
+    below_title = body.prose_lines[body.opening.line + 1 :] if body.opening else body.prose_lines
+    first_line = next((line for line in below_title if line.strip(" \t=")), "#")
+    alone = [] if is_log or first_line.startswith("#") else [first_line]
+    sections = sections_called(DATE_LABEL, body.prose_lines, headings)
+    if len(sections) == 1:
+        alone += sections[0][:1]
+    if stated := reader.from_text(body.fields, alone):
+        return stated
+    if is_log:
+        return None
+    dated = log_entries.dated_headings(headings, reader.order)
+    found = log_entries.date_of_heading(title, reader.order) or (dated.popitem()[1] if len(dated) == 1 else None)
+    # An unclear date in a file's name has had its warning.
+    return reader.read(found, title, "its title", "text") if found and (found.day or headings) else None

@@ -1,1 +1,0 @@
-"""What any program needs: encodings, globs, locks, its own folders, safe output."""

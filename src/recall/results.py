@@ -1,0 +1,179 @@
+"""The public types that searches and lists take and return."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from recall.parsing.records import Span
+from recall.system.dataclass import Dataclass
+
+Item = TypeVar("Item")
+Mode = Literal["hybrid", "keyword", "vector", "literal"]
+Values = str | tuple[str, ...] | list[str]
+DATE_LABELS = {"mtime": "modified ", "git": "committed "}  # of the dates that a note does not state
+_ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "replaces_more", "superseded_by", "amended_by", "explain")
+
+
+class Filters(Dataclass, frozen=True):
+    """Within a field any value may match; all fields must hold."""
+
+    scope: Values = ()
+    kind: Values = ()
+    tag: Values = ()
+    project: Values = ()
+    path: Values = ()
+    where: Values = ()
+    not_path: Values = ()
+    not_tag: Values = ()
+    not_kind: Values = ()
+    since: str | None = None
+    until: str | None = None
+    include_superseded: bool = False
+    include_forgotten: bool = False
+
+
+class Excerpt(Dataclass, frozen=True):
+    """A note, cited at some of its lines."""
+
+    path: str
+    line: int
+    end_line: int
+    slug: str
+    title: str
+    section: str
+    date: str
+    time: str | None
+    date_source: str
+    kind: str
+    scope: str | None
+    status: str
+    tags: list[str]
+    snippet: str
+    highlights: list[Span]
+    frontmatter: dict[str, Any]
+    decay_state: str = "alive"
+    replaces: list[str] = []
+    superseded_by: str | None = None
+    amended_by: list[str] = []
+    date_end: str | None = None
+    replaces_more: int = 0  # beyond those listed
+    column: int = 1  # at which the snippet starts, in bytes
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form. Some fields appear only where they apply."""
+        fields = {**vars(self), "citation": self.citation}
+        return {key: value for key, value in fields.items() if value or key not in _ONLY_WHERE_THEY_APPLY}
+
+
+class Hit(Excerpt, frozen=True):
+    score: float
+    weak: bool
+    score_breakdown: dict[str, float]
+    ranks: dict[str, int | None]
+    explain: dict[str, Any] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()
+
+
+class Answer(Hit, frozen=True):
+    """A hit that the reader has looked at."""
+
+    answer: str | None = None  # the note's exact words
+    answers: bool | None = None  # None where it could not be read
+
+    @property
+    def answer_line(self) -> int:
+        return self.line + self.snippet.count("\n", 0, max(self.snippet.find(self.answer or ""), 0))
+
+
+class Notice(NamedTuple):
+    """Something that the user should know beside the answer. `code` is stable; `message` is for people."""
+
+    code: str
+    message: str
+
+
+class Results(list[Item]):
+    """A list that also carries what the command line would print on stderr."""
+
+    def __init__(self, items: Iterable[Item] = (), notices: Iterable[Notice] = ()) -> None:
+        super().__init__(items)
+        self.notices = list(notices)
+        self.hidden: dict[str, int] = {}  # notes that would have ranked, by reason: superseded, forgotten
+        self.pending = 0  # passages with no vector yet
+        self.missing_sources: list[str] = []
+
+
+class FileWarning(NamedTuple):
+    path: str
+    message: str
+
+
+class IngestReport(Dataclass):
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    embedded: int = 0
+    pending: int = 0
+    failed: bool = False  # a source is missing, or the model that was asked for cannot be used
+    warnings: list[FileWarning] = []
+    missing_sources: list[str] = []
+    notices: list[Notice] = []
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.added or self.updated or self.removed or self.embedded or self.warnings)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            "warnings": [warning._asdict() for warning in self.warnings],
+            "notices": [notice._asdict() for notice in self.notices],
+        }
+
+
+class Quote(NamedTuple):
+    """A passage of a context."""
+
+    path: str
+    line: int
+    end_line: int
+    title: str
+    section: str
+    date: str
+    date_source: str
+    status: str
+    amended_by: list[str]
+    text: str
+
+    @classmethod
+    def of(cls, excerpt: Excerpt) -> "Quote":
+        return cls._make(excerpt.snippet if name == "text" else getattr(excerpt, name) for name in cls._fields)
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Context(NamedTuple):
+    text: str  # the passages as markdown
+    passages: list[Quote]
+    weak: bool
+    notices: list[Notice] = []
+
+    def to_dict(self) -> dict[str, Any]:
+        passages = [quote._asdict() | {"citation": quote.citation} for quote in self.passages]
+        return {"text": self.text, "passages": passages, "weak": self.weak}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: str  # ok, warning or problem
+    message: str
+    remedy: str | None = None

@@ -1,1 +1,0 @@
-"""What a question asks for: its syntax, its terms and the notes that it allows."""

@@ -1,1 +1,0 @@
-"""The stages between the routes and the hits. Each takes results and returns new ones."""

@@ -1,0 +1,1 @@
+"""Each retriever ranks passages in its own way."""

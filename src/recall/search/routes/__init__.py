@@ -1,1 +1,0 @@
-"""Each route ranks passages in its own way."""

@@ -1,0 +1,1 @@
+"""Chooses the sentences to show of each hit."""

@@ -1,1 +1,0 @@
-"""Finds the stretch of a note that best answers a question."""

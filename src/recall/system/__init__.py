@@ -1,0 +1,1 @@
+"""What any program needs: files, processes, encodings, escaping and masking."""

@@ -1,0 +1,1 @@
+"""Words, sentences, languages and dates, read alike in notes and queries."""

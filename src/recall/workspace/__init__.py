@@ -1,1 +1,0 @@
-"""The index on disk: getting a usable one, and saying what state it is in."""
