@@ -92,7 +92,7 @@ def main() -> None:
     print("|", " | ".join(COLUMNS), "|\n|---" + "|--:" * (len(COLUMNS) - 1) + "|")
     for folder in given.sets:
         bench = Bench(folder, (given.work / folder.name).resolve(), given.model)
-        questions = evenly(bench.questions, given.limit)
+        questions = evenly(bench.questions, given.most)
         scores = [f"{fmean(column):.3f}" for column in zip(*map(bench.ranking_scores, questions), strict=True)]
         strangers = evenly(beir.rows(given.off_topic, "queries"), SAMPLE) if given.off_topic else []
         weak = [

@@ -16,7 +16,7 @@ import numpy as np
 from timing import QUESTIONS, RECALL, isolate, run
 
 from recall.index.model_choice import stored_model
-from recall.models.runner import Runner
+from recall.models.registry import Models
 from recall.store import selection, vectors
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
@@ -91,7 +91,7 @@ def share_of_exact_top_ten(index: Index, questions: list[str]) -> float:
     centre, everything = stored_model(index).calibration.centre, selection.everything(index.totals())
     index.map_into_memory()
     shares = []
-    for vector in Runner().embed("english", questions, as_query=True):
+    for vector in Models().embed("english", questions, as_query=True):
         quick, exact = (
             {each.note_id for each in vectors.nearest(index, vector, centre, chosen, 100, True)[:10]}
             for chosen in (everything, everything._replace(passages=0))

@@ -3,7 +3,7 @@
     .venv/bin/python scripts/fit_fusion.py SET_FOLDER...
 
 Each question is searched at a few fixed odds of keywords against vectors. The fit then looks for the coefficients
-whose odds give the best nDCG@10, averaged over the sets. Copy the last line into `Odds` in search/tuning.py.
+whose odds give the best nDCG@10, averaged over the sets. Copy the last line into `FusionWeights` in search/weights.py.
 """
 
 import argparse
@@ -14,13 +14,11 @@ import numpy as np
 from benchmark_quality import Bench, evenly, ndcg
 
 from recall import Filters, Progress
-from recall.config import load_config
-from recall.index.workspace import Workspace
-from recall.notes.filters import read_filters
-from recall.notes.visibility import read_visibility
+from recall.config.load import load_config
+from recall.index.workspace import Access, Workspace
 from recall.search import pipeline
 from recall.search.options import Options
-from recall.search.weights import TUNING, Odds
+from recall.search.weights import TUNING, FusionWeights
 
 LOG_ODDS = np.array([-4, -2, -1, -0.3, 0.3, 1, 2, 4])
 BLUR = 0.4  # in log odds; it keeps the fit from chasing single questions
@@ -30,31 +28,26 @@ OPTIONS = Options(explain=True)
 
 
 class Measured(NamedTuple):
-    signals: np.ndarray  # a row for each question: 1, then the signals in the order of `Odds`
+    signals: np.ndarray  # a row for each question: 1, then the signals in the order of `FusionWeights`
     outcomes: np.ndarray  # and its nDCG at each of LOG_ODDS
 
 
 def measure(bench: Bench, questions: list[dict]) -> Measured:
     workspace = Workspace(load_config(bench.recall.corpus), Progress(), keep_warm=0)
-    config, notices = workspace.config, workspace.new_notices()
     signals, outcomes = [], []
-    with workspace.open(may_write=False) as index:
-        visibility = read_visibility(index, config, Filters())
-        for question in questions:
-            text = question["text"].replace('"', " ")
-            criteria = read_filters(index, config, Filters(path=question.get("within") or ()), notices)
-            row = []
-            for log_odds in LOG_ODDS:
-                fixed = Odds(float(log_odds), *[0] * (len(Odds._fields) - 1))
-                tuning = TUNING._replace(odds=fixed)
-                found = pipeline.search(
-                    index, text, criteria, visibility, OPTIONS, config, workspace.runner, notices, tuning
-                )
-                hits = [each.hit for each in found]
-                row.append(ndcg([bench.name_of(hit) for hit in hits], bench.gains[question["_id"]]))
-            if hits:
-                signals.append([1, *(hits[0].explain["signals"][name] for name in Odds._fields[1:])])
-                outcomes.append(row)
+    for question in questions:
+        text = question["text"].replace('"', " ")
+        filters = Filters(path=question.get("within") or ())
+        row = []
+        for log_odds in LOG_ODDS:
+            fixed = FusionWeights(float(log_odds), *[0] * (len(FusionWeights._fields) - 1))
+            options = OPTIONS._replace(tuning=TUNING._replace(fusion=fixed))
+            found = pipeline.search(workspace, text, filters, options, Access(read_only=True))
+            hits = [each.hit for each in found.results]
+            row.append(ndcg([bench.name_of(hit) for hit in hits], bench.gains[question["_id"]]))
+        if hits:
+            signals.append([1, *(hits[0].explain["signals"][name] for name in FusionWeights._fields[1:])])
+            outcomes.append(row)
     return Measured(np.array(signals, dtype=float), np.array(outcomes))
 
 
@@ -71,8 +64,8 @@ def fit(sets: list[Measured]) -> np.ndarray:
     def worth(coefficients: np.ndarray) -> float:
         return np.mean([quality(each, coefficients) for each in sets]) - SHRINKAGE * coefficients @ coefficients
 
-    best = np.array([getattr(TUNING.odds, name) if name in NOT_FITTED else 0.0 for name in Odds._fields])
-    axes = [axis for axis, name in zip(np.eye(len(best)), Odds._fields, strict=True) if name not in NOT_FITTED]
+    best = np.array([getattr(TUNING.fusion, name) if name in NOT_FITTED else 0.0 for name in FusionWeights._fields])
+    axes = [axis for axis, name in zip(np.eye(len(best)), FusionWeights._fields, strict=True) if name not in NOT_FITTED]
     # A signal moves together with the bias, so that the typical question's odds stay as they are.
     typical = np.mean([each.signals.mean(axis=0) for each in sets], axis=0)
     directions = [axes[0], *(axis - axes[0] * (typical @ axis) for axis in axes[1:])]
@@ -96,14 +89,14 @@ def main() -> None:
     for folder in given.sets:
         model = "multilingual" if folder.name in given.multilingual else "auto"
         bench = Bench(folder, (given.work / folder.name).resolve(), model)
-        measured[folder.name] = measure(bench, evenly(bench.questions, given.limit))
+        measured[folder.name] = measure(bench, evenly(bench.questions, given.most))
     print("| set | questions | equal weights | left out of the fit | as shipped |\n|---|--:|--:|--:|--:|")
     for name, own in measured.items():
         others = [each for other, each in measured.items() if other != name]
-        candidates = (np.zeros(len(Odds._fields)), fit(others or [own]), np.array(TUNING.odds))
+        candidates = (np.zeros(len(FusionWeights._fields)), fit(others or [own]), np.array(TUNING.fusion))
         figures = " | ".join(f"{quality(own, coefficients):.3f}" for coefficients in candidates)
         print(f"| {name} | {len(own.outcomes)} | {figures} |")
-    print("\nFitted on all:", Odds(*(round(float(value), 1) for value in fit(list(measured.values())))))
+    print("\nFitted on all:", FusionWeights(*(round(float(value), 1) for value in fit(list(measured.values())))))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     .venv/bin/python scripts/fit_windows.py SET_FOLDER...
 
 A set holds corpus.jsonl and answers.jsonl, gzipped or not. An answer has `text`, `path`, `answer` (the note's exact
-words) and perhaps `within` (a folder). Copy the last line into `Appeal` in search/tuning.py.
+words) and perhaps `within` (a folder). Copy the last line into `SentenceFeatures` in search/weights.py.
 """
 
 import argparse
@@ -15,16 +15,15 @@ import beir
 import numpy as np
 
 from recall import Filters, Progress, Recall
-from recall.config import load_config
-from recall.index.workspace import Workspace
-from recall.notes.filters import read_filters
-from recall.notes.visibility import read_visibility
+from recall.config.load import load_config
+from recall.index.workspace import Access, Workspace
 from recall.search import pipeline
 from recall.search.options import Options
-from recall.search.snippets.windows import Reading, weighed, windows
-from recall.search.weights import TUNING, Appeal
+from recall.search.snippets.features import with_probabilities
+from recall.search.snippets.windows import Segment, windows
+from recall.search.weights import TUNING, SentenceFeatures
 
-FITTED = Appeal._fields.index("boilerplate_section")  # the weights from there on are set by judgement
+FITTED = SentenceFeatures._fields.index("boilerplate_section")  # the weights from there on are set by judgement
 PENALTY = 0.002
 STEPS = 600
 SOFTENING = 0.7  # flatter chances choose better windows, since the likeliest sentence is wrong more often than not
@@ -32,7 +31,7 @@ SOFTENING = 0.7  # flatter chances choose better windows, since the likeliest se
 
 class Example(NamedTuple):
     answer: str
-    readings: list[Reading]
+    segments: list[Segment]
     features: np.ndarray  # of each sentence
     holds: np.ndarray  # whether it holds the answer, or most of it
 
@@ -46,44 +45,32 @@ def examples_of(folder: Path, work: Path) -> list[Example]:
     beir.write_notes(folder, work / "notes")
     (work / "corpus.yaml").write_text("sources: [notes]\nindex: index.db\n")
     Recall(work / "corpus.yaml").ingest()
-    workspace = Workspace(config := load_config(work / "corpus.yaml"), Progress(), 0)
+    workspace = Workspace(load_config(work / "corpus.yaml"), Progress(), 0)
     examples = []
     for question in (row for row in beir.rows(folder, "answers") if not row.get("unanswered")):
-
-        def search(index, notices, question=question):
-            filters = Filters(path=question.get("within") or ())
-            criteria, visibility = (
-                read_filters(index, config, filters, notices),
-                read_visibility(index, config, filters),
-            )
-            text = question["text"].replace('"', " ")
-            return pipeline.search(index, text, criteria, visibility, Options(top=5), config, workspace.runner, notices)
-
-        for hit, shown in workspace.read(search, "vectors", False, True):
-            if hit.path == str(work / "notes" / question["path"]):
-                readings = {id(window.reading): window.reading for window in shown.windows}
-                examples.append(example_of(plain(question["answer"]), list(readings.values())))
+        filters = Filters(path=question.get("within") or ())
+        text = question["text"].replace('"', " ")
+        for result in pipeline.search(workspace, text, filters, Options(top=5), Access(read_only=True)).results:
+            if result.hit.path == str(work / "notes" / question["path"]):
+                segments = {id(window.segment): window.segment for window in result.windows}
+                examples.append(example_of(plain(question["answer"]), list(segments.values())))
     return examples
 
 
-def example_of(answer: str, readings: list[Reading]) -> Example:
+def example_of(answer: str, segments: list[Segment]) -> Example:
     words = answer.split()
     halves = (" ".join(words[: len(words) * 2 // 3 + 1]), " ".join(words[len(words) // 3 :]))
-    texts = [
-        plain(each.stretch.text[read.sentence.start : read.sentence.end])
-        for each in readings
-        for read in each.sentences
-    ]
+    texts = [plain(each.text[sentence.start : sentence.end]) for each in segments for sentence in each.sentences]
     holds = [answer in text for text in texts]
     if not any(holds):
         holds = [any(half in text for half in halves) for text in texts]
-    features = [read.features for each in readings for read in each.sentences]
-    return Example(answer, readings, np.array(features, float), np.array(holds))
+    features = [sentence.features for each in segments for sentence in each.sentences]
+    return Example(answer, segments, np.array(features, float), np.array(holds))
 
 
 def fit(sets: list[list[Example]]) -> np.ndarray:
     """Raises the probability of the sentences that hold the answer. Each set counts alike."""
-    weights = np.array(TUNING.appeal)
+    weights = np.array(TUNING.sentence)
     weights[:FITTED] = 0
     usable = [[example for example in examples if example.holds.any()] for examples in sets]
     for _ in range(STEPS):
@@ -101,11 +88,13 @@ def _slope(weights: np.ndarray, features: np.ndarray, holds: np.ndarray) -> np.n
 
 
 def shown(examples: list[Example], weights: np.ndarray) -> float:
-    tuning = TUNING._replace(appeal=Appeal(*weights))
+    tuning = TUNING._replace(sentence=SentenceFeatures(*weights))
     found = 0
     for example in examples:
-        readings = weighed([reading[:3] for reading in example.readings], tuning)
-        best = max((window for each in readings for window in windows(each, tuning)), key=lambda window: window.appeal)
+        segments = with_probabilities(example.segments, tuning.sentence)
+        best = max(
+            (window for each in segments for window in windows(each, tuning)), key=lambda window: window.probability
+        )
         found += example.answer in plain(best.text)
     return found / len(examples)
 
@@ -120,9 +109,9 @@ def main() -> None:
     for name, own in measured.items():
         others = [each for other, each in measured.items() if other != name]
         reachable = np.mean([example.holds.any() for example in own])
-        figures = (reachable, shown(own, fit(others or [own])), shown(own, np.array(TUNING.appeal)))
+        figures = (reachable, shown(own, fit(others or [own])), shown(own, np.array(TUNING.sentence)))
         print(f"| {name} | {len(own)} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")
-    print("\nFitted on all:", Appeal(*(round(float(value), 2) for value in fit(list(measured.values())))))
+    print("\nFitted on all:", SentenceFeatures(*(round(float(value), 2) for value in fit(list(measured.values())))))
 
 
 if __name__ == "__main__":

@@ -66,7 +66,9 @@ def fuzz_query(data: bytes) -> None:
 
 def fuzz_note(data: bytes) -> None:
     with suppress(UnusableFileError), scratch.writing():
-        parsed = parse_note(NoteFile("/n/a.md", Source("/n", "/n", None, None), to_text(data, True), 0), None)
+        parsed = parse_note(
+            NoteFile("/n/a.md", Source("/n", "/n", None, None), to_text("a.md", data, redact=True), 0), None
+        )
         documents.add(scratch, [prepare(parsed, documents.FileState("", "", b"", ""), None)])
         documents.remove(scratch, ["/n/a.md"])
         documents.sweep(scratch)

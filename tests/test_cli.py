@@ -10,6 +10,8 @@ from contextlib import suppress
 
 import pytest
 from conftest import RECALL, names
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recall.cli import commands, typer_app
 from recall.cli.parser import parse_fast
@@ -151,7 +153,7 @@ def test_mermaid_escapes_names(corpus):
         "recent --days 3 --where a=b --where c=d",
     ],
 )
-def test_the_quick_reader_agrees_with_typer(line):
+def test_the_fast_parser_agrees_with_typer(line):
     name, *words = line.split()
     parameters = commands.load(name)[1]
     by_typer = {}
@@ -161,3 +163,21 @@ def test_the_quick_reader_agrees_with_typer(line):
     assert parse_fast(words, parameters) == by_typer
     for unusual in ("--help", "--top=3", "--nonsense", "--config"):
         assert parse_fast([*words, unusual], parameters) is None
+
+
+OPTION_WORDS = [
+    "a", "b c", "-", "-n 3", "--top 4", "--limit x", "--json", "--mode keyword", "--mode other", "--kind x", "--type y",
+    "--rerank", "--no-rerank", "--min-score 0.5", "--since 7d", "--where a=b", "--format paths", "--top=3", "--tag",
+]  # fmt: skip
+
+
+@given(st.sampled_from(["search", "ask", "context", "recent"]), st.lists(st.sampled_from(OPTION_WORDS), max_size=6))
+def test_whatever_the_fast_parser_accepts_typer_reads_alike(name, pieces):
+    words = " ".join(pieces).split()
+    parameters = commands.load(name)[1]
+    fast = parse_fast(words, parameters)
+    if fast is not None:
+        by_typer = {}
+        app = typer_app.build({name: (lambda **values: by_typer.update(values), parameters)})
+        app([name, *words], standalone_mode=False)
+        assert fast == by_typer

@@ -9,7 +9,7 @@ from conftest import ROOT
 
 from recall import Recall
 from recall.cli import commands, typer_app
-from recall.config.schema import KEYS
+from recall.config import Config
 
 PAGES = {page.name: page.read_text() for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md")}
 SOURCE = "\n".join(file.read_text() for file in ROOT.glob("src/**/*.py"))
@@ -30,11 +30,11 @@ def test_every_command_and_flag_is_documented_and_no_other():
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("config.md", [f"| `{key}` |" for key in KEYS]),
+        ("config.md", [f"| `{key}` |" for key in Config.declared_keys()]),
         ("config.md", re.findall(r'environ\.get\("((?:RECALL|MEMORIES)_(?!BINARY)\w+)"', SOURCE)),
         ("agents.md", re.findall(r"def (mem_\w+)", SOURCE)),
         ("python.md", [name for name, _ in inspect.getmembers(Recall) if not name.startswith("_")]),
-        ("python.md", [f"`{code}`" for code in re.findall(r'notices\.add\(\s*"(\w+)"', SOURCE)]),
+        ("python.md", [f"`{code}`" for code in re.findall(r'(?:notices\.add|\bNotice)\(\s*"(\w+)"', SOURCE)]),
     ],
 )
 def test_names_are_documented(page, names):

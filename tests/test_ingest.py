@@ -64,7 +64,7 @@ def test_a_touch_redates_an_undated_note(corpus):
 def test_newest_notes_are_embedded_first(corpus, monkeypatch):
     corpus.write({f"{year}-01-01.md": f"Entry of {year}" for year in (1990, 2090, 1995)})
     saved = []
-    monkeypatch.setattr(embed, "_BATCH", 1)
+    monkeypatch.setattr(embed, "BATCH", 1)
     monkeypatch.setattr(
         vectors, "save", lambda *given, real=vectors.save: saved.append(given[1][0].text) or real(*given)
     )
@@ -209,7 +209,7 @@ def test_watch_sees_a_rename_on_save_and_a_burst(corpus):
 def test_work_that_a_dead_worker_owed_is_made_up():
     script = f"""
 import os
-from recall.ingest.parallel import mapped
+from recall.system.parallel import mapped
 parent, jobs = os.getpid(), range({parallel.WORTH_FORKING})
 with mapped(lambda job: os._exit(1) if job == 130 and os.getpid() != parent else job * 2, jobs) as results:
     assert list(results) == [job * 2 for job in jobs]

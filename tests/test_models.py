@@ -12,7 +12,7 @@ from recall import Progress, Recall
 from recall.models import download, warm
 from recall.models.calibration import cosine
 from recall.models.local import LocalEmbedder
-from recall.models.runner import Runner
+from recall.models.registry import Models
 
 SPANISH = "El fontanero vendrá el martes para arreglar la fuga que hay debajo del fregadero."
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -29,13 +29,13 @@ def minilm_folder(home):
 
 def test_conversion_agrees_with_the_published_onnx(minilm_folder, home, monkeypatch):
     texts = ["Why did we change the hosting company?", "tar -xzf backup.tgz", "A longer passage about tides. " * 20]
-    published = Runner().embed("Xenova/all-MiniLM-L6-v2", texts)
+    published = Models().embed("Xenova/all-MiniLM-L6-v2", texts)
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
-    converted = Runner().embed(str(minilm_folder), texts)
+    converted = Models().embed(str(minilm_folder), texts)
     assert min(map(cosine, published, converted)) > 0.985
     (graph,) = (home / "cache").rglob("model.onnx")
     made = graph.stat().st_mtime_ns
-    Runner().embed(str(minilm_folder), texts)
+    Models().embed(str(minilm_folder), texts)
     assert graph.stat().st_mtime_ns == made
 
 
@@ -50,8 +50,8 @@ def test_a_long_text_is_covered_by_windows():
 
 
 def test_a_model_with_prefixes_and_high_cosines_is_calibrated(sample):
-    runner = Runner()
-    assert runner.embed("intfloat/e5-small-v2", ["tide"], as_query=True) != runner.embed(
+    models = Models()
+    assert models.embed("intfloat/e5-small-v2", ["tide"], as_query=True) != models.embed(
         "intfloat/e5-small-v2", ["tide"]
     )
     sample.configure(model="intfloat/e5-small-v2")

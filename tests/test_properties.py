@@ -50,7 +50,7 @@ SOURCE = Source("/n", "/n", None, None)
 @given(st.binary(max_size=200) | anything.map(lambda text: text.encode("utf-8", "surrogatepass")))
 def test_no_file_bytes_raise(data):
     with suppress(UnusableFileError):
-        parsed = parse_note(NoteFile("/n/a.md", SOURCE, to_text(data, True), 0), None)
+        parsed = parse_note(NoteFile("/n/a.md", SOURCE, to_text("a.md", data, redact=True), 0), None)
         assert prepare(parsed, FileState("", "", b"", ""), None).passages
 
 

@@ -8,7 +8,7 @@ import pytest
 from conftest import codes, names, said
 
 from recall import Recall
-from recall.models.runner import Runner
+from recall.models.registry import Models
 
 KEY = "test-key-5f1c9"
 
@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
             scores = [0.9 if "scarf" in text else 0.01 for text in request["documents"]]
             body = {"data": [{"index": n, "relevance_score": score} for n, score in enumerate(scores)][::-1]}
         else:
-            vectors = server.runner.embed("english", request["input"])
+            vectors = server.models.embed("english", request["input"])
             body = {"data": [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)][::-1]}
         self.send_response(status)
         self.send_header("Retry-After", "0")
@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def service():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.statuses, server.limit, server.runner = [], [], 1000, Runner()
+        server.requests, server.statuses, server.limit, server.models = [], [], 1000, Models()
         server.refused = None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()

@@ -203,7 +203,7 @@ def test_the_shortcuts_for_large_indexes_find_the_same_notes(sample, monkeypatch
     recall = sample.api
     exact = [[names(recall.search(text, mode=mode))[0] for text in questions] for mode in MODES[:2]]
     monkeypatch.setattr(vectors, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(keyword, "_POSTINGS_BUDGET", 0)
+    monkeypatch.setattr(keyword, "POSTINGS_BUDGET", 0)
     assert [[names(recall.search(text, mode=mode))[0] for text in questions] for mode in MODES[:2]] == exact
     assert {hit.kind for hit in sample.search("seat", {"kind": "diary"}, mode="vector")} == {"diary"}
 

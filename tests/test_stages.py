@@ -9,9 +9,9 @@ from recall.config import Source
 from recall.index.plan import plan_missing, plan_reading
 from recall.notes.resolve import NamedNote, SameNamedNotes
 from recall.notes.supersession import Supersession
-from recall.search import fusion, rerank, rules
+from recall.search import confidence, fusion, rerank, rules
 from recall.search.query import parse_query
-from recall.search.retrievers.candidates import Candidate, Cutoff
+from recall.search.state import Candidate, Cutoff, Page
 from recall.search.terms import Vocabulary, expand
 from recall.search.weights import TUNING
 from recall.store.documents import FileState
@@ -22,37 +22,46 @@ def ranking(*notes):
 
 
 def fused(unembedded=(), **rankings):
-    results = fusion.fuse(rankings, {"fulltext": 0.75, "vector": 0.25}, Cutoff(9, True), unembedded, (), TUNING)
-    return [result._replace(offers=(result.key * 10,)) for result in results]
+    page = Page(9, Cutoff(9, True), is_first=True)
+    page.weights = {"fulltext": 0.75, "vector": 0.25}
+    page.unembedded = set(unembedded)
+    results = fusion.fused(page, rankings, (), TUNING)
+    return [result._replace(passages=(result.key * 10,)) for result in results]
 
 
-def test_fusion_adds_each_routes_weighted_reciprocal_rank():
+def test_fusion_adds_each_retrievers_weighted_reciprocal_rank():
     first, second = fused(fulltext=ranking(1, 2), vector=ranking(2))
     assert (first.note_id, first.value) == (2, pytest.approx(0.75 * 3 / 4 + 0.25))
     assert (second.note_id, second.value) == (1, 0.75)
     assert fused({10}, fulltext=ranking(1, 2), vector=ranking(2))[0].value == 1
 
 
-def test_a_stage_leaves_its_input_as_it_was():
-    before = fused(fulltext=ranking(1, 2))
-    after = fusion.dim(rerank.rerank(before, {10: -5.0, 20: 5.0}, TUNING), {1: "dim"}, TUNING)
-    assert before == fused(fulltext=ranking(1, 2))
-    assert [[step.stage for step in result.steps] for result in after] == [
-        ["fuse", "rerank"],
-        ["fuse", "rerank", "decay"],
-    ]
+def test_the_reranker_can_overturn_the_fused_order():
+    results = rerank.blended(fused(fulltext=ranking(1, 2)), {10: -5.0, 20: 5.0}, TUNING)
+    assert [result.note_id for result in results] == [2, 1]
+
+
+def search_of(results, **page):
+    page = SimpleNamespace(results=results, titled=set(), **page)
+    view = SimpleNamespace(visibility=SimpleNamespace(faded={}))
+    return SimpleNamespace(page=page, view=view, tuning=TUNING, lowest_score=1.0)
 
 
 def test_scores_never_rise():
     results = fused(fulltext=ranking(1, 2, 3, 4, 5))
-    doubted = [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.9), strict=True)]
-    scores = [result.score for result in rules.with_scores(doubted, (), 1, TUNING)]
+    search = search_of(
+        [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.9), strict=True)]
+    )
+    confidence.assign_scores(search)
+    scores = [result.score for result in search.page.results]
     assert (scores[0], scores) == (0.5, sorted(scores, reverse=True))
 
 
 def test_a_successor_takes_the_old_notes_place_with_its_own_passages():
-    first = rules.replace_superseded(fused(fulltext=ranking(1, 2, 3)), {1: 3}, TUNING)[0]
-    assert (first.note_id, first.offers, first.replaces) == (3, (30,), (1,))
+    search = search_of(fused(fulltext=ranking(1, 2, 3)), successors={1: 3})
+    rules.replace_superseded(search)
+    first = search.page.results[0]
+    assert (first.note_id, first.passages, first.replaces) == (3, (30,), (1,))
 
 
 def test_terms_of_a_question():

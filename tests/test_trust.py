@@ -41,7 +41,7 @@ def test_exclude_means_what_it_does_to_git(home):
         ignored = subprocess.run(["git", "check-ignore", *FILES], cwd=root, capture_output=True, text=True).stdout
         with tempfile.NamedTemporaryFile("w", dir=root, suffix=".yaml") as config:
             print(f"sources: [.]\nexclude: {patterns}", file=config, flush=True)
-            listing = Listing(load_config(Path(config.name), [], None, True))
+            listing = Listing(load_config(config.name))
         listed = {os.path.relpath(path, root) for files in listing.files.values() for path in files}
         assert listed == set(FILES) - set(ignored.split())
 

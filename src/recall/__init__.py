@@ -1,9 +1,16 @@
-"""Find what you decided, and where it is written, in your markdown notes."""
+"""Find what you decided, and where it is written, in your notes."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from recall.errors import ConfigError, ModelError, NotFoundError, RecallError, StoreError, UsageError
+from recall.errors import (
+    ConfigError,
+    ModelError,
+    NotFoundError,
+    RecallError,
+    StoreError,
+    UsageError,
+)
 from recall.version import __version__
 
 if TYPE_CHECKING:
@@ -16,7 +23,18 @@ if TYPE_CHECKING:
     from recall.notes.lists import Tag
     from recall.notes.show import Document, OutlineEntry
     from recall.reporting import Progress
-    from recall.results import Answer, Context, Excerpt, Filters, Finding, Hit, IngestReport, Notice, Quote, Results
+    from recall.results import (
+        Answer,
+        Context,
+        Excerpt,
+        Filters,
+        Finding,
+        Hit,
+        IngestReport,
+        Notice,
+        Quote,
+        Results,
+    )
 
 __all__ = [
     "Answer",
@@ -49,23 +67,27 @@ __all__ = [
     "__version__",
 ]
 
+# The lightest first: a name is taken from the first of these that has it.
+_MODULES = (
+    "results",
+    "reporting",
+    "api",
+    "notes.lists",
+    "notes.graph",
+    "notes.show",
+    "index.status",
+    "agents.install",
+    "memory.archive",
+    "memory.remember",
+)
+
 if not TYPE_CHECKING:
 
     def __getattr__(name):
         """Load the API on first use, so that the command line pays only for what it runs."""
         if name in __all__:
-            for module in (
-                "results",
-                "reporting",
-                "api",
-                "notes.show",
-                "notes.graph",
-                "notes.lists",
-                "index.status",
-                "memory.archive",
-                "memory.remember",
-                "agents.install",
-            ):
-                if found := getattr(import_module(f"recall.{module}"), name, None):
+            for module in _MODULES:
+                found = getattr(import_module(f"recall.{module}"), name, None)
+                if found:
                     return found
         raise AttributeError(f"module 'recall' has no attribute {name!r}")

@@ -1,4 +1,7 @@
-"""Bounds on input, far above real use. Past one, recall refuses quickly instead of running out of time or memory."""
+"""Bounds on input, far above real use.
+
+Past one, recall refuses quickly instead of running out of time or memory.
+"""
 
 FILE_BYTES = 32 * 1024 * 1024
 FRONTMATTER_CHARS = 256 * 1024

@@ -15,7 +15,7 @@ class Notices:
     def __init__(self, earlier: Iterable[Notice] = ()) -> None:
         self._notices = dict.fromkeys(earlier)  # in order, each once
         self._missing_sources: list[str] = []
-        self._hidden: dict[str, int] = {}
+        self.hidden: dict[str, int] = {}
         self.pending = 0
 
     def __iter__(self) -> Iterator[Notice]:
@@ -37,14 +37,14 @@ class Notices:
             )
 
     def add_hidden(self, by_reason: Mapping[str, int]) -> None:
-        self._hidden = dict(by_reason)
+        self.hidden = dict(by_reason)
         for reason, count in sorted(by_reason.items()):
             hidden = counted(count, f"{reason} note")
             self.add(f"hidden_{reason}", f"{hidden} hidden; add --include-{reason} to see all.")
 
     def results(self, items: Iterable[Item]) -> Results[Item]:
         results = Results(items, self)
-        results.hidden = self._hidden
+        results.hidden = self.hidden
         results.pending = self.pending
         results.missing_sources = self._missing_sources
         return results

@@ -1,20 +1,26 @@
 """The public types that searches and lists take and return."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
-
-from recall.parsing.records import Span
-from recall.system.dataclass import Dataclass
 
 Item = TypeVar("Item")
 Mode = Literal["hybrid", "keyword", "vector", "literal"]
+Span = tuple[int, int]  # character offsets
 Values = str | tuple[str, ...] | list[str]
 DATE_LABELS = {"mtime": "modified ", "git": "committed "}  # of the dates that a note does not state
-_ONLY_WHERE_THEY_APPLY = ("date_end", "replaces", "replaces_more", "superseded_by", "amended_by", "explain")
+_ONLY_WHERE_THEY_APPLY = (
+    "date_end",
+    "replaces",
+    "replaces_more",
+    "superseded_by",
+    "amended_by",
+    "explain",
+)
 
 
-class Filters(Dataclass, frozen=True):
+@dataclass(frozen=True, kw_only=True)
+class Filters:
     """Within a field any value may match; all fields must hold."""
 
     scope: Values = ()
@@ -32,7 +38,11 @@ class Filters(Dataclass, frozen=True):
     include_forgotten: bool = False
 
 
-class Excerpt(Dataclass, frozen=True):
+NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt:
     """A note, cited at some of its lines."""
 
     path: str
@@ -52,9 +62,9 @@ class Excerpt(Dataclass, frozen=True):
     highlights: list[Span]
     frontmatter: dict[str, Any]
     decay_state: str = "alive"
-    replaces: list[str] = []
+    replaces: list[str] = field(default_factory=list)
     superseded_by: str | None = None
-    amended_by: list[str] = []
+    amended_by: list[str] = field(default_factory=list)
     date_end: str | None = None
     replaces_more: int = 0  # beyond those listed
     column: int = 1  # at which the snippet starts, in bytes
@@ -66,10 +76,17 @@ class Excerpt(Dataclass, frozen=True):
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. Some fields appear only where they apply."""
         fields = {**vars(self), "citation": self.citation}
-        return {key: value for key, value in fields.items() if value or key not in _ONLY_WHERE_THEY_APPLY}
+        return {
+            key: value
+            for key, value in fields.items()
+            if value or key not in _ONLY_WHERE_THEY_APPLY
+        }
 
 
-class Hit(Excerpt, frozen=True):
+@dataclass(frozen=True, kw_only=True)
+class Hit(Excerpt):
+    """An excerpt that a search found, with its score."""
+
     score: float
     weak: bool
     score_breakdown: dict[str, float]
@@ -80,7 +97,8 @@ class Hit(Excerpt, frozen=True):
         return dict.fromkeys(("score", "weak", "score_breakdown", "ranks")) | super().to_dict()
 
 
-class Answer(Hit, frozen=True):
+@dataclass(frozen=True, kw_only=True)
+class Answer(Hit):
     """A hit that the reader has looked at."""
 
     answer: str | None = None  # the note's exact words
@@ -92,7 +110,10 @@ class Answer(Hit, frozen=True):
 
 
 class Notice(NamedTuple):
-    """Something that the user should know beside the answer. `code` is stable; `message` is for people."""
+    """Something that the user should know beside the answer.
+
+    `code` is stable; `message` is for people.
+    """
 
     code: str
     message: str
@@ -104,9 +125,10 @@ class Results(list[Item]):
     def __init__(self, items: Iterable[Item] = (), notices: Iterable[Notice] = ()) -> None:
         super().__init__(items)
         self.notices = list(notices)
-        self.hidden: dict[str, int] = {}  # notes that would have ranked, by reason: superseded, forgotten
+        # Notes that would have ranked, by reason: superseded, forgotten.
+        self.hidden: dict[str, int] = {}
         self.pending = 0  # passages with no vector yet
-        self.missing_sources: list[str] = []
+        self.missing_sources: list[str] = field(default_factory=list)
 
 
 class FileWarning(NamedTuple):
@@ -114,7 +136,10 @@ class FileWarning(NamedTuple):
     message: str
 
 
-class IngestReport(Dataclass):
+@dataclass(kw_only=True)
+class IngestReport:
+    """What an ingest did, in notes and passages."""
+
     added: int = 0
     updated: int = 0
     removed: int = 0
@@ -122,9 +147,9 @@ class IngestReport(Dataclass):
     embedded: int = 0
     pending: int = 0
     failed: bool = False  # a source is missing, or the model that was asked for cannot be used
-    warnings: list[FileWarning] = []
-    missing_sources: list[str] = []
-    notices: list[Notice] = []
+    warnings: list[FileWarning] = field(default_factory=list)
+    missing_sources: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     @property
     def has_news(self) -> bool:
@@ -153,7 +178,9 @@ class Quote(NamedTuple):
 
     @classmethod
     def of(cls, excerpt: Excerpt) -> "Quote":
-        return cls._make(excerpt.snippet if name == "text" else getattr(excerpt, name) for name in cls._fields)
+        return cls._make(
+            excerpt.snippet if name == "text" else getattr(excerpt, name) for name in cls._fields
+        )
 
     @property
     def citation(self) -> str:
@@ -164,7 +191,7 @@ class Context(NamedTuple):
     text: str  # the passages as markdown
     passages: list[Quote]
     weak: bool
-    notices: list[Notice] = []
+    notices: list[Notice] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         passages = [quote._asdict() | {"citation": quote.citation} for quote in self.passages]
@@ -173,6 +200,8 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of `recall doctor`."""
+
     check: str
     level: str  # ok, warning or problem
     message: str

@@ -1,9 +1,11 @@
 """A conversation of a Claude.ai export."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from recall.agents.agent import Agent
 from recall.agents.conversation import (
-    AGENT,
+    ASSISTANT,
     PERSON,
     TOOL,
     Conversation,
@@ -15,14 +17,14 @@ from recall.agents.conversation import (
     tool_call_text,
 )
 
-_SPEAKERS = {"human": PERSON, "assistant": AGENT}
+_SPEAKERS = {"human": PERSON, "assistant": ASSISTANT}
 
 
 def recognises(record: Record) -> bool:
     return "chat_messages" in record
 
 
-def conversation(record: Record) -> Conversation:
+def conversation(records: Iterator[Record], record: Record, path: Path) -> Conversation:
     title = text_at(record, "name")
     chat = text_at(record, "uuid") or f"{record.get('created_at')} {title}"
     return Conversation("claude.ai", chat, chat, title, turns=_turns(record))
@@ -39,3 +41,12 @@ def _turns(record: Record) -> Iterator[Turn]:
                 yield Turn(speaker, text_at(block, "text"), when)
             elif block.get("type") == "tool_use":
                 yield Turn(TOOL, tool_call_text(text_at(block, "name"), block.get("input")), when)
+
+
+AGENT = Agent(
+    name="claude.ai",
+    speaker="Claude",
+    file_forms=("json",),
+    recognises=recognises,
+    read=conversation,
+)

@@ -1,6 +1,7 @@
-"""Codex's rollouts."""
+"""Codex: its folders, its hook events and its transcripts, which it calls rollouts."""
 
 import json
+import os
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -8,8 +9,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from recall.agents.agent import Agent, Event, SettingsFiles
 from recall.agents.conversation import (
-    AGENT,
+    ASSISTANT,
     PERSON,
     TOOL,
     Conversation,
@@ -29,13 +31,15 @@ _NOT_TYPED = (
 )
 _SPEAKERS = {
     "user": PERSON, "user_message": PERSON, "usermessage": PERSON,
-    "assistant": AGENT, "agent_message": AGENT, "agentmessage": AGENT,
+    "assistant": ASSISTANT, "agent_message": ASSISTANT, "agentmessage": ASSISTANT,
 }  # fmt: skip
 _TWINS_WITHIN = 8  # messages
 
 
 def recognises(record: Record) -> bool:
-    is_wrapped = record.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in record
+    is_wrapped = (
+        record.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in record
+    )
     return is_wrapped or (record.get("type") == "message" and "role" in record)
 
 
@@ -73,16 +77,26 @@ def _said(payload: Record) -> tuple[str, str] | None:
     speaker = _SPEAKERS.get(text_at(message, "role", "type").lower())
     if not speaker:
         return None
-    texts = [text_at(block, "text") for block in blocks_of(message.get("content") or message.get("message") or message)]
-    typed = (strip_wrappers(re.sub(r"\A# AGENTS\.md instructions.*", "", text), _NOT_TYPED) for text in texts)
-    text = "\n\n".join(text for text in typed if text and not re.fullmatch(r"</?image\b[^<>]*>", text))
+    texts = [
+        text_at(block, "text")
+        for block in blocks_of(message.get("content") or message.get("message") or message)
+    ]
+    typed = (
+        strip_wrappers(re.sub(r"\A# AGENTS\.md instructions.*", "", text), _NOT_TYPED)
+        for text in texts
+    )
+    text = "\n\n".join(
+        text for text in typed if text and not re.fullmatch(r"</?image\b[^<>]*>", text)
+    )
     return (speaker, text) if text else None
 
 
 def _call(payload: Record) -> str | None:
     kind, name = payload.get("type"), text_at(payload, "name")
     if kind == "custom_tool_call":
-        files = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", text_at(payload, "input"))
+        files = re.findall(
+            r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", text_at(payload, "input")
+        )
         return tool_call_text(name, {"path": ", ".join(files)})
     if kind in ("local_shell_call", "web_search_call"):
         return tool_call_text(str(kind).removesuffix("_call"), payload.get("action"))
@@ -105,3 +119,35 @@ def _titles(listing: Path, version: int) -> dict[str, str]:
             entry = json.loads(line)
             titles[text_at(entry, "id")] = text_at(entry, "thread_name")
     return titles
+
+
+def _home() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex")))
+
+
+def _settings_files() -> SettingsFiles:
+    home = _home()
+    return SettingsFiles(
+        hooks=home / "hooks.json",
+        servers=home / "config.toml",
+        skill=home / "skills/recall/SKILL.md",
+    )
+
+
+AGENT = Agent(
+    name="codex",
+    speaker="Codex",
+    file_forms=("jsonl",),
+    recognises=recognises,
+    read=conversation,
+    transcript_folders=lambda: [_home() / "sessions", _home() / "archived_sessions"],
+    settings_files=_settings_files,
+    events={
+        "SessionStart": Event("start", timeout=10),
+        "UserPromptSubmit": Event("prompt", timeout=10),
+        "Stop": Event("stop", timeout=10),
+        "PreCompact": Event("compaction", timeout=10),
+        "SessionEnd": Event("end", timeout=3),  # the most that Codex allows
+    },
+    after_install="Start Codex, open /hooks and trust recall's hooks: they stay idle until then.",
+)

@@ -1,17 +1,16 @@
-"""A transcript or an export becomes conversations. Each agent or export has a file; `detect.py` chooses among them."""
+"""A conversation and its turns, and helpers for the agents' readers."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-PERSON, AGENT, TOOL = "person", "agent", "tool"
+PERSON, ASSISTANT, TOOL = "person", "agent", "tool"
 
 Record = dict[str, Any]
-Warn = Callable[[str], None]
 
 OWN_TAG = "recall-notes"  # around what a hook adds
 _SUBJECTS = (
@@ -27,6 +26,11 @@ _SUBJECTS = (
     "url",
 )
 _LONGEST_CALL = 2000
+
+
+class Warn(Protocol):
+    def __call__(self, message: str, *, is_temporary: bool = False) -> None:
+        """Report a fault of the file. A temporary one ends when the agent has written on."""
 
 
 class Turn(NamedTuple):
@@ -86,12 +90,16 @@ def tool_call_text(name: str, arguments: Any) -> str:
         arguments = {"command": words[-1] if words[1:2] in (["-lc"], ["-c"]) else " ".join(words)}
     # What recall was asked could hold the very words that are later to be forgotten.
     subject = "" if "mem_" in name else text_at(arguments, *_SUBJECTS)
-    subject = re.sub(r"(?s)(\brecall (?:remember|search|ask|context))\b.*", r"\1 …", subject[:_LONGEST_CALL])
+    subject = re.sub(
+        r"(?s)(\brecall (?:remember|search|ask|context))\b.*", r"\1 …", subject[:_LONGEST_CALL]
+    )
     return f"{name}\n{subject}"
 
 
 def strip_wrappers(text: str, tags: str) -> str:
-    """Without the wrappers that open a line, since people also quote these tags, and without recall's own."""
+    """Without the wrappers that open a line, since people also quote these tags, and without
+    recall's own.
+    """
     if "<" not in text and "&lt;" not in text:
         return text.strip()
     theirs = rf"(?:^[ \t]*|(?<=>))<({tags})(?: [^<>\n]{{0,200}})?>"
@@ -99,7 +107,9 @@ def strip_wrappers(text: str, tags: str) -> str:
     kept = []
     place = 0
     while opening := openings.search(text, place):
-        closing = re.compile(f"(?:<|&lt;)/{opening[1] or opening[2]}(?:>|&gt;)").search(text, opening.end())
+        closing = re.compile(f"(?:<|&lt;)/{opening[1] or opening[2]}(?:>|&gt;)").search(
+            text, opening.end()
+        )
         is_cut_short = not closing and (opening[2] or not text[: opening.start()].strip())
         if not closing and not is_cut_short:
             break

@@ -1,13 +1,15 @@
-"""Gemini CLI's recordings, which are a log of changes to be replayed."""
+"""Gemini CLI: its folders, its hook events and its transcripts, which are logs of changes."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from recall.agents.agent import Agent, Event, SettingsFiles
 from recall.agents.conversation import (
-    AGENT,
+    ASSISTANT,
     PERSON,
     TOOL,
     Conversation,
@@ -31,7 +33,9 @@ def recognises(record: Record) -> bool:
 
 def conversation(records: Iterator[Record], header: Record, path: Path) -> Conversation:
     session = text_at(header, "sessionId")
-    found = Conversation("gemini", session, session, folder=_folder(path, text_at(header, "projectHash")))
+    found = Conversation(
+        "gemini", session, session, folder=_folder(path, text_at(header, "projectHash"))
+    )
     if header.get("kind") != "subagent":
         found.turns = _replayed(records, found)
     return found
@@ -56,9 +60,13 @@ def _replayed(records: Iterator[Record], found: Conversation) -> Iterator[Turn]:
 def _said(message: Record) -> Iterator[Turn]:
     when = time_of(message.get("timestamp"))
     parts = blocks_of(message.get("displayContent") or message.get("content"))
-    texts = (strip_wrappers(text_at(part, "text"), _NOT_TYPED) for part in parts if not part.get("thought"))
+    texts = (
+        strip_wrappers(text_at(part, "text"), _NOT_TYPED)
+        for part in parts
+        if not part.get("thought")
+    )
     text = "\n".join(filter(None, texts)).partition(_ADDED_FILES)[0]
-    yield Turn(PERSON if message["type"] == "user" else AGENT, text, when)
+    yield Turn(PERSON if message["type"] == "user" else ASSISTANT, text, when)
     for call in blocks_of(message.get("toolCalls")):
         yield Turn(TOOL, tool_call_text(text_at(call, "name"), call.get("args")), when)
 
@@ -66,9 +74,47 @@ def _said(message: Record) -> Iterator[Turn]:
 def _folder(path: Path, project_hash: str) -> str:
     """A recording names its project only by a hash of the path."""
     with suppress(OSError, IndexError):
-        return (path.parents[1] / ".project_root").read_text(encoding="utf-8", errors="replace").strip()
+        return (
+            (path.parents[1] / ".project_root")
+            .read_text(encoding="utf-8", errors="replace")
+            .strip()
+        )
     with suppress(OSError, IndexError, ValueError):
-        for folder, name in record_at(json.loads((path.parents[3] / "projects.json").read_bytes()), "projects").items():
+        for folder, name in record_at(
+            json.loads((path.parents[3] / "projects.json").read_bytes()), "projects"
+        ).items():
             if name == path.parents[1].name or sha256(folder.encode()).hexdigest() == project_hash:
                 return folder
     return ""
+
+
+def _home() -> Path:
+    return Path(os.path.abspath(os.environ.get("GEMINI_CLI_HOME") or Path.home()), ".gemini")
+
+
+def _settings_files() -> SettingsFiles:
+    home = _home()
+    return SettingsFiles(
+        hooks=home / "settings.json",
+        servers=home / "settings.json",
+        skill=home / "skills/recall/SKILL.md",
+    )
+
+
+AGENT = Agent(
+    name="gemini",
+    speaker="Gemini",
+    file_forms=("jsonl", "json"),
+    recognises=recognises,
+    read=conversation,
+    transcript_folders=lambda: [_home() / "tmp"],
+    settings_files=_settings_files,
+    events={  # the timeouts are in milliseconds
+        "SessionStart": Event("start", timeout=10_000),
+        "BeforeAgent": Event("prompt", timeout=10_000),
+        "AfterAgent": Event("stop", timeout=10_000),
+        "PreCompress": Event("compaction", timeout=10_000),
+        "SessionEnd": Event("end", timeout=10_000),
+    },
+    after_install="Start Gemini CLI anew. It runs hooks and servers only in folders that you trust.",
+)

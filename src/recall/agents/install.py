@@ -1,33 +1,24 @@
-"""Works out every change first, so that a file that cannot be read stops it before any is written."""
+"""Adds recall to an agent's settings, takes it out, and checks it.
+
+Every change is worked out first, so a file that cannot be read stops it before any is written.
+"""
 
 import json
 import os
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from recall.agents.registry import Agent, agent_called
-from recall.agents.settings import (
-    hook_command,
-    our_hooks,
-    server_entry,
-    with_hooks,
-    with_json_server,
-    with_skill,
-    with_toml_server,
-)
-from recall.agents.transcripts import AGENTS, folders_of
+from recall.agents import registry, settings
+from recall.agents.agent import Agent, SettingsFiles
 from recall.config import Config
+from recall.config.keys import AGENTS_RECORD
 from recall.errors import RecallError
-from recall.hooks import state
 from recall.results import Finding
 from recall.system import files, json_edit
 from recall.system.files import file_lock
-
-RECORD_NAME = "agents.json"  # in a corpus's home: the installed agents, with the folders of their transcripts
 
 
 class Change(NamedTuple):
@@ -44,38 +35,82 @@ class Installation(NamedTuple):
     remaining: list[str]  # what the person must still do
 
 
+class _Entries(NamedTuple):
+    """What recall is to have in an agent's files."""
+
+    hook_command: str | None = None
+    server: dict[str, Any] | None = None
+    has_skill: bool = False
+
+
+_NO_ENTRIES = _Entries()
+
+
+class _UnusableSettingsError(RecallError):
+    def __init__(self, path: Path, reason: object) -> None:
+        self.cause = f"{path} cannot be used ({reason})"
+        super().__init__(f"{self.cause}, so nothing was changed. Mend it and try again.")
+
+
 def installed(config: Config) -> dict[str, list[str]]:
+    """Name the agents that serve this corpus, each with the folders of its transcripts."""
     with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((config.home / RECORD_NAME).read_bytes()))
+        return dict(json.loads(config.agents_record.read_bytes()))
     return {}
 
 
-def install(name: str, config: Config | None, dry_run: bool) -> Installation:
-    """With no config, it uninstalls."""
-    agent = agent_called(name)
+def install(name: str, config: Config, *, dry_run: bool) -> Installation:
+    """Give an agent recall's hooks, MCP server and skill, for this corpus."""
+    agent = registry.installable(name)
+    entries = _Entries(settings.hook_command(config), settings.server_entry(config), has_skill=True)
     if dry_run:
-        return Installation(name, _changes(agent, config), agent.remaining if config else [])
+        return Installation(name, _changes(agent, entries), [agent.after_install])
+    with _writing():
+        changes = _changes(agent, entries)
+        _apply(changes)
+        _drop_from_records(name)  # an agent serves one corpus
+        folders = [str(folder) for folder in agent.transcript_folders()]
+        record = installed(config) | {name: folders}
+        files.write_private_file(config.agents_record, json.dumps(record).encode())
+    return Installation(name, changes, [agent.after_install])
+
+
+def uninstall(name: str, *, dry_run: bool) -> Installation:
+    """Take recall's entries out of an agent's files."""
+    agent = registry.installable(name)
+    if dry_run:
+        return Installation(name, _changes(agent, _NO_ENTRIES), [])
+    with _writing():
+        changes = _changes(agent, _NO_ENTRIES)
+        _apply(changes)
+        _drop_from_records(name)
+    return Installation(name, changes, [])
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
     try:
         files.make_private_folder(files.data_home())
         with file_lock(files.data_home() / ".install"):
-            changes = _changes(agent, config)
-            for change in changes:
-                _apply(change)
-            _record(name, config)
+            yield
     except OSError as error:
-        raise RecallError(f"Cannot write {error.filename} ({error.strerror}). Mend that and run this again.") from None
-    return Installation(name, changes, agent.remaining if config else [])
+        advice = "Mend that and run this again."
+        raise RecallError(f"Cannot write {error.filename} ({error.strerror}). {advice}") from None
 
 
-def _changes(agent: Agent, config: Config | None) -> list[Change]:
-    with_server = with_toml_server if agent.servers_file.suffix == ".toml" else with_json_server
+def _files_of(agent: Agent) -> SettingsFiles:
+    assert agent.settings_files
+    return agent.settings_files()
+
+
+def _changes(agent: Agent, entries: _Entries) -> list[Change]:
+    paths = _files_of(agent)
+    is_toml = paths.servers.suffix == ".toml"
+    with_server = settings.with_toml_server if is_toml else settings.with_json_server
     edits: list[tuple[Path, Callable[[str], str]]] = [
-        (
-            agent.hooks_file,
-            partial(with_hooks, agent=agent, command=hook_command(config) if config else None),
-        ),
-        (agent.servers_file, partial(with_server, entry=server_entry(config) if config else None)),
-        (agent.skill_file, partial(with_skill, is_wanted=bool(config))),
+        (paths.hooks, lambda text: settings.with_hooks(text, agent, entries.hook_command)),
+        (paths.servers, lambda text: with_server(text, entries.server)),
+        (paths.skill, lambda text: settings.with_skill(text, entries.has_skill)),
     ]
     changes: dict[Path, Change] = {}
     for path, edit in edits:
@@ -83,73 +118,73 @@ def _changes(agent: Agent, config: Config | None) -> list[Change]:
             before = path.read_bytes().decode() if path.exists() else None
             change = changes.get(path) or Change(str(path), before, before)
             after = edit(change.after or "")
-        except (OSError, ValueError, TypeError) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
-            raise RecallError(
-                f"{path} cannot be used ({reason}), so nothing was changed. Mend it and try again."
-            ) from None
+        except OSError as error:
+            raise _UnusableSettingsError(path, error.strerror) from None
+        except (ValueError, TypeError) as error:
+            raise _UnusableSettingsError(path, error) from None
         if after != (change.after or ""):
             is_emptied = "".join(after.split()) in ("", "{}") and not path.is_symlink()
             changes[path] = change._replace(after=None if is_emptied else after)
     return list(changes.values())
 
 
-def _apply(change: Change) -> None:
-    """A settings file may be a link into the person's dotfiles, and keeps its permissions."""
-    path = Path(os.path.realpath(change.path))
-    if change.after is None:
-        path.unlink()
-        if path.name == "SKILL.md" and not any(path.parent.iterdir()):
-            path.parent.rmdir()
-        return
-    mode = path.stat().st_mode if change.before is not None else 0o600
-    files.write_private_file(path, change.after.encode())
-    path.chmod(mode)
+def _apply(changes: list[Change]) -> None:
+    for change in changes:
+        # A settings file may be a link into the person's dotfiles, and keeps its permissions.
+        path = Path(os.path.realpath(change.path))
+        if change.after is None:
+            path.unlink()
+            if path.name == "SKILL.md" and not any(path.parent.iterdir()):
+                path.parent.rmdir()
+        else:
+            mode = path.stat().st_mode if change.before is not None else 0o600
+            files.write_private_file(path, change.after.encode())
+            path.chmod(mode)
 
 
-def _record(name: str, config: Config | None) -> None:
-    """An agent serves one corpus."""
-    for file in files.data_home().glob(f"*/{RECORD_NAME}"):
-        with suppress(ValueError, AttributeError):
-            others = {agent: folders for agent, folders in json.loads(file.read_bytes()).items() if agent != name}
-            files.write_private_file(file, json.dumps(others).encode())
-    if config:
-        agents = installed(config) | {name: folders_of(name)}
-        files.write_private_file(config.home / RECORD_NAME, json.dumps(agents).encode())
+def _drop_from_records(name: str) -> None:
+    for file in files.data_home().glob(f"*/{AGENTS_RECORD}"):
+        with suppress(ValueError, TypeError):
+            record = dict(json.loads(file.read_bytes()))
+            record.pop(name, None)
+            files.write_private_file(file, json.dumps(record).encode())
 
 
 def check_agents(config: Config) -> Iterator[Finding]:
-    for name in filter(AGENTS.__contains__, installed(config)):
-        fault = _fault(agent_called(name))
-        if fault:
-            yield Finding(
-                "agents", "problem", f"{name}: {fault}", f"Run `recall install {name}` again, or uninstall it."
-            )
+    """Say of each installed agent whether its settings still hold recall's entries."""
+    known = registry.installable_agents()
+    for name in installed(config):
+        if name not in known:
+            continue
+        if fault := _fault(known[name]):
+            remedy = f"Run `recall install {name}` again, or uninstall it."
+            yield Finding("agents", "problem", f"{name}: {fault}", remedy)
         else:
             yield Finding("agents", "ok", f"{name}: hooks, MCP server and skill are in place")
-    if failures := state.recent_failures():
-        message = f"{len(failures)} failed in the last week, the latest at {failures[-1]}"
-        yield Finding("hooks", "warning", message, f"Mend that cause. All are listed in {state.failure_log()}.")
 
 
 def _fault(agent: Agent) -> str | None:
+    paths = _files_of(agent)
     try:
-        removed = {change.path for change in _changes(agent, None)}
-        settings = json_edit.parsed(agent.hooks_file.read_text(encoding="utf-8")) if agent.hooks_file.exists() else {}
-    except RecallError as error:
-        return str(error).partition(", so ")[0]
-    commands = our_hooks(settings)
-    if len(commands) < len(agent.timeouts):
-        return f"{agent.hooks_file} lacks some of recall's hooks"
-    has_server = "recall" in settings.get("mcpServers", ()) if agent.servers_file == agent.hooks_file else True
-    for file, what in ((agent.servers_file, "MCP server"), (agent.skill_file, "skill")):
-        if str(file) not in removed or not has_server:
-            return f"{file} lacks recall's {what}"
-    if settings.get("disableAllHooks") or settings.get("hooksConfig") == {"enabled": False}:
-        return f"{agent.hooks_file} turns all hooks off"
-    gone = [
-        word
-        for word in shlex.split(commands[0])
-        if word.startswith("/") and not word.endswith(".db") and not os.path.exists(word)
-    ]
-    return f"its hooks name {gone[0]}, which is gone" if gone else None
+        with_entries = {change.path for change in _changes(agent, _NO_ENTRIES)}
+    except _UnusableSettingsError as error:
+        return error.cause
+    values = {}
+    if paths.hooks.exists():
+        values = json_edit.parsed(paths.hooks.read_text(encoding="utf-8"))
+    commands = settings.our_hooks(values)
+    if len(commands) < len(agent.events):
+        return f"{paths.hooks} lacks some of recall's hooks"
+    has_server = str(paths.servers) in with_entries
+    if paths.servers == paths.hooks:
+        has_server = "recall" in values.get("mcpServers", ())
+    if not has_server:
+        return f"{paths.servers} lacks recall's MCP server"
+    if str(paths.skill) not in with_entries:
+        return f"{paths.skill} lacks recall's skill"
+    if values.get("disableAllHooks") or values.get("hooksConfig") == {"enabled": False}:
+        return f"{paths.hooks} turns all hooks off"
+    for word in shlex.split(commands[0]):
+        if word.startswith("/") and not word.endswith(".db") and not os.path.exists(word):
+            return f"its hooks name {word}, which is gone"
+    return None

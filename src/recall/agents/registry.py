@@ -1,34 +1,31 @@
-"""Where each agent keeps its settings, and what it calls its events."""
+"""The agents that recall knows. To add one, write its module and list it here."""
 
-import os
-from pathlib import Path
-from typing import NamedTuple
-
-from recall.agents.transcripts import AGENTS, agent_home
+from recall.agents import chatgpt, claude, claude_ai, codex, gemini
+from recall.agents.agent import Agent, EventKind
 from recall.errors import UsageError
 
-
-class Agent(NamedTuple):
-    name: str
-    hooks_file: Path
-    servers_file: Path
-    skill_file: Path
-    timeouts: dict[str, int]  # by event
-    remaining: list[str]
+AGENTS: list[Agent] = [claude.AGENT, codex.AGENT, gemini.AGENT, chatgpt.AGENT, claude_ai.AGENT]
 
 
-def agent_called(name: str) -> Agent:
-    if name not in AGENTS:
-        raise UsageError(f"Unknown agent {name!r}. Use one of: {', '.join(AGENTS)}.")
-    home = Path(agent_home(name))
-    skill = home / "skills/recall/SKILL.md"
-    seconds = {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "PreCompact": 10, "SessionEnd": 3}
-    if name == "claude":
-        servers = (home if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
-        return Agent(name, home / "settings.json", servers, skill, seconds, ["Start a new Claude Code session."])
-    if name == "codex":
-        remaining = ["Start Codex, open /hooks and trust recall's hooks: they stay idle until then."]
-        return Agent(name, home / "hooks.json", home / "config.toml", skill, seconds, remaining)
-    milliseconds = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"), 10_000)
-    remaining = ["Start Gemini CLI anew. It runs hooks and servers only in folders that you trust."]
-    return Agent(name, home / "settings.json", home / "settings.json", skill, milliseconds, remaining)
+def installable_agents() -> dict[str, Agent]:
+    return {agent.name: agent for agent in AGENTS if agent.settings_files}
+
+
+def installable(name: str) -> Agent:
+    """Find the agent that `recall install` means by that name."""
+    agents = installable_agents()
+    if name not in agents:
+        raise UsageError(f"Unknown agent {name!r}. Use one of: {', '.join(agents)}.")
+    return agents[name]
+
+
+def speaker_of(name: str) -> str:
+    return next(agent.speaker for agent in AGENTS if agent.name == name)
+
+
+def event_kind(event_name: str) -> EventKind | None:
+    """Tell what a hook's event means. An event does not say which agent sent it."""
+    for agent in AGENTS:
+        if event_name in agent.events:
+            return agent.events[event_name].kind
+    return None

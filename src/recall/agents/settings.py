@@ -1,4 +1,7 @@
-"""recall's own entries in an agent's settings. Each function takes a file's text and returns the new text."""
+"""recall's own entries in an agent's settings.
+
+Each function takes a file's text and returns the new text.
+"""
 
 import os
 import shlex
@@ -6,7 +9,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from recall.agents.registry import Agent
+from recall.agents.agent import Agent
 from recall.config import Config
 from recall.system import json_edit
 from recall.system.processes import location_variables, recall_command
@@ -15,7 +18,12 @@ from recall.system.processes import location_variables, recall_command
 def hook_command(config: Config) -> str:
     variables = [f"{name}={value}" for name, value in location_variables().items()]
     return shlex.join(
-        [*(["/usr/bin/env", *variables] if variables else []), *recall_command(), "hook", *config.arguments]
+        [
+            *(["/usr/bin/env", *variables] if variables else []),
+            *recall_command(),
+            "hook",
+            *config.arguments,
+        ]
     )
 
 
@@ -27,7 +35,10 @@ def server_entry(config: Config) -> dict[str, Any]:
 
 def _runs_recall(words: list[Any], command: str) -> bool:
     programs = ("recall", os.path.basename(recall_command()[-1]))
-    return any(os.path.basename(str(word)) in programs and following == command for word, following in pairwise(words))
+    return any(
+        os.path.basename(str(word)) in programs and following == command
+        for word, following in pairwise(words)
+    )
 
 
 def is_our_hook(hook: Any) -> bool:
@@ -56,11 +67,15 @@ def with_hooks(text: str, agent: Agent, command: str | None) -> str:
     hooks = json_edit.parsed(text).get("hooks", {})
     if not isinstance(hooks, dict):
         raise ValueError("`hooks` is no object")
-    for event, timeout in agent.timeouts.items():
+    for event, (_, timeout) in agent.events.items():
         groups = hooks.get(event, [])
         if not isinstance(groups, list):
             raise ValueError(f"`hooks.{event}` is no list")
-        ours = [{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}] if command else []
+        ours = (
+            [{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}]
+            if command
+            else []
+        )
         wanted = [*filter(lambda group: group is not None, map(_without_ours, groups)), *ours]
         if sorted(map(repr, wanted)) != sorted(map(repr, groups)):
             text = json_edit.with_value(text, ["hooks", event], wanted or None)
@@ -75,11 +90,16 @@ def _without_ours(group: Any) -> Any:
 
 
 def _is_our_server(entry: Any) -> bool:
-    return isinstance(entry, dict) and _runs_recall([entry.get("command"), *entry.get("args", ())], "mcp")
+    return isinstance(entry, dict) and _runs_recall(
+        [entry.get("command"), *entry.get("args", ())], "mcp"
+    )
 
 
 def _server_to_keep(existing: Any, entry: dict[str, Any] | None) -> Any:
-    """What the person added to recall's entry stays. Another program's entry of that name is not touched."""
+    """What the person added to recall's entry stays.
+
+    Another program's entry of that name is not touched.
+    """
     if existing is None:
         return entry
     if not _is_our_server(existing):
@@ -97,7 +117,11 @@ def with_json_server(text: str, entry: dict[str, Any] | None) -> str:
     if not isinstance(servers, dict):
         raise ValueError("`mcpServers` is no object")
     wanted = _server_to_keep(servers.get("recall"), entry)
-    return text if wanted == servers.get("recall") else json_edit.with_value(text, ["mcpServers", "recall"], wanted)
+    return (
+        text
+        if wanted == servers.get("recall")
+        else json_edit.with_value(text, ["mcpServers", "recall"], wanted)
+    )
 
 
 def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
@@ -115,7 +139,9 @@ def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
         return str(tomlkit.dumps(document))
     # Comments below a table belong to it, and are the person's.
     table = tomlkit.dumps({"recall": document["mcp_servers"].pop("recall")})
-    comments = "".join(line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#"))
+    comments = "".join(
+        line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#")
+    )
     rest = str(tomlkit.dumps(document)).rstrip("\n")
     return f"{rest}\n{comments}" if rest else comments
 

@@ -1,4 +1,4 @@
-"""Tells a file's format by its content, and streams its conversations."""
+"""Finds transcripts and exports, and hands each to the agent that recognises it."""
 
 import codecs
 import json
@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from recall import limits
-from recall.agents import chatgpt, claude, claude_ai, codex, gemini
+from recall.agents import registry
+from recall.agents.agent import Agent
 from recall.agents.conversation import Conversation, Record, Warn, text_at
 from recall.errors import UnusableFileError
 
 _MAX_PREAMBLE = 500  # records before one that tells the format
 _NO_MESSAGE = r"summary|.*title|file-history-snapshot|queue-operation|system|progress|attachment|last-prompt|.*mode"
-_UNKNOWN = "is no transcript or export that recall knows; skipped. `recall import --help` lists them."
+_UNKNOWN = (
+    "is no transcript or export that recall knows; skipped. `recall import --help` lists them."
+)
 
 # In the first bytes of a line: nothing in it was said, so it need not be parsed.
 _NOT_SAID = re.compile(
@@ -27,7 +30,6 @@ _NOT_SAID = re.compile(
 _LONG_LINE = 4096
 _DECODER = json.JSONDecoder(strict=False)
 
-AGENTS = ("claude", "codex", "gemini")
 _ENDINGS = (".jsonl", ".jsonl.zst", ".jsonl.gz")
 _NO_TRANSCRIPTS = ("history.jsonl", "session_index.jsonl")
 _SKIPPED_FOLDERS = ("subagents", "tool-results", "node_modules", ".git")
@@ -36,13 +38,13 @@ _SKIPPED_FOLDERS = ("subagents", "tool-results", "node_modules", ".git")
 def conversations(path: Path, warn: Warn) -> Iterator[Conversation]:
     """Each one's turns must be read before the next is asked for."""
     if path.suffix.lower() == ".zip":
-        yield from _of_zip(path, warn)
+        yield from _read_zip(path, warn)
         return
     with _opened(path) as stream:
         if path.suffix.lower() == ".json":
-            yield from _of_json(stream, path, warn)
+            yield from _read_json(stream, path, warn)
         else:
-            yield from _of_records(records(stream, warn), path)
+            yield from _read_records(records(stream, warn), path)
 
 
 def _opened(path: Path) -> Any:
@@ -59,32 +61,37 @@ def _opened(path: Path) -> Any:
     return path.open("rb", buffering=1 << 20)
 
 
-def _of_records(records: Iterator[Record], path: Path) -> Iterator[Conversation]:
+def _agent_of(record: Record, file_form: str) -> Agent | None:
+    for agent in registry.AGENTS:
+        if file_form in agent.file_forms and agent.recognises(record):
+            return agent
+    return None
+
+
+def _read_records(records: Iterator[Record], path: Path) -> Iterator[Conversation]:
     preamble: list[Record] = []
     for record in records:
-        everything = chain(preamble, [record], records)
-        if claude.recognises(record):
-            yield claude.conversation(everything, record, re.sub(r"\.jsonl?(?:\.\w+)?$", "", path.name))
-        elif codex.recognises(record):
-            yield codex.conversation(everything, record, path)
-        elif gemini.recognises(record):
-            yield gemini.conversation(everything, record, path)
-        elif len(preamble) < _MAX_PREAMBLE:
-            preamble.append(
-                {key: value for key, value in record.items() if isinstance(value, str) and len(value) < 999}
-            )
-            continue
-        return
+        if agent := _agent_of(record, "jsonl"):
+            yield agent.read(chain(preamble, [record], records), record, path)
+            return
+        if len(preamble) >= _MAX_PREAMBLE:
+            return
+        texts = {key: value for key, value in record.items() if isinstance(value, str)}
+        preamble.append({key: text for key, text in texts.items() if len(text) < 999})
     # A session in which nothing has been said yet is no fault.
     if not all(re.fullmatch(_NO_MESSAGE, text_at(record, "type")) for record in preamble):
         raise UnusableFileError(_UNKNOWN)
 
 
-def _of_zip(path: Path, warn: Warn) -> Iterator[Conversation]:
+def _read_zip(path: Path, warn: Warn) -> Iterator[Conversation]:
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if re.fullmatch(r"(?:.*/)?conversations(?:-\d+)?\.json", name)]
+        names = [
+            name
+            for name in archive.namelist()
+            if re.fullmatch(r"(?:.*/)?conversations(?:-\d+)?\.json", name)
+        ]
         if not names:
             raise UnusableFileError(
                 "holds no conversations.json; skipped. Give the zip of a ChatGPT or Claude.ai export."
@@ -92,12 +99,12 @@ def _of_zip(path: Path, warn: Warn) -> Iterator[Conversation]:
         for name in sorted(names):
             with archive.open(name) as stream:
                 try:
-                    yield from _of_json(stream, path, warn)
+                    yield from _read_json(stream, path, warn)
                 except UnusableFileError as error:
                     warn(f"its {name} {error}")
 
 
-def _of_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation]:
+def _read_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation]:
     import ijson
 
     head = stream.read(1024)
@@ -107,12 +114,8 @@ def _of_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation
     try:
         for item in ijson.items(stream, "item" if is_array else "", use_float=True):
             record = item if isinstance(item, dict) else {}
-            if chatgpt.recognises(record):
-                yield chatgpt.conversation(record)
-            elif claude_ai.recognises(record):
-                yield claude_ai.conversation(record)
-            elif gemini.recognises(record):
-                yield gemini.conversation(iter([record]), record, path)
+            if agent := _agent_of(record, "json"):
+                yield agent.read(iter([record]), record, path)
             else:
                 unknown += 1
     except (ijson.JSONError, UnicodeDecodeError):
@@ -122,7 +125,9 @@ def _of_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation
     if unknown and not is_array:
         raise UnusableFileError(_UNKNOWN)
     if unknown:
-        warn(f"{unknown:,} of its entries are no conversations that recall knows, and were left out.")
+        warn(
+            f"{unknown:,} of its entries are no conversations that recall knows, and were left out."
+        )
 
 
 def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
@@ -133,7 +138,9 @@ def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
         is_not_said = len(line) > _LONG_LINE and _NOT_SAID.match(line, 0, 200)
         if len(line) == limits.TRANSCRIPT_LINE_BYTES and not line.endswith(b"\n"):
             if not is_not_said and b'"tool_result"' not in line[:_LONG_LINE]:
-                warn(f"line {number} is over the limit of {limits.TRANSCRIPT_LINE_BYTES >> 20} MB and was left out.")
+                warn(
+                    f"line {number} is over the limit of {limits.TRANSCRIPT_LINE_BYTES >> 20} MB and was left out."
+                )
             while line and not line.endswith(b"\n"):
                 line = stream.readline(1 << 20)
         elif is_not_said or not line.strip():
@@ -144,10 +151,15 @@ def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
             first_unreadable = first_unreadable or number
             unreadable += 1
         else:
-            warn("ends in a half-written line, which will be read once it is whole.")
+            warn(
+                "ends in a half-written line, which will be read once it is whole.",
+                is_temporary=True,
+            )
     if unreadable:
         others = f" and {unreadable - 1:,} more" if unreadable > 1 else ""
-        warn(f"line {first_unreadable}{others} could not be read as a record; the rest was imported.")
+        warn(
+            f"line {first_unreadable}{others} could not be read as a record; the rest was imported."
+        )
 
 
 def _parsed(line: bytes) -> Record | None:
@@ -158,21 +170,11 @@ def _parsed(line: bytes) -> Record | None:
     return record if isinstance(record, dict) else None
 
 
-def agent_home(agent: str) -> str:
-    if agent == "gemini":
-        return os.path.abspath(os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini"))
-    named = os.environ.get("CLAUDE_CONFIG_DIR" if agent == "claude" else "CODEX_HOME")
-    return os.path.abspath(os.path.expanduser(named or f"~/.{agent}"))
-
-
-def folders_of(agent: str) -> list[str]:
-    inside = {"claude": ["projects"], "codex": ["sessions", "archived_sessions"], "gemini": ["tmp"]}[agent]
-    return [os.path.join(agent_home(agent), name) for name in inside]
-
-
 def is_transcript_name(name: str, siblings: Iterable[str] = ()) -> bool:
     if name.endswith(".json"):  # Gemini's older form has a twin once it is resumed
-        return name.startswith("conversations") or (name.startswith("session-") and f"{name}l" not in siblings)
+        return name.startswith("conversations") or (
+            name.startswith("session-") and f"{name}l" not in siblings
+        )
     return name.endswith(_ENDINGS) and name not in _NO_TRANSCRIPTS and not name.startswith("._")
 
 

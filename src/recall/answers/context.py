@@ -1,120 +1,141 @@
-"""The context for a question: its passages, and a word of warning where they are only the nearest."""
+"""Fills a budget of tokens with the paragraphs likeliest to answer, for the room that they take."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recall.answers.quotes import cost, note_chances, quote_of, rendered
-from recall.reporting import Notices
-from recall.results import Context, Hit, Quote
+from recall.answers.quotes import cost, note_probabilities, quote_of, rendered
+from recall.results import Context, Quote
+from recall.search.hits import SearchResult
 from recall.search.pipeline import Found
-from recall.search.snippets.windows import Reading, Window
+from recall.search.snippets.windows import Segment, Window
 
 _WEAK = "No strong match: this may not be in the notes. The nearest passages follow.\n\n"
 _NOTHING = "No note matches."
 _NO_ROOM = "No passage fits. Allow more tokens."
 _CHARACTERS_PER_NOTE = 750
-
 _LONGEST_BLOCK = 1100  # characters; a longer paragraph may be cut between sentences
 _SHORTEST_RUN = 300
-_MIN_CHANCE = 0.002  # below it, a run is not worth its tokens
+_MIN_PROBABILITY = 0.002  # below it, a run is not worth its tokens
 _CITATION = 60  # characters, beside the path and the section
 
 
-def notes_considered(budget: int) -> int:
-    return min(max(budget // _CHARACTERS_PER_NOTE, 3), 40)
-
-
-def of_question(found: Sequence[Found], budget: int, notices: Notices) -> Context:
-    is_weak = not found or found[0].hit.weak
-    warning = _WEAK if is_weak else ""
-    quotes = pack(found, budget - len(warning))
-    text = warning + rendered(quotes) if quotes else _NO_ROOM if found and not is_weak else _NOTHING
-    return Context(text, quotes, is_weak, list(notices))
-
-
 class _Run(NamedTuple):
-    place: int  # of its note among the hits
+    place: int  # of its note among the results
     window: Window
 
 
-def pack(found: Sequence[Found], budget: int) -> list[Quote]:
-    """`budget` is in characters. The best note comes first, and a note's passages are in its own order."""
-    chances = note_chances(found)
-    waiting = [
-        _Run(place, window)
-        for place, each in enumerate(found)
-        for reading in {id(window.reading): window.reading for window in each.shown.windows}.values()
-        for window in _runs(reading)
-        if window.appeal * chances[place] >= _MIN_CHANCE and window.text
-    ]
-    hits = [each.hit for each in found]
+def notes_considered(budget: int) -> int:
+    """Say how many notes to search for, to fill so many characters."""
+    return min(max(budget // _CHARACTERS_PER_NOTE, 3), 40)
+
+
+def context_for(found: Found, budget: int) -> Context:
+    """Pack a search's passages, with a warning where they are only the nearest."""
+    results = found.results
+    is_weak = not results or results[0].hit.weak
+    warning = _WEAK if is_weak else ""
+    quotes = pack(results, budget - len(warning))
+    if quotes:
+        text = warning + rendered(quotes)
+    else:
+        text = _NOTHING if is_weak else _NO_ROOM
+    return Context(text, quotes, is_weak, list(found.notices))
+
+
+def pack(results: Sequence[SearchResult], budget: int) -> list[Quote]:
+    """Choose passages within so many characters: the best note first, each in its own order."""
+    probabilities = note_probabilities(results)
+    waiting = []
+    for place, result in enumerate(results):
+        segments = {id(window.segment): window.segment for window in result.windows}
+        for segment in segments.values():
+            for window in _runs(segment):
+                if window.text and window.probability * probabilities[place] >= _MIN_PROBABILITY:
+                    waiting.append(_Run(place, window))
+
+    def gain(run: _Run) -> float:
+        return _gain(run, taken, probabilities[run.place], results[run.place].hit.path)
+
     taken: list[_Run] = []
-    gains = {id(run): _gain(run, taken, chances, hits) for run in waiting}
-    while waiting and max(gains[id(run)] for run in waiting) > 0:
-        best = max(waiting, key=lambda run: gains[id(run)])
-        waiting = [run for run in waiting if run is not best]
+    used = 0
+    gains = {number: gain(run) for number, run in enumerate(waiting)}
+    while gains and max(gains.values()) > 0:
+        number = max(gains, key=gains.__getitem__)
+        del gains[number]
+        best = waiting[number]
         merged = _with(taken, best)
-        if cost(rendered(_quotes(merged, hits))) <= budget:
-            taken = merged
-            gains |= {id(run): _gain(run, taken, chances, hits) for run in waiting if run.place == best.place}
-        elif budget - cost(rendered(_quotes(taken, hits))) < _SHORTEST_RUN // 2:
+        size = cost(rendered(_quotes(merged, results)))
+        if size <= budget:
+            taken, used = merged, size
+            gains |= {n: gain(waiting[n]) for n in gains if waiting[n].place == best.place}
+        elif budget - used < _SHORTEST_RUN // 2:
             break
-    return _quotes(taken or _what_fits(found, budget), hits)
+    if results and not taken:
+        return _what_fits(results[0], budget)
+    return _quotes(taken, results)
 
 
-def _what_fits(found: Sequence[Found], budget: int) -> list[_Run]:
-    """With no room for a whole paragraph, the best window, or else its likeliest sentence."""
-    for hit, shown in found[:1]:
-        best = shown.windows[0]
-        likeliest = best.reading.sentences.index(best.likeliest)
-        for window in (best, best._replace(first=likeliest, last=likeliest)):
-            quote = quote_of(hit, window)
-            if window.text and cost(rendered([quote])) <= budget:
-                return [_Run(0, window)]
+def _what_fits(result: SearchResult, budget: int) -> list[Quote]:
+    """With no room for a whole paragraph, quote the best window, or else its best sentence."""
+    best = result.windows[0]
+    sentence = best.segment.sentences.index(best.best_sentence)
+    for window in (best, best._replace(first=sentence, last=sentence)):
+        quote = quote_of(result.hit, window)
+        if window.text and cost(rendered([quote])) <= budget:
+            return [quote]
     return []
 
 
-def _runs(reading: Reading) -> Iterator[Window]:
-    """From each block, as many as make a passage that can be understood by itself."""
-    sentences = [each.sentence for each in reading.sentences]
+def _runs(segment: Segment) -> Iterator[Window]:
+    """From each block, yield as many blocks as can be understood by themselves."""
+    sentences = segment.sentences
     starts = [0]
     for number, sentence in enumerate(sentences[1:], 1):
-        if sentence.indent is not None or sentence.end - sentences[starts[-1]].start > _LONGEST_BLOCK:
+        is_too_long = sentence.end - sentences[starts[-1]].start > _LONGEST_BLOCK
+        if sentence.indent is not None or is_too_long:
             starts.append(number)
     ends = [*(start - 1 for start in starts[1:]), len(sentences) - 1]
     for position, first in enumerate(starts):
-        if reading.sentences[first].is_heading:
+        if sentences[first].is_heading:
             continue
         for last in ends[position:]:
-            closes_section = last + 1 == len(sentences) or reading.sentences[last + 1].is_heading
+            closes_section = last + 1 == len(sentences) or sentences[last + 1].is_heading
             if closes_section or sentences[last].end - sentences[first].start >= _SHORTEST_RUN:
-                yield Window(sum(reading.chances[first : last + 1]), reading, first, last)
+                probability = sum(each.probability for each in sentences[first : last + 1])
+                yield Window(probability, segment, first, last)
                 break
 
 
 def _touches(first: Window, second: Window) -> bool:
-    """A heading or a short line between two passages takes less room than a second citation."""
+    """Tell whether the text between two windows takes less room than a second citation."""
     gap = max(first.start, second.start) - min(first.end, second.end)
-    return first.reading is second.reading and gap <= 2 * _CITATION
+    return first.segment is second.segment and gap <= 2 * _CITATION
 
 
-def _gain(run: _Run, taken: list[_Run], chances: list[float], hits: list[Hit]) -> float:
+def _gain(run: _Run, taken: list[_Run], note_probability: float, path: str) -> float:
+    """Measure the probability that a run adds, for each character that it adds."""
     window = run.window
     near = [other.window for other in taken if _touches(other.window, window)]
-    new = [n for n in range(window.first, window.last + 1) if not any(each.first <= n <= each.last for each in near)]
-    chance = chances[run.place] * sum(window.reading.chances[number] for number in new)
+    added = 0.0
+    for number, sentence in enumerate(window.sentences, window.first):
+        if not any(each.first <= number <= each.last for each in near):
+            added += sentence.probability
+    probability = note_probability * added
     room = len(window.text) - sum(map(window.overlap, near))
     if not near:
-        room += _CITATION + len(hits[run.place].path) + len(window.passage.section)
-    return chance / max(room, 1) if chance >= _MIN_CHANCE else 0
+        room += _CITATION + len(path) + len(window.passage.section)
+    return probability / max(room, 1) if probability >= _MIN_PROBABILITY else 0
 
 
 def _with(taken: list[_Run], run: _Run) -> list[_Run]:
+    """Add a run, merged with those that it touches."""
+    apart = [other for other in taken if not _touches(other.window, run.window)]
     near = [run.window, *(other.window for other in taken if _touches(other.window, run.window))]
-    whole = run.window._replace(first=min(each.first for each in near), last=max(each.last for each in near))
-    return [*(other for other in taken if not _touches(other.window, run.window)), _Run(run.place, whole)]
+    first = min(window.first for window in near)
+    last = max(window.last for window in near)
+    return [*apart, _Run(run.place, run.window._replace(first=first, last=last))]
 
 
-def _quotes(runs: list[_Run], hits: list[Hit]) -> list[Quote]:
+def _quotes(runs: list[_Run], results: Sequence[SearchResult]) -> list[Quote]:
     in_order = sorted(runs, key=lambda run: (run.place, run.window.line, run.window.start))
-    return [quote_of(hits[run.place], run.window) for run in in_order]
+    return [quote_of(results[run.place].hit, run.window) for run in in_order]

@@ -1,12 +1,11 @@
-"""How likely each of a search's notes is to be the one that answers."""
+"""Passages as an agent reads them: cited, dated and set off as quotations."""
 
 import re
 from collections.abc import Sequence
 
 from recall import limits
 from recall.results import DATE_LABELS, Excerpt, Quote
-from recall.search.hits import snippet_at
-from recall.search.pipeline import Found
+from recall.search.hits import SearchResult
 from recall.search.snippets.windows import Window
 from recall.system.escaping import block_quote, code_span, escape_markdown
 from recall.text.languages import UNSPACED
@@ -16,14 +15,14 @@ _SHARPNESS = 2.0
 _LONGEST_LABEL = 80
 
 
-def note_chances(found: Sequence[Found]) -> list[float]:
-    """By fused value. Notes that were put in order of date are all valued alike, so there the place decides."""
-    odds = [
-        0.4**place
-        if found[0].shown.result.is_pinned
-        else (each.shown.result.value / found[0].shown.result.value) ** _SHARPNESS
-        for place, each in enumerate(found)
-    ]
+def note_probabilities(results: Sequence[SearchResult]) -> list[float]:
+    """Estimate how likely each note is to be the one that answers."""
+    if not results:
+        return []
+    if results[0].is_by_date:  # those are all valued alike, so the place decides
+        odds = [0.4**place for place in range(len(results))]
+    else:
+        odds = [(result.value / results[0].value) ** _SHARPNESS for result in results]
     return [value / sum(odds) for value in odds]
 
 
@@ -34,7 +33,7 @@ def cost(text: str) -> int:
 
 
 def quote_of(note: Excerpt, window: Window) -> Quote:
-    passage, snippet = window.passage, snippet_at(window)
+    passage, snippet = window.passage, window.snippet()
     return Quote.of(note)._replace(
         line=passage.line + snippet.first_line,
         end_line=passage.line + snippet.last_line,
@@ -49,7 +48,10 @@ def rendered(quotes: Sequence[Quote]) -> str:
     blocks = []
     previous = None
     for quote in quotes:
-        details = [DATE_LABELS.get(quote.date_source, "") + quote.date, quote.section.rpartition(" > ")[2]]
+        details = [
+            DATE_LABELS.get(quote.date_source, "") + quote.date,
+            quote.section.rpartition(" > ")[2],
+        ]
         heading = ""
         if quote.path != previous:
             heading = f"## {escape_markdown(quote.title[:_LONGEST_LABEL])}\n"

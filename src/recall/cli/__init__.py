@@ -10,14 +10,16 @@ from recall.errors import RecallError, UsageError
 
 def main() -> NoReturn:
     if sys.getfilesystemencoding() == "ascii" and not getattr(sys, "frozen", False):
-        # Arguments and file names are UTF-8 in practice, and must read the same under cron as in a shell.
+        # Arguments and file names are UTF-8 in practice, and must read the same under cron as in a
+        # shell.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Start-up makes many objects and no garbage, so collecting during it is time lost.
     gc.set_threshold(100_000)
     status = _run(sys.argv[1:])
     if "onnxruntime" in sys.modules and status != 130:
         sys.exit(status)
-    os._exit(status)  # everything is flushed and closed; tearing the interpreter down would add a tenth
+    # Everything is flushed and closed; tearing the interpreter down would add a tenth.
+    os._exit(status)
 
 
 def _run(arguments: list[str]) -> int:
@@ -29,7 +31,8 @@ def _run(arguments: list[str]) -> int:
         try:
             run(arguments)
         except SystemExit as stop:
-            is_closed_pipe = isinstance(stop.__context__, BrokenPipeError)  # which typer would count as a failure
+            # Which typer would count as a failure.
+            is_closed_pipe = isinstance(stop.__context__, BrokenPipeError)
             return stop.code if isinstance(stop.code, int) and not is_closed_pipe else 0
         except RecallError as error:
             output.say(f"recall: {error}", "red")
@@ -47,5 +50,7 @@ def _run(arguments: list[str]) -> int:
         if os.environ.get("RECALL_DEBUG"):
             raise
         advice = "" if isinstance(error, OSError) else " This is a bug; RECALL_DEBUG=1 shows where."
-        os.write(2, f"recall: {type(error).__name__}: {ascii(str(error))[1:-1]}.{advice}\n".encode())
+        os.write(
+            2, f"recall: {type(error).__name__}: {ascii(str(error))[1:-1]}.{advice}\n".encode()
+        )
         return 1

@@ -5,7 +5,15 @@ from typing import Annotated
 from recall.cli import output
 from recall.cli.batch import each_line
 from recall.cli.editor import Open, open_if
-from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, ReportFormat, Top
+from recall.cli.options import (
+    Corpus,
+    FilterOptions,
+    HitFormat,
+    NoRefresh,
+    ReadOnly,
+    ReportFormat,
+    Top,
+)
 from recall.cli.parser import Argument, Option
 from recall.cli.render import print_answer, print_excerpts
 from recall.cli.search import print_each_result
@@ -15,7 +23,9 @@ from recall.results import Answer, Context, Notice, Results
 def ask(
     corpus: Corpus,
     filters: FilterOptions,
-    question: Annotated[list[str], Argument(metavar="QUESTION...", help="Or - to read a question a line.")],
+    question: Annotated[
+        list[str], Argument(metavar="QUESTION...", help="Or - to read a question a line.")
+    ],
     top: Top = 3,
     open_first: Open = False,
     no_refresh: NoRefresh = False,
@@ -27,7 +37,11 @@ def ask(
 
     def answer(text: str, is_fresh: bool = False) -> Results[Answer]:
         return recall.ask(
-            text, filters, top=top, refresh=False if no_refresh or is_fresh else None, read_only=read_only
+            text,
+            filters,
+            top=top,
+            refresh=False if no_refresh or is_fresh else None,
+            read_only=read_only,
         )
 
     if question == ["-"]:
@@ -46,9 +60,14 @@ def context(
     filters: FilterOptions,
     question: Annotated[
         list[str] | None,
-        Argument(metavar="[QUESTION]...", help="Or - to read a question a line. With none, a project's briefing."),
+        Argument(
+            metavar="[QUESTION]...",
+            help="Or - to read a question a line. With none, a project's briefing.",
+        ),
     ] = None,
-    tokens: Annotated[int, Option(metavar="N", help="The budget, at four characters a token.")] = 1500,
+    tokens: Annotated[
+        int, Option(metavar="N", help="The budget, at four characters a token.")
+    ] = 1500,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: ReportFormat = "markdown",

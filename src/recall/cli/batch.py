@@ -12,8 +12,12 @@ from recall.results import Notice
 Result = TypeVar("Result")
 
 
-def each_line(ask: Callable[[str, bool], Result], show: Callable[[str, Result | None], list[Notice]]) -> None:
-    """One result for each line, a blank or refused one included, so that input and output stay in step."""
+def each_line(
+    ask: Callable[[str, bool], Result], show: Callable[[str, Result | None], list[Notice]]
+) -> None:
+    """One result for each line, a blank or refused one included, so that input and output stay in
+    step.
+    """
     said: set[Notice] = set()
     was_refused = False
     is_fresh = False
@@ -36,10 +40,15 @@ def each_line(ask: Callable[[str, bool], Result], show: Callable[[str, Result | 
 
 
 def _lines() -> Iterator[tuple[str, bool]]:
-    """Each line of stdin, and whether it arrived after the one before. Lines that came together share a refresh."""
+    """Each line of stdin, and whether it arrived after the one before.
+
+    Lines that came together share a refresh.
+    """
     rest = b""
     while arrived := os.read(sys.stdin.fileno(), 1 << 20):
         *lines, rest = (rest + arrived).split(b"\n")
-        yield from ((line.decode(errors="replace"), not number) for number, line in enumerate(lines))
+        yield from (
+            (line.decode(errors="replace"), not number) for number, line in enumerate(lines)
+        )
     if rest:
         yield rest.decode(errors="replace"), True

@@ -25,7 +25,8 @@ def load(name: str) -> tuple[Command, list[Parameter]]:
 
 def run(words: list[str]) -> None:
     """Raises SystemExit for any status but 0."""
-    if words[:1] == ["warm-model"] and len(words) == 4:  # how a search starts the background process
+    # How a search starts the background process.
+    if words[:1] == ["warm-model"] and len(words) == 4:
         from recall.models.warm_server import serve
 
         serve(words[1], words[2], float(words[3]))
@@ -54,5 +55,6 @@ def run(words: list[str]) -> None:
 def _is_query_with_dash(word: str) -> bool:
     """`-staging` and `"--force is unsafe"` are words to search for or to leave out, not options."""
     return (
-        word.startswith("-") and re.match(r"-(?![nh]$|n\d)[^\W\d]|--[\w-]+\s|-\S* ", word.partition("=")[0]) is not None
+        word.startswith("-")
+        and re.match(r"-(?![nh]$|n\d)[^\W\d]|--[\w-]+\s|-\S* ", word.partition("=")[0]) is not None
     )

@@ -19,7 +19,12 @@ _TAKE_LINE = ("kate", "idea", "pycharm", "mate")
 def open_if(is_asked: bool, found: Sequence[Excerpt]) -> None:
     if is_asked and found:
         first = found[0]
-        open_at(first.path, first.answer_line if isinstance(first, Answer) and first.answer else first_match(first)[0])
+        open_at(
+            first.path,
+            first.answer_line
+            if isinstance(first, Answer) and first.answer
+            else first_match(first)[0],
+        )
 
 
 def open_at(path: str, line: int) -> None:
@@ -34,9 +39,13 @@ def open_at(path: str, line: int) -> None:
     if not editor:
         raise UsageError("--open needs an editor. Set VISUAL or EDITOR, as in: export EDITOR=vim")
     try:
-        status = subprocess.run([*editor, *_place(os.path.basename(editor[0]), path, line)], check=False).returncode
+        status = subprocess.run(
+            [*editor, *_place(os.path.basename(editor[0]), path, line)], check=False
+        ).returncode
     except OSError as error:
-        raise RecallError(f"The editor cannot be started ({error.strerror}). Check VISUAL and EDITOR.") from None
+        raise RecallError(
+            f"The editor cannot be started ({error.strerror}). Check VISUAL and EDITOR."
+        ) from None
     if status:
         raise RecallError(f"The editor ended with status {status}.")
 

@@ -24,7 +24,10 @@ def hook(
     corpus: Corpus,
     capture: Annotated[str | None, Option(hidden=True)] = None,  # how a hook starts its slow part
 ) -> None:
-    """Answer an agent's hook event, read from stdin. `recall install` sets this up. It always exits 0."""
+    """Answer an agent's hook event, read from stdin.
+
+    `recall install` sets this up. It always exits 0.
+    """
     if capture is not None:
         signal.alarm(0)
         os.nice(10)
@@ -34,7 +37,9 @@ def hook(
     if sys.stdin.isatty():
         output.say("This reads an agent's hook event on stdin. `recall install` sets it up.")
         return
-    event = json.loads(sys.stdin.buffer.read(_LONGEST_EVENT).decode("utf-8-sig", "replace").strip() or "{}")
+    event = json.loads(
+        sys.stdin.buffer.read(_LONGEST_EVENT).decode("utf-8-sig", "replace").strip() or "{}"
+    )
     if not isinstance(event, dict):
         raise UsageError("The event is no JSON object.")
     context = corpus(quiet=True, keep_warm=True, discover=False).hook(event) if event else ""
@@ -55,7 +60,9 @@ def run_never_failing(words: list[str]) -> None:
         command, parameters = flatten(hook)
         values = parse_fast([piece for word in words for piece in _split(word)], parameters)
         if values is None:
-            raise UsageError(f"`recall hook {' '.join(words)}` is not understood. Run `recall install` again.")
+            raise UsageError(
+                f"`recall hook {' '.join(words)}` is not understood. Run `recall install` again."
+            )
         command(**values)
     except NoCorpusError:
         pass

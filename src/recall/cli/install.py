@@ -17,12 +17,15 @@ AgentName = Annotated[str, Argument(metavar="AGENT", help="claude, codex or gemi
 DryRun = Annotated[bool, Option("--dry-run", help="Show the change, and write nothing.")]
 
 
-def install(corpus: Corpus, agent: AgentName, dry_run: DryRun = False, form: ReportFormat = "markdown") -> None:
+def install(
+    corpus: Corpus, agent: AgentName, dry_run: DryRun = False, form: ReportFormat = "markdown"
+) -> None:
     """Give an agent this memory: the MCP server, the skill and the hooks."""
     try:
         recall = corpus()
     except NoCorpusError:
-        preview = Recall.preview_install(agent)  # a wrong name or a broken file is told before a config is written
+        # A wrong name or a broken file is told before a config is written.
+        preview = Recall.preview_install(agent)
         if dry_run:
             output.say("No corpus is set up, so your own config would be written too.", "dim")
             _print(preview, dry_run, form)
@@ -33,7 +36,11 @@ def install(corpus: Corpus, agent: AgentName, dry_run: DryRun = False, form: Rep
     if form != "markdown" or dry_run:
         return
     output.write("\nNext:\n" + "\n".join(f"  {step}" for step in installation.remaining))
-    if sys.stdin.isatty() and sys.stdout.isatty() and _agrees("\nImport your past conversations now? [Y/n] "):
+    if (
+        sys.stdin.isatty()
+        and sys.stdout.isatty()
+        and _agrees("\nImport your past conversations now? [Y/n] ")
+    ):
         from recall.cli.memory import run_import
 
         if folders := recall.transcript_folders(agent):
@@ -51,7 +58,9 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def uninstall(corpus: Corpus, agent: AgentName, dry_run: DryRun = False, form: ReportFormat = "markdown") -> None:
+def uninstall(
+    corpus: Corpus, agent: AgentName, dry_run: DryRun = False, form: ReportFormat = "markdown"
+) -> None:
     """Take recall out of an agent's settings. The notes stay."""
     _print(Recall.uninstall(agent, dry_run=dry_run), dry_run, form)
 
@@ -64,7 +73,10 @@ def _print(installation: Installation, dry_run: bool, form: str) -> None:
     for change in installation.changes:
         verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
         output.write(
-            output.styled(f"{f'Would {verb.lower()}' if dry_run else f'{verb}d'} {short_path(change.path)}", "bold")
+            output.styled(
+                f"{f'Would {verb.lower()}' if dry_run else f'{verb}d'} {short_path(change.path)}",
+                "bold",
+            )
         )
         if dry_run and not change.path.endswith("SKILL.md"):
             output.write(printable(_diff(change), keep="\n\t"))

@@ -17,11 +17,14 @@ from recall.system.encoding import decode
 def import_conversations(
     corpus: Corpus,
     paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Files or folders; else the agents' own folders.")
+        list[Path] | None,
+        Argument(metavar="[PATH]...", help="Files or folders; else the agents' own folders."),
     ] = None,
     form: ReportFormat = "markdown",
 ) -> None:
-    """Turn conversations into notes: Claude Code, Codex and Gemini CLI, and ChatGPT and Claude.ai exports."""
+    """Turn conversations into notes: Claude Code, Codex and Gemini CLI, and ChatGPT and Claude.ai
+    exports.
+    """
     run_import(corpus(starts_memory=True), [Path(path) for path in paths or ()], form)
 
 
@@ -34,7 +37,10 @@ def run_import(recall: Recall, paths: list[Path], form: str) -> None:
         return
     counts = {what: getattr(report, what) for what in ("added", "updated", "unchanged", "skipped")}
     if not any(counts.values()):
-        output.write("No conversations were found." + ("" if paths else " To import an export, give its path."))
+        output.write(
+            "No conversations were found."
+            + ("" if paths else " To import an export, give its path.")
+        )
         return
     listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     output.write(f"{counted(sum(counts.values()), 'conversation')}: {listed}.")
@@ -47,21 +53,35 @@ def run_import(recall: Recall, paths: list[Path], form: str) -> None:
 def remember(
     corpus: Corpus,
     text: Annotated[list[str], Argument(metavar="TEXT...", help="Or - to read it from stdin.")],
-    kind: Annotated[str, Option(metavar="X", help="Such as fact, decision, preference or warning.")] = "fact",
+    kind: Annotated[
+        str, Option(metavar="X", help="Such as fact, decision, preference or warning.")
+    ] = "fact",
     title: Annotated[str | None, Option(metavar="X", help="Else the text's first words.")] = None,
-    project: Annotated[str | None, Option(metavar="X", help="The project that it holds for; else all.")] = None,
+    project: Annotated[
+        str | None, Option(metavar="X", help="The project that it holds for; else all.")
+    ] = None,
     tag: Annotated[list[str] | None, Option(metavar="X", help="A tag; may be repeated.")] = None,
-    supersedes: Annotated[list[str] | None, Option(metavar="REF", help="A note that this one replaces.")] = None,
+    supersedes: Annotated[
+        list[str] | None, Option(metavar="REF", help="A note that this one replaces.")
+    ] = None,
     form: ReportFormat = "markdown",
 ) -> None:
     """Write one new note in the memory folder."""
-    words = decode(sys.stdin.buffer.read(4 * limits.REMEMBERED_CHARS + 4)) if text == ["-"] else " ".join(text)
+    words = (
+        decode(sys.stdin.buffer.read(4 * limits.REMEMBERED_CHARS + 4))
+        if text == ["-"]
+        else " ".join(text)
+    )
     recall = corpus(keep_warm=True, starts_memory=True)
-    note = recall.remember(words, kind=kind, title=title, project=project, tags=tag or (), supersedes=supersedes or ())
+    note = recall.remember(
+        words, kind=kind, title=title, project=project, tags=tag or (), supersedes=supersedes or ()
+    )
     if form != "markdown":
         output.write_json(note._asdict(), form)
         return
-    output.write(f"{'Wrote' if note.created else 'Already in'} {output.styled(short_path(note.path), 'cyan')}")
+    output.write(
+        f"{'Wrote' if note.created else 'Already in'} {output.styled(short_path(note.path), 'cyan')}"
+    )
     if note.similar:
         output.write("Similar notes; if this replaces one, say it again with --supersedes:")
         output.write("\n".join(f"  {short_path(path)}" for path in note.similar))

@@ -7,13 +7,20 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from recall.reporting import Progress
 from recall.results import Notice
 from recall.system.escaping import json_safe, printable
 from recall.system.masking import redact, redact_within
 from recall.system.variables import as_written
 
-_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
+_STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "red": "31",
+    "green": "32",
+    "yellow": "33",
+    "cyan": "36",
+    "match": "1;33",
+}
 
 
 _WIDEST = 110
@@ -36,7 +43,9 @@ def use_utf8() -> None:
         if stream is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace" if name == "stdin" else "surrogateescape")
+            stream.reconfigure(
+                encoding="utf-8", errors="replace" if name == "stdin" else "surrogateescape"
+            )
 
 
 def has_colour(stream: TextIO) -> bool:
@@ -44,7 +53,11 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def styled(text: str, style: str, stream: TextIO | None = None) -> str:
-    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if text and has_colour(stream or sys.stdout) else text
+    return (
+        f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+        if text and has_colour(stream or sys.stdout)
+        else text
+    )
 
 
 def hyperlink(text: str, path: str) -> str:
@@ -57,14 +70,19 @@ def hyperlink(text: str, path: str) -> str:
 
 
 def wrapped(text: str, indent: int = 0, reserved: int = 0, stream: TextIO | None = None) -> str:
-    """In a terminal, broken at spaces, for a line that starts at `indent`. A long path stays whole."""
+    """In a terminal, broken at spaces, for a line that starts at `indent`.
+
+    A long path stays whole.
+    """
     if not (stream or sys.stdout).isatty():
         return text
     import shutil
     import textwrap
 
     width = max(min(shutil.get_terminal_size().columns, _WIDEST) - indent - reserved - 1, 20)
-    return f"\n{' ' * indent}".join(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False))
+    return f"\n{' ' * indent}".join(
+        textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    )
 
 
 def write(text: str) -> None:
@@ -78,7 +96,10 @@ def _write_line(text: str) -> None:
 
 def say(message: str, style: str = "yellow") -> None:
     sys.stderr.write(
-        styled(wrapped(printable(masked(as_written(message))), stream=sys.stderr), style, sys.stderr) + "\n"
+        styled(
+            wrapped(printable(masked(as_written(message))), stream=sys.stderr), style, sys.stderr
+        )
+        + "\n"
     )
     sys.stderr.flush()
 
@@ -94,17 +115,3 @@ def write_json(value: Any, form: str, on_one_line: bool = False) -> None:
     value = redact_within(value) if _masks else value
     for item in value if form == "jsonl" and isinstance(value, list) else [value]:
         _write_line(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
-
-
-class Announcer(Progress):
-    def announce(self, message: str) -> None:
-        say(message, "dim")
-
-
-def progress(announces: bool) -> Progress | None:
-    """A bar on a terminal. Anywhere else nothing, or with `announces` only what is about to be downloaded."""
-    if not sys.stderr.isatty():
-        return Announcer() if announces else None
-    from recall.cli.progress import Bar
-
-    return Bar()

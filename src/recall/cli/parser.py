@@ -21,7 +21,10 @@ class Option(Argument):
 
 
 class Group(Argument):
-    """Stands for all the parameters of `read`, whose result the command gets. Typer has no option groups."""
+    """Stands for all the parameters of `read`, whose result the command gets.
+
+    Typer has no option groups.
+    """
 
     def __init__(self, read: Callable[..., Any]) -> None:
         self.read = read
@@ -41,12 +44,16 @@ class Parameter(NamedTuple):
     def value_type(self) -> Any:
         is_optional = get_origin(self.annotation) in (Union, UnionType)
         return (
-            next(each for each in get_args(self.annotation) if each is not NoneType) if is_optional else self.annotation
+            next(each for each in get_args(self.annotation) if each is not NoneType)
+            if is_optional
+            else self.annotation
         )
 
 
 def flatten(command: Command) -> tuple[Command, list[Parameter]]:
-    """The command as a function of plain parameters: its groups are spelled out, and --format brings --json."""
+    """The command as a function of plain parameters: its groups are spelled out, and --format
+    brings --json.
+    """
     parameters: list[Parameter] = []
     groups: dict[str, tuple[Group, list[Parameter]]] = {}
     for parameter in _declared(command):
@@ -55,23 +62,33 @@ def flatten(command: Command) -> tuple[Command, list[Parameter]]:
         else:
             parameters.append(parameter)
         if parameter.name == "form":
-            parameters.append(Parameter("as_json", bool, Option("--json", help="The same as --format json."), False))
+            parameters.append(
+                Parameter(
+                    "as_json", bool, Option("--json", help="The same as --format json."), False
+                )
+            )
 
     @wraps(command)
     def call(**values: Any) -> None:
         for name, (group, members) in groups.items():
-            values[name] = group.read(**{member.name: values.pop(member.name) for member in members})
+            values[name] = group.read(
+                **{member.name: values.pop(member.name) for member in members}
+            )
         if values.pop("as_json", False):
             values["form"] = "json"
         command(**values)
 
-    return call, parameters + [member for _, members in reversed(groups.values()) for member in members]
+    return call, parameters + [
+        member for _, members in reversed(groups.values()) for member in members
+    ]
 
 
 def _declared(function: Callable[..., Any]) -> list[Parameter]:
     found = inspect.signature(function).parameters.values()
     return [
-        Parameter(each.name, each.annotation.__origin__, each.annotation.__metadata__[0], each.default)
+        Parameter(
+            each.name, each.annotation.__origin__, each.annotation.__metadata__[0], each.default
+        )
         for each in found
     ]
 
@@ -92,7 +109,10 @@ def likely_mistakes(words: list[str], parameters: list[Parameter]) -> Iterator[s
         flag, equals, value = word.partition("=")
         if (parameter := options.get(flag)) and parameter.value_type is not bool:
             value = value if equals else next(remaining, "")
-            if get_origin(parameter.value_type) is not list and given.setdefault(parameter.name, value) != value:
+            if (
+                get_origin(parameter.value_type) is not list
+                and given.setdefault(parameter.name, value) != value
+            ):
                 yield f"{flag} takes one value, so the last one counts."
         elif f"-{flag}" in options and not parameter:
             yield f"{flag} was read as a word to leave out. For the option, write -{flag}."
@@ -130,7 +150,9 @@ def _flags(parameter: Parameter) -> dict[str, bool]:
     if not isinstance(parameter.declared, Option):
         return {}
     name = parameter.name.replace("_", "-")
-    implied = {f"--{name}": True} | ({f"--no-{name}": False} if parameter.value_type is bool else {})
+    implied = {f"--{name}": True} | (
+        {f"--no-{name}": False} if parameter.value_type is bool else {}
+    )
     return dict.fromkeys(parameter.declared.flags, True) or implied
 
 

@@ -1,12 +1,26 @@
 """The progress bar."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from recall.cli.output import Announcer
+from recall.cli.output import say
+from recall.reporting import Progress
 
 _WORTH_A_BAR = 0.25  # seconds; quicker work neither flickers nor pays for importing rich
+
+
+def for_stderr(announces: bool) -> Progress | None:
+    """Draw a bar on a terminal. Elsewhere, with `announces`, only say what is to be downloaded."""
+    if sys.stderr.isatty():
+        return Bar()
+    return Announcer() if announces else None
+
+
+class Announcer(Progress):
+    def announce(self, message: str) -> None:
+        say(message, "dim")
 
 
 class Bar(Announcer):
@@ -41,12 +55,16 @@ def _drawn(label: str, total: int, unit: str) -> Iterator[Callable[[int, float],
         progress.TextColumn("ETA", style="dim"),
         progress.TimeRemainingColumn(compact=True),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(label, total=total, rate="")
 
         def draw(done: int, rate: float) -> None:
             bar.update(
-                task, completed=done, rate=f"{rate / 1e6:.1f} MB/s" if unit == "bytes" else f"{rate:,.0f} {unit}/s"
+                task,
+                completed=done,
+                rate=f"{rate / 1e6:.1f} MB/s" if unit == "bytes" else f"{rate:,.0f} {unit}/s",
             )
 
         yield draw

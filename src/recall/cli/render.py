@@ -24,21 +24,32 @@ def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = F
         write_json([excerpt.to_dict() for excerpt in excerpts], form, on_one_line)
     elif form == "paths":
         for path in dict.fromkeys(excerpt.path for excerpt in excerpts):
-            # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open it.
-            write(printable(path, keep="" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00)))))
+            # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open
+            # it.
+            write(
+                printable(
+                    path,
+                    keep="" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00))),
+                )
+            )
     elif form == "vimgrep":
         for excerpt in excerpts:
             write(_as_vimgrep(excerpt))
     elif excerpts:
         render = _for_terminal if sys.stdout.isatty() else _as_markdown
-        write("\n\n".join("\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)))
+        write(
+            "\n\n".join(
+                "\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)
+            )
+        )
 
 
 def print_counts(counts: Sequence[tuple[str, int]], if_none: str) -> None:
     width = max((len(f"{count:,}") for _, count in counts), default=0)
     if sys.stdout.isatty():
         lines = [
-            f"{styled(f'{count:>{width},}', 'dim')}  {wrapped(printable(name), width + 2)}" for name, count in counts
+            f"{styled(f'{count:>{width},}', 'dim')}  {wrapped(printable(name), width + 2)}"
+            for name, count in counts
         ]
     else:
         lines = [f"- {escape_markdown(name)} ({count})" for name, count in counts]
@@ -50,8 +61,14 @@ def print_verdict(hits: Results[Any]) -> None:
     if hits and not hits[0].weak:
         return
     is_unread = any(notice.code == "unread_language" for notice in hits.notices)
-    cause = "the index's model cannot read this language" if is_unread else "this may not be in your notes"
-    write(styled(f"No strong match: {cause}. The nearest are:\n" if hits else "No matches.", "yellow"))
+    cause = (
+        "the index's model cannot read this language"
+        if is_unread
+        else "this may not be in your notes"
+    )
+    write(
+        styled(f"No strong match: {cause}. The nearest are:\n" if hits else "No matches.", "yellow")
+    )
 
 
 def print_answer(hits: Results[Answer]) -> None:
@@ -59,17 +76,26 @@ def print_answer(hits: Results[Answer]) -> None:
     if best and best.answers is None:
         print_verdict(hits)
     elif not best or not best.answer:
-        write(styled("No answer found. The nearest notes are:\n" if hits else "No answer found.", "yellow"))
+        write(
+            styled(
+                "No answer found. The nearest notes are:\n" if hits else "No answer found.",
+                "yellow",
+            )
+        )
     elif sys.stdout.isatty():
         write(styled(wrapped(printable(" ".join(best.answer.split()))), "match"))
         citation = styled(f"{short_path(best.path)}:{best.answer_line}", "cyan")
         write(hyperlink(citation, best.path) + styled(f" · {_date(best)}\n", "dim"))
     else:
-        write(f"{block_quote(best.answer)}\n\n{code_span(f'{best.path}:{best.answer_line}')} · {_date(best)}\n")
+        write(
+            f"{block_quote(best.answer)}\n\n{code_span(f'{best.path}:{best.answer_line}')} · {_date(best)}\n"
+        )
 
 
 def short_path(path: str) -> str:
-    """For a terminal: relative to the working directory or to ~, forms that `recall show` opens too."""
+    """For a terminal: relative to the working directory or to ~, forms that `recall show` opens
+    too.
+    """
     try:
         here = os.getcwd().rstrip("/") + "/"
     except OSError:
@@ -77,7 +103,9 @@ def short_path(path: str) -> str:
     home = os.path.expanduser("~").rstrip("/") + "/"
     if here != "/" and path.startswith(here):
         return printable(path.removeprefix(here))
-    return printable("~/" + path.removeprefix(home) if home != "/" and path.startswith(home) else path)
+    return printable(
+        "~/" + path.removeprefix(home) if home != "/" and path.startswith(home) else path
+    )
 
 
 def _date(excerpt: Excerpt, with_time: bool = False) -> str:
@@ -113,12 +141,21 @@ def _explanation(excerpt: Excerpt, width: int = _WIDEST) -> list[str]:
 
 
 def _as_markdown(number: int, excerpt: Excerpt) -> Iterator[str]:
-    score = f" (score {excerpt.score:.2f}{', weak' if excerpt.weak else ''})" if isinstance(excerpt, Hit) else ""
+    score = (
+        f" (score {excerpt.score:.2f}{', weak' if excerpt.weak else ''})"
+        if isinstance(excerpt, Hit)
+        else ""
+    )
     yield f"## {number}. {escape_markdown(excerpt.title)}{score}"
     if excerpt.snippet:
         yield block_quote(excerpt.snippet)
     yield ""
-    yield " · ".join([code_span(excerpt.citation), escape_markdown(" · ".join(_details(excerpt, with_time=not score)))])
+    yield " · ".join(
+        [
+            code_span(excerpt.citation),
+            escape_markdown(" · ".join(_details(excerpt, with_time=not score))),
+        ]
+    )
     yield from (f"{relation} {code_span(path)}" for relation, path in _succession(excerpt))
     if explained := _explanation(excerpt):
         yield from ("", *(_INDENT + line for line in explained))
@@ -130,7 +167,10 @@ def _as_vimgrep(excerpt: Excerpt) -> str:
 
 
 def first_match(excerpt: Excerpt) -> tuple[int, int, str]:
-    """The line, the column in bytes, as Vim counts, and that line's text. A snippet may start in mid-line."""
+    """The line, the column in bytes, as Vim counts, and that line's text.
+
+    A snippet may start in mid-line.
+    """
     place = excerpt.highlights[0][0] if excerpt.highlights else 0
     start = excerpt.snippet.rfind("\n", 0, place) + 1
     text = excerpt.snippet[start:].partition("\n")[0]
@@ -144,36 +184,60 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
     width = max(min(shutil.get_terminal_size().columns, _WIDEST) - len(_INDENT) - 1, 20)
     score = ""
     if isinstance(excerpt, Hit):
-        score = styled(f"{excerpt.score:.2f} weak", "dim") if excerpt.weak else styled(f"{excerpt.score:.2f}", "green")
+        score = (
+            styled(f"{excerpt.score:.2f} weak", "dim")
+            if excerpt.weak
+            else styled(f"{excerpt.score:.2f}", "green")
+        )
     title = wrapped(printable(excerpt.title), len(_INDENT), reserved=11)
     yield f"{styled(f'{number:>2}.', 'dim')} {styled(title, 'bold')}  {score}".rstrip()
     lines = list(_wrapped(excerpt, width))
     yield from (_INDENT + line for line in lines)
-    citation, details = f"{short_path(excerpt.path)}:{excerpt.line}", " · ".join(_details(excerpt, with_time=not score))
+    citation, details = (
+        f"{short_path(excerpt.path)}:{excerpt.line}",
+        " · ".join(_details(excerpt, with_time=not score)),
+    )
     separator = " · " if _width(citation + details) + 3 <= width else f"\n{_INDENT}"
     yield (
         _INDENT
         + hyperlink(styled(citation, "cyan"), excerpt.path)
         + styled(separator + wrapped(details, len(_INDENT)), "dim")
     )
-    yield from (_INDENT + styled(f"{relation} {short_path(path)}", "yellow") for relation, path in _succession(excerpt))
+    yield from (
+        _INDENT + styled(f"{relation} {short_path(path)}", "yellow")
+        for relation, path in _succession(excerpt)
+    )
     yield from (_INDENT + styled(line, "dim") for line in _explanation(excerpt, width))
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+    return (
+        len(text)
+        if text.isascii()
+        else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+    )
 
 
 def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
-    """The snippet in lines that fit, with its matches highlighted. Prose that was wrapped in the note is reflowed."""
+    """The snippet in lines that fit, with its matches highlighted.
+
+    Prose that was wrapped in the note is reflowed.
+    """
     line, used, previous_end, nesting = "", 0, 0, 0
     text = excerpt.snippet
-    margin = min((len(indent.expandtabs(2)) for indent in re.findall(r"\n([ \t]*)\S", text)), default=0)
-    unspaced = "" if text.isascii() else "\u2e80-\uffef"  # such a line may break after any character
+    margin = min(
+        (len(indent.expandtabs(2)) for indent in re.findall(r"\n([ \t]*)\S", text)), default=0
+    )
+    # Such a line may break after any character.
+    unspaced = "" if text.isascii() else "\u2e80-\uffef"
     for word in re.finditer(rf"[^\s{unspaced}]{{1,{width}}}|\S", text):
         gap = text[previous_end : word.start()]
-        was_wrapped = gap.count("\n") == 1 and previous_end - text.rfind("\n", 0, previous_end) > WRAPPED_FROM
-        starts_block = "\n" in gap and not (was_wrapped and word[0][0].isalpha() and not word[0].endswith(":"))
+        was_wrapped = (
+            gap.count("\n") == 1 and previous_end - text.rfind("\n", 0, previous_end) > WRAPPED_FROM
+        )
+        starts_block = "\n" in gap and not (
+            was_wrapped and word[0][0].isalpha() and not word[0].endswith(":")
+        )
         if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
             yield line
             line, used = "", 0
@@ -192,7 +256,9 @@ def _highlighted(excerpt: Excerpt, start: int, end: int) -> str:
     for first, last in excerpt.highlights:
         first, last = max(first, start), min(last, end)
         if first < last:
-            shown += printable(excerpt.snippet[start:first]) + styled(printable(excerpt.snippet[first:last]), "match")
+            shown += printable(excerpt.snippet[start:first]) + styled(
+                printable(excerpt.snippet[first:last]), "match"
+            )
             start = last
     return shown + printable(excerpt.snippet[start:end])
 
@@ -210,15 +276,23 @@ def _explanation_rows(explained: Mapping[str, Any]) -> Iterator[tuple[str, str]]
         yield "terms", ", ".join(f"{term['word']} {term['weight']:.2f}" for term in terms)
     if signals := explained.get("signals"):
         yield "signals", _listed(signals)
-    for route, visibility in explained.get("routes", {}).items():
-        yield route, _listed(visibility)
+    for retriever, figures in explained.get("routes", {}).items():
+        yield retriever, _listed(figures)
     for step in explained["stages"]:
-        yield step["stage"], _listed({name: value for name, value in step.items() if name != "stage"})
+        yield (
+            step["stage"],
+            _listed({name: value for name, value in step.items() if name != "stage"}),
+        )
     if passages := explained.get("passages"):
-        yield "passages", ", ".join(f"line {each['line']}: {each['appeal']:.2f}" for each in passages)
+        yield (
+            "passages",
+            ", ".join(f"line {each['line']}: {each['probability']:.2f}" for each in passages),
+        )
     if window := explained.get("window"):
         yield "window", _listed(window)
 
 
 def _listed(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in values.items() if value is not None)
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value:g}" for name, value in values.items() if value is not None
+    )

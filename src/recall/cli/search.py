@@ -19,17 +19,33 @@ def search(
     corpus: Corpus,
     filters: FilterOptions,
     query: Annotated[
-        list[str], Argument(metavar="QUERY...", help='Plain words, "a phrase", -unwanted. Or - to read a query a line.')
+        list[str],
+        Argument(
+            metavar="QUERY...",
+            help='Plain words, "a phrase", -unwanted. Or - to read a query a line.',
+        ),
     ],
     top: Top = 10,
-    mode: Annotated[Mode, Option(help="literal scans the files for a substring and needs no index.")] = "hybrid",
+    mode: Annotated[
+        Mode, Option(help="literal scans the files for a substring and needs no index.")
+    ] = "hybrid",
     semantic: Annotated[bool, Option("--semantic", help="The same as --mode hybrid.")] = False,
-    no_dedupe: Annotated[bool, Option("--no-dedupe", help="Every matching passage, not each note's best.")] = False,
-    rerank: Annotated[bool | None, Option(help="A second pass with a cross-encoder.", show_default=False)] = None,
-    low_score_threshold: Annotated[float, Option(metavar="X", help="Below it a hit is weak.")] = 0.3,
+    no_dedupe: Annotated[
+        bool, Option("--no-dedupe", help="Every matching passage, not each note's best.")
+    ] = False,
+    rerank: Annotated[
+        bool | None, Option(help="A second pass with a cross-encoder.", show_default=False)
+    ] = None,
+    low_score_threshold: Annotated[
+        float, Option(metavar="X", help="Below it a hit is weak.")
+    ] = 0.3,
     min_score: Annotated[float, Option(metavar="X", help="Drop hits below it.")] = 0,
-    explain: Annotated[bool, Option("--explain", help="Show what each stage contributed to each hit.")] = False,
-    regex: Annotated[bool, Option("--regex", help="With --mode literal: a regular expression.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show what each stage contributed to each hit.")
+    ] = False,
+    regex: Annotated[
+        bool, Option("--regex", help="With --mode literal: a regular expression.")
+    ] = False,
     open_first: Open = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
@@ -70,7 +86,9 @@ def print_hits(hits: Results[Hit], form: str) -> None:
 
 
 def print_each_result(
-    ask: Callable[[str, bool], Results[AnyHit]], print_lead: Callable[[Results[AnyHit]], None], form: str
+    ask: Callable[[str, bool], Results[AnyHit]],
+    print_lead: Callable[[Results[AnyHit]], None],
+    form: str,
 ) -> None:
     def show(text: str, found: Results[AnyHit] | None) -> list[Notice]:
         hits = Results() if found is None else found

@@ -13,7 +13,9 @@ from recall.system.escaping import printable
 
 def mcp(
     corpus: Corpus,
-    read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes, and store nothing.")] = False,
+    read_only: Annotated[
+        bool, Option("--read-only", help="Offer no tool that writes, and store nothing.")
+    ] = False,
 ) -> None:
     """Serve the notes to an agent, as an MCP server on stdio."""
     from recall.mcp.server import serve
@@ -23,7 +25,8 @@ def mcp(
 
 def skill(
     install: Annotated[
-        Path | None, Option(metavar="DIR", help="Write it to DIR/SKILL.md, such as ~/.claude/skills/recall.")
+        Path | None,
+        Option(metavar="DIR", help="Write it to DIR/SKILL.md, such as ~/.claude/skills/recall."),
     ] = None,
 ) -> None:
     """Print the skill that teaches an agent to use recall."""
@@ -36,18 +39,23 @@ def skill(
     file = (folder / "recall" if folder.name == "skills" else folder) / "SKILL.md"
     try:
         if file.exists() and b"name: recall\n" not in file.read_bytes():
-            raise RecallError(f"{file} is another skill and was left as it is. Name a folder of recall's own.")
+            raise RecallError(
+                f"{file} is another skill and was left as it is. Name a folder of recall's own."
+            )
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
     except OSError as error:
-        raise RecallError(f"Cannot write {file}: {error.strerror}. Name a folder that you can write to.") from None
+        raise RecallError(
+            f"Cannot write {file}: {error.strerror}. Name a folder that you can write to."
+        ) from None
     output.write(f"Wrote {printable(str(file))}")
 
 
 def web(
     corpus: Corpus,
     port: Annotated[
-        int | None, Option(min=0, max=65535, metavar="N", help="The port; else 8377, or any that is free.")
+        int | None,
+        Option(min=0, max=65535, metavar="N", help="The port; else 8377, or any that is free."),
     ] = None,
 ) -> None:
     """Serve a dashboard to a browser on this machine."""

@@ -19,9 +19,15 @@ The manual's config page has a launchd job to use instead."""
 
 
 def init(
-    folders: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Folders of notes; else this one.")] = None,
-    add: Annotated[list[Path] | None, Option(metavar="DIR", help="Add a source to the existing config.")] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Write it here, not to your own config.")] = None,
+    folders: Annotated[
+        list[Path] | None, Argument(metavar="[DIR]...", help="Folders of notes; else this one.")
+    ] = None,
+    add: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Add a source to the existing config.")
+    ] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Write it here, not to your own config.")
+    ] = None,
     corpus_name: CorpusName = None,
 ) -> None:
     """Write a corpus.yaml for some folders of notes, or add one to it."""
@@ -34,7 +40,9 @@ def init(
     named = f" --config {shlex.quote(str(file))}"
     variables = [f"{name}={shlex.quote(value)}" for name, value in location_variables().items()]
     # cron reads % as a line break.
-    cron = " ".join([*variables, f"{shlex.join(recall_command())} ingest --quiet{named}"]).replace("%", r"\%")
+    cron = " ".join([*variables, f"{shlex.join(recall_command())} ingest --quiet{named}"]).replace(
+        "%", r"\%"
+    )
     flag = f" --corpus {shlex.quote(corpus_name)}" if corpus_name else named if config else ""
     text = f"""\
 Wrote {file}
@@ -55,9 +63,13 @@ def trust(
     config: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
     form: ReportFormat = "markdown",
 ) -> None:
-    """Accept a corpus.yaml that was only found: its provider, redact, memory and index, until they change."""
+    """Accept a corpus.yaml that was only found: its provider, redact, memory and index, until they
+    change.
+    """
     path, keys = Recall.trust(file or config)
     if form != "markdown":
         output.write_json({"config": str(path), "keys": keys}, form)
     else:
-        output.write(f"Trusted {short_path(str(path))}" + (f", with its {', '.join(keys)}." if keys else "."))
+        output.write(
+            f"Trusted {short_path(str(path))}" + (f", with its {', '.join(keys)}." if keys else ".")
+        )

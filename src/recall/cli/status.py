@@ -21,14 +21,20 @@ def status(corpus: Corpus, form: ReportFormat = "markdown") -> None:
         output.write_json(asdict(found), form)
         return
     for name, value in _status_rows(found):
-        output.write(f"{output.styled(f'{name:<10}', 'dim')} {output.wrapped(printable(value), 11)}")
+        output.write(
+            f"{output.styled(f'{name:<10}', 'dim')} {output.wrapped(printable(value), 11)}"
+        )
     for advice in found.advice:
         output.write("\n" + output.styled(output.wrapped(printable(advice)), "yellow"))
 
 
 def _status_rows(found: Status) -> list[tuple[str, str]]:
     def shares(counts: dict[str, int]) -> str:
-        return f" ({', '.join(f'{count:,} {name}' for name, count in list(counts.items())[:8])})" if counts else ""
+        return (
+            f" ({', '.join(f'{count:,} {name}' for name, count in list(counts.items())[:8])})"
+            if counts
+            else ""
+        )
 
     return [
         ("config", found.config or "none; a folder is the corpus"),
@@ -42,7 +48,11 @@ def _status_rows(found: Status) -> list[tuple[str, str]]:
         ("pending", f"{found.pending:,}"),
         ("model", found.model),
         ("index", f"{found.index} ({found.index_bytes / 1e6:.1f} MB)"),
-        ("warm", ", ".join(f"{each.model} (process {each.pid})" for each in found.warm) or "no background process"),
+        (
+            "warm",
+            ", ".join(f"{each.model} (process {each.pid})" for each in found.warm)
+            or "no background process",
+        ),
     ]
 
 
@@ -51,7 +61,9 @@ def doctor(corpus: Corpus, form: ReportFormat = "markdown") -> None:
     try:
         findings = corpus().doctor()
     except ConfigError as error:
-        findings = [Finding("config", "problem", str(error), "Mend that, then run `recall doctor` again.")]
+        findings = [
+            Finding("config", "problem", str(error), "Mend that, then run `recall doctor` again.")
+        ]
     if form != "markdown":
         output.write_json([asdict(finding) for finding in findings], form)
     else:
@@ -60,11 +72,17 @@ def doctor(corpus: Corpus, form: ReportFormat = "markdown") -> None:
             message = output.wrapped(printable(finding.message), 20)
             output.write(f"{output.styled(f'{mark:<8}', style)} {finding.check:<10} {message}")
             if finding.remedy:
-                output.write(f"{'':<20}{output.styled(output.wrapped(printable(finding.remedy), 20), 'dim')}")
+                output.write(
+                    f"{'':<20}{output.styled(output.wrapped(printable(finding.remedy), 20), 'dim')}"
+                )
     fail_if(any(finding.level == "problem" for finding in findings))
 
 
 def stop() -> None:
     """Stop the background processes that keep models loaded."""
     stopped = Recall.stop()
-    output.write(f"Stopped {counted(stopped, 'background model')}." if stopped else "No background process is running.")
+    output.write(
+        f"Stopped {counted(stopped, 'background model')}."
+        if stopped
+        else "No background process is running."
+    )

@@ -1,4 +1,6 @@
-"""The typer application: help, shell completion, and the messages for a command line that is wrong."""
+"""The typer application: help, shell completion, and the messages for a command line that
+is wrong.
+"""
 
 import inspect
 from typing import Annotated, Any
@@ -20,7 +22,10 @@ def _print_version(is_asked: bool) -> None:
 
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
     ] = False,
 ) -> None:
     """Options that stand before a command."""
@@ -42,7 +47,10 @@ def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
         command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [
                 inspect.Parameter(
-                    each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=annotations[each.name]
+                    each.name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=each.default,
+                    annotation=annotations[each.name],
                 )
                 for each in parameters
             ]
@@ -54,4 +62,6 @@ def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
 
 def _annotation(parameter: Parameter) -> Any:
     declare: Any = typer.Option if isinstance(parameter.declared, Option) else typer.Argument
-    return Annotated[parameter.annotation, declare(*parameter.declared.flags, **parameter.declared.details)]
+    return Annotated[
+        parameter.annotation, declare(*parameter.declared.flags, **parameter.declared.details)
+    ]

@@ -1,6 +1,8 @@
-"""Finds the corpus and reads its settings."""
+"""Finds the corpus and reads its settings. keys.py has a row for each key of corpus.yaml."""
 
-from recall.config.locate import load_config, reloaded, user_config_path
-from recall.config.settings import Config, Provider, Source
+from recall.config.keys import Config
+from recall.config.load import load_config
+from recall.config.providers import Provider
+from recall.config.values import Source
 
-__all__ = ["Config", "Provider", "Source", "load_config", "reloaded", "user_config_path"]
+__all__ = ["Config", "Provider", "Source", "load_config"]

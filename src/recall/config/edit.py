@@ -1,24 +1,32 @@
-"""Writes a first config, adds to one, and trusts one."""
+"""Writes a first config, changes one without losing its comments, and trusts one."""
 
+import io
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from recall.config import trust
-from recall.config.locate import Location, load_config, nearest_config, user_config_path
-from recall.config.resolve import file_config, real_path
-from recall.config.settings import Config
+from recall.config.keys import Config
+from recall.config.load import (
+    Location,
+    file_config,
+    load_config,
+    nearest_config,
+    real_path,
+    user_config_path,
+)
+from recall.config.parse import parse_config
 from recall.errors import ConfigError, NoCorpusError, RecallError
 from recall.system import files
 from recall.system.encoding import decode
+from recall.system.yaml_loader import expand_indentation
 
 _NOT_NOTES = r"(?i)[\d\W_]*(templates?|plantillas|模板|テンプレート|trash|papelera|回收站|ゴミ箱)"
 _LOGSEQ_COPIES = ("logseq/bak", "logseq/version-files")
 _DEPTH = 3
-
 _TEMPLATE = """\
 # The notes that recall searches. Only `sources` is required.
 sources:
@@ -40,8 +48,6 @@ exclude:{exclude}
 # date_order: dmy        # how to read 03/04/2026: dmy or mdy
 # synonyms: {{k8s: [kubernetes]}}
 """
-
-
 _MEMORY_ONLY = """\
 # recall searches its memory folder, and the sources listed here. `recall init --add DIR` adds one.
 sources: []
@@ -49,124 +55,151 @@ sources: []
 
 
 def init(folders: Sequence[Location], config: Location | None, corpus: str | None) -> Path:
+    """Write a commented config for the folders. An existing file is never replaced."""
     if config and corpus:
         raise ConfigError("--config and --corpus both name the file. Give one of them.")
     file = _absolute(config) if config else user_config_path(corpus)
-    if folders or not file.exists():  # several commands at once may each find that there is no config
-        write_starter(file, _existing(folders))
+    if not folders:
+        if not file.exists():  # several commands at once may each find that there is no config
+            _write(file, _MEMORY_ONLY)
+        return file
+    text = _starter(_existing(folders))
+    if os.path.lexists(file):
+        advice = "`recall init --add DIR` adds a folder to it."
+        raise RecallError(f"{file} exists already and was left as it is. {advice}")
+    _write(file, text)
     return file
 
 
-def add(folders: Sequence[Location], config: Location | None, corpus: str | None) -> tuple[Path, list[Path]]:
-    try:
-        named = config or (user_config_path(corpus) if corpus else os.environ.get("RECALL_CONFIG") or nearest_config())
-    except NoCorpusError:
-        named = user_config_path()
-    file = real_path(named)
+def add_sources(
+    folders: Sequence[Location], config: Location | None, corpus: str | None
+) -> tuple[Path, list[Path]]:
+    """Add folders to a config. Returns its path, and the folders that were new to it."""
+    file = _file_to_edit(config, corpus)
+    wanted = list(dict.fromkeys(_existing(folders)))
     if not file.exists():
-        return init(folders, file, None), _existing(folders)
+        return init(folders, file, None), wanted
     known = {real_path(source.path) for source in load_config(file).sources}
-    new = [folder for folder in dict.fromkeys(_existing(folders)) if real_path(folder) not in known]
-    try:
-        if new:
-            add_sources(file, new)
-    except OSError as error:
-        raise RecallError(f"Cannot write {file}: {error.strerror}. Check its permissions.") from None
+    new = [folder for folder in wanted if real_path(folder) not in known]
+
+    def append(sources: Any) -> Any:
+        if not isinstance(sources, list) or not sources:
+            sources = [sources] if sources else []
+        for folder in new:
+            sources.append({"paths": [str(folder)]})
+        return sources
+
+    if new:
+        edit_key(file, "sources", append)
     return file, new
 
 
+def edit_key(file: Path, key: str, change: Callable[[Any], Any]) -> None:
+    """Give a key the value that `change` makes of its present one. None removes the key."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    before = parse_config(file.read_bytes(), file)
+    editor = YAML()
+    editor.preserve_quotes = True
+    editor.width = 4096  # or it would fold long paths
+    editor.indent(mapping=2, sequence=4, offset=2)
+    written = io.StringIO()
+    try:
+        document = editor.load(expand_indentation(decode(file.read_bytes())))
+        spelled = next((name for name in document if str(name).lower() == key), key)
+        comment = _take_last_comment(document.get(spelled))
+        value = change(document.get(spelled))
+        if value is None:
+            document.pop(spelled, None)
+        else:
+            document[spelled] = value
+        editor.dump(document, written)
+    except YAMLError as error:
+        problem = getattr(error, "problem", error)
+        raise ConfigError(f"{file} cannot be edited ({problem}). Set `{key}` by hand.") from None
+
+    text = _with_comment(written.getvalue(), key, comment)
+    after = parse_config(text.encode(), file)
+    if before | {key: None} != after | {key: None}:
+        raise ConfigError(f"Editing {file} would change its other keys. Set `{key}` by hand.")
+    mode = file.stat().st_mode
+    _write(file, text)
+    file.chmod(mode)
+
+
+def _take_last_comment(value: Any) -> str:
+    """Detach the comment lines below a block, which ruamel.yaml ties to its last entry."""
+    while isinstance(value, list | dict) and value:
+        last = len(value) - 1 if isinstance(value, list) else list(value)[-1]
+        for token in value.ca.items.get(last, ()):  # type: ignore[union-attr]
+            if hasattr(token, "value"):
+                on_its_line, _, below = token.value.partition("\n")
+                token.value = f"{on_its_line}\n"
+                return str(below)
+        value = value[last]
+    return ""
+
+
+def _with_comment(text: str, key: str, comment: str) -> str:
+    """Put comment lines back above the key that follows `key`, or else at the end."""
+    block = re.search(rf"(?ims)^{key}\s*:.*?(?=^[^\s#-]|\Z)", text)
+    end = block.end() if block else len(text)
+    return text[:end] + comment + text[end:]
+
+
 def accept(config: Location | None) -> tuple[Path, list[str]]:
+    """Trust a config. Returns its path, and the keys that this allows."""
     file = real_path(config or nearest_config())
     settings = load_config(file / "corpus.yaml" if file.is_dir() else file)
-    trust.accept(settings.origin, dict(settings.guarded))
+    trust.accept(settings.origin, settings.guarded)
     return settings.origin, list(settings.guarded)
 
 
 def future_own_config() -> Config:
-    return file_config(real_path(user_config_path()), {"sources": []}, is_named=True, is_own=True, db=None)
+    """Build the settings that a user with no config would get from `init`."""
+    file = real_path(user_config_path())
+    return file_config(file, _MEMORY_ONLY.encode(), is_named=True, db=None)
+
+
+def _file_to_edit(config: Location | None, corpus: str | None) -> Path:
+    if config:
+        return real_path(config)
+    if corpus:
+        return real_path(user_config_path(corpus))
+    try:
+        return real_path(os.environ.get("RECALL_CONFIG") or nearest_config())
+    except NoCorpusError:
+        return real_path(user_config_path())
 
 
 def _absolute(location: Location) -> Path:
     return Path(os.path.abspath(os.path.expanduser(location)))
 
 
-def _existing(folders: Sequence[Location]) -> list[Path]:
-    for folder in map(_absolute, folders):
+def _existing(locations: Sequence[Location]) -> list[Path]:
+    folders = [_absolute(location) for location in locations]
+    for folder in folders:
         if not folder.exists():
-            raise ConfigError(f"There is no folder {folder}. Name the folders that hold your notes.")
-    return list(map(_absolute, folders))
+            advice = "Name the folders that hold your notes."
+            raise ConfigError(f"There is no folder {folder}. {advice}")
+    return folders
 
 
-def write_starter(file: Path, folders: Sequence[Path]) -> None:
-    """Write a commented config for the folders. An existing file is never replaced."""
-    if not folders:
-        _create(file, _MEMORY_ONLY)
-        return
+def _starter(folders: list[Path]) -> str:
     excluded = sorted({pattern for folder in folders for pattern in _clutter(folder)})
-    text = _TEMPLATE.format(
+    return _TEMPLATE.format(
         paths="\n".join(f"      - {_quoted(str(folder))}" for folder in folders),
         exclude="".join(f"\n  - {_quoted(pattern)}" for pattern in excluded) or " []",
     )
-    if os.path.lexists(file):
-        raise RecallError(f"{file} exists already and was left as it is. `recall init --add DIR` adds a folder to it.")
-    _create(file, text)
 
 
-def add_sources(file: Path, folders: Sequence[Path]) -> None:
-    """Insert them in the text of the list, so that comments and layout stay."""
-    from recall.config.schema import parse
-
-    text = decode(file.read_bytes())
-    before = parse(text.encode(), file)
-    for folder in folders:
-        text = _with_source(text, _quoted(str(folder)))
-    expected = before | {
-        "sources": before["sources"] + [{"paths": [str(each)], "source_type": None} for each in folders]
-    }
+def _write(file: Path, text: str) -> None:
     try:
-        is_sound = parse(text.encode(), file) == expected
-    except ConfigError:
-        is_sound = False
-    if not is_sound:
-        raise ConfigError(
-            f"`sources` in {file} is laid out in a way that recall cannot add to. Add the folder by hand."
-        )
-    mode = file.stat().st_mode
-    files.write_private_file(file, text.encode())
-    file.chmod(mode)
-
-
-def _with_source(text: str, quoted: str) -> str:
-    import yaml
-
-    try:
-        root: Any = yaml.compose(text)
-        key, listed = next(pair for pair in root.value if str(pair[0].value).lower() == "sources")
-    except (yaml.YAMLError, StopIteration):
-        return text
-    start, end = listed.start_mark.index, listed.end_mark.index
-    if isinstance(listed, yaml.ScalarNode):
-        return f"{text[:start]}[{_quoted(listed.value)}, {quoted}]{text[end:]}"
-    if not isinstance(listed, yaml.SequenceNode):
-        return text
-    if listed.flow_style and listed.value:
-        end = listed.value[-1].end_mark.index
-        return f"{text[:end]}, {quoted}{text[end:]}"
-    if listed.flow_style:
-        return f"{text[: key.end_mark.index]}:\n  - paths: [{quoted}]{text[end:]}"
-    last: Any = listed
-    while not isinstance(last, yaml.ScalarNode) and not last.flow_style:
-        last = last.value[-1][1] if isinstance(last, yaml.MappingNode) else last.value[-1]
-    end = (text + "\n").index("\n", last.end_mark.index)
-    return f"{text[:end]}\n{' ' * listed.start_mark.column}- paths: [{quoted}]{text[end:]}"
-
-
-def _create(file: Path, text: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
         files.write_private_file(file, text.encode(errors="backslashreplace"))
     except OSError as error:
-        raise RecallError(f"Cannot write {file}: {error.strerror}. Pass --config with another place.") from None
+        advice = "Check its permissions, or pass --config with another place."
+        raise RecallError(f"Cannot write {file}: {error.strerror}. {advice}") from None
 
 
 def _quoted(text: str) -> str:
@@ -174,13 +207,15 @@ def _quoted(text: str) -> str:
 
 
 def _clutter(root: Path) -> Iterator[str]:
-    """Patterns for the template, trash and backup folders near the top of `root`."""
+    """Yield patterns for the template, trash and backup folders near the top of `root`."""
     for parent, children, _ in os.walk(root):
         inside = Path(parent).relative_to(root)
         for child in list(children):
             relative = (inside / child).as_posix()
-            is_clutter = not child.startswith(".") and (re.fullmatch(_NOT_NOTES, child) or relative in _LOGSEQ_COPIES)
-            if is_clutter:
+            if child.startswith(".") or child == "node_modules":
+                children.remove(child)
+            elif re.fullmatch(_NOT_NOTES, child) or relative in _LOGSEQ_COPIES:
                 yield re.sub(r"([\[\]*?\\]|^[!#])", r"\\\1", relative) + "/"
-            if is_clutter or child.startswith(".") or child == "node_modules" or len(inside.parts) + 1 >= _DEPTH:
+                children.remove(child)
+            elif len(inside.parts) + 1 >= _DEPTH:
                 children.remove(child)

@@ -1,26 +1,46 @@
-"""A file becomes a note. A format is a module that fits `Format`, entered in `_MODULES`. Nothing here knows SQL."""
+"""File types. Each is a module with one function, `to_markdown`, and a row in FILE_TYPES."""
 
 import os
-from functools import cache
+from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import Protocol, cast
-
-from recall.parsing.records import NoteFile, Outline, ParsedNote
-
-# Named rather than imported, since a search that finds no change parses nothing.
-_MARKDOWN = "recall.parsing.note"
-_MODULES = {".md": _MARKDOWN, ".markdown": _MARKDOWN, ".mdx": _MARKDOWN}
-EXTENSIONS = tuple(_MODULES)
-_imported = cache(import_module)
+from typing import NamedTuple
 
 
-class Format(Protocol):
-    def parse_note(self, file: NoteFile, date_order: str | None) -> ParsedNote: ...
+class Markdown(NamedTuple):
+    """A file's content, as recall parses and shows it."""
 
-    def outline(self, text: str) -> Outline: ...
+    text: str
+    page_starts: Sequence[int] = ()  # the line on which each page starts, if it has pages
 
 
-def format_of(path: str) -> Format:
-    """A file that a source names outright is markdown, whatever its extension."""
+class FileType(NamedTuple):
+    extensions: tuple[str, ...]
+    module: str  # named, so that it is imported only when such a file is read
+    version: int = 1  # raise it when the same bytes would give other markdown
+
+
+FILE_TYPES = {
+    "md": FileType((".md", ".markdown", ".mdx"), "recall.formats.markdown"),
+}
+DEFAULT_TYPE = "md"
+
+
+def extensions_of(types: Iterable[str]) -> tuple[str, ...]:
+    """List the file extensions of those types."""
+    return tuple(extension for name in types for extension in FILE_TYPES[name].extensions)
+
+
+def type_of(path: str) -> str:
+    """Name the file's type. A file that a source names outright may have any extension."""
     extension = os.path.splitext(path)[1].lower()
-    return cast(Format, _imported(_MODULES.get(extension, _MARKDOWN)))
+    for name, file_type in FILE_TYPES.items():
+        if extension in file_type.extensions:
+            return name
+    return DEFAULT_TYPE
+
+
+def to_markdown(path: str, data: bytes) -> Markdown:
+    """Convert a file's bytes. Raises UnusableFileError if they are not of its type."""
+    module = import_module(FILE_TYPES[type_of(path)].module)
+    converted: Markdown = module.to_markdown(data)
+    return converted

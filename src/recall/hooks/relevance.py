@@ -1,4 +1,7 @@
-"""Whether notes clearly bear on a prompt. Most prompts are about the work in hand, and deserve silence."""
+"""Whether notes clearly bear on a prompt.
+
+Most prompts are about the work in hand, and deserve silence.
+"""
 
 import re
 
@@ -26,8 +29,16 @@ def subjects(text: str) -> set[str]:
     words = []
     for token in tokens(text):
         if is_unspaced(token):
-            words += [pair for run in re.sub(UNSPACED_STOP_WORDS, " ", token).split() for pair in character_pairs(run)]
-        elif fold(token) not in STOP_WORDS["english"] and fold(token) not in STOP_WORDS["spanish"] and len(token) > 1:
+            words += [
+                pair
+                for run in re.sub(UNSPACED_STOP_WORDS, " ", token).split()
+                for pair in character_pairs(run)
+            ]
+        elif (
+            fold(token) not in STOP_WORDS["english"]
+            and fold(token) not in STOP_WORDS["spanish"]
+            and len(token) > 1
+        ):
             words.append(stems(token, "english")[0])
     return {word for word in words if not word.isdecimal()} - _EVERYDAY_STEMS
 
@@ -35,4 +46,6 @@ def subjects(text: str) -> set[str]:
 def bears_on(hit: Hit, wanted: set[str]) -> bool:
     shared = len(wanted & subjects(f"{hit.title} {hit.section} {hit.snippet}"))
     has_the_words = shared >= _ENOUGH_WORDS or 2 * shared >= len(wanted)
-    return hit.score >= _MIN_SCORE and (has_the_words or (hit.score >= _SURE_SCORE and len(wanted) > 1))
+    return hit.score >= _MIN_SCORE and (
+        has_the_words or (hit.score >= _SURE_SCORE and len(wanted) > 1)
+    )

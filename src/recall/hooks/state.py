@@ -1,13 +1,15 @@
-"""What hooks keep between events: the lines that a session has been given, and their own failures."""
+"""What hooks keep between events: the lines that a session has been given, and their own
+failures.
+"""
 
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from recall.results import Quote
+from recall.results import Finding, Quote
 from recall.system import files
 from recall.system.escaping import printable
 from recall.system.masking import redact
@@ -55,7 +57,9 @@ class ShownLines:
 
 
 def _lines(quote: Quote) -> list[tuple[str, int]]:
-    return [(_checksum(line.strip()), len(line) + 1) for line in quote.text.split("\n") if line.strip()]
+    return [
+        (_checksum(line.strip()), len(line) + 1) for line in quote.text.split("\n") if line.strip()
+    ]
 
 
 def failure_log() -> Path:
@@ -74,3 +78,11 @@ def recent_failures() -> list[str]:
         entries = failure_log().read_text(encoding="utf-8", errors="replace").splitlines()
         return [entry for entry in entries if entry >= f"{datetime.now() - _KEPT:%Y-%m-%d}"]
     return []
+
+
+def check_hooks() -> Iterator[Finding]:
+    """Warn of the hooks that failed lately."""
+    if failures := recent_failures():
+        message = f"{len(failures)} failed in the last week, the latest at {failures[-1]}"
+        remedy = f"Mend that cause. All are listed in {failure_log()}."
+        yield Finding("hooks", "warning", message, remedy)

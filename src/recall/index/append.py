@@ -1,7 +1,7 @@
 """A long diary that only grew is read at its top and its end, and keeps the rows that lie between.
 
-The short text is parsed as it was and as it is. Unless the first gives exactly what the index holds, and the second
-takes nothing away, the note is read whole.
+The short text is parsed as it was and as it is. Unless the first gives exactly what the index
+holds, and the second takes nothing away, the note is read whole.
 """
 
 import re
@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from recall.config import Config
 from recall.errors import UnusableFileError
-from recall.formats import format_of
+from recall.formats import type_of
 from recall.index.plan import Job
 from recall.index.read import prepare, state_of
+from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile, Passage
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.store import append, notes
@@ -38,7 +39,9 @@ def growth_of(index: Index, job: Job, old: FileState, config: Config) -> Growth 
     """None if the note has to be read whole."""
     note_id = notes.by_path(index, job.path)
     old_size = int(old.stamp.partition(" ")[0] or 0)
-    if not note_id or old.recipe != job.recipe or not MIN_BYTES <= old_size < job.stamp[0]:
+    if type_of(job.path) != "md":  # only markdown has the lines of its file
+        return None
+    if not note_id or old.recipe != job.recipe or not MIN_BYTES <= old_size < job.size:
         return None
     with suppress(OSError, UnusableFileError):  # the whole reading reports it
         data, status = read_bytes(job.path)
@@ -48,7 +51,9 @@ def growth_of(index: Index, job: Job, old: FileState, config: Config) -> Growth 
         if shortened := _shortened(data, top[-1].passage.line - 1, end[0].passage.line - 1):
             state = state_of(job, data, status)
             was = shortened._replace(data=shortened.data[: old_size - len(data)])
-            before, after = (_entry(job, text, status.st_mtime, state, config) for text in (was, shortened))
+            before, after = (
+                _entry(job, text, status.st_mtime, state, config) for text in (was, shortened)
+            )
             return _growth(index, note_id, before, after, top[:-_SETTLING], end[_SETTLING:])
     return None
 
@@ -59,14 +64,20 @@ def _shortened(data: bytes, top_lines: int, end_start: int) -> Shortened | None:
     middle = lines[top_lines:end_start]
     left_out = b"\n".join(middle)
     # A link's definition, or a fence that is left open, bears on what follows.
-    defines_links = b"]:" in left_out and re.search(rb"(?m)^ {0,3}\[[^\[\]^\n][^\[\]\n]*\]:", left_out)
+    defines_links = b"]:" in left_out and re.search(
+        rb"(?m)^ {0,3}\[[^\[\]^\n][^\[\]\n]*\]:", left_out
+    )
     if defines_links or left_out.count(b"```") % 2:
         return None
 
     headings: list[bytes] = []
     level = 7
     for line in reversed(middle):
-        if line.startswith(b"#") and (marks := re.match(rb"(#{1,6}) ", line)) and len(marks[1]) < level:
+        if (
+            line.startswith(b"#")
+            and (marks := re.match(rb"(#{1,6}) ", line))
+            and len(marks[1]) < level
+        ):
             level = len(marks[1])
             headings[:0] = [b"", line, b""]
     kept = [*lines[:top_lines], *headings, *lines[end_start:]]
@@ -75,17 +86,30 @@ def _shortened(data: bytes, top_lines: int, end_start: int) -> Shortened | None:
 
 def _entry(job: Job, shortened: Shortened, mtime: float, state: FileState, config: Config) -> Entry:
     """Its passages have the lines of the whole file."""
-    file = NoteFile(job.path, job.source, to_text(shortened.data, config.redact), mtime, masks=config.redact)
-    parsed = format_of(job.path).parse_note(file, config.date_order)
+    file = NoteFile(
+        job.path,
+        job.source,
+        to_text(job.path, shortened.data, config.redact),
+        mtime,
+        masks=config.redact,
+    )
+    parsed = parse_note(file, config.date_order)
     passages = [
-        each._replace(line=each.line + shortened.lines_left_out) if each.line > shortened.top_lines else each
+        each._replace(line=each.line + shortened.lines_left_out)
+        if each.line > shortened.top_lines
+        else each
         for each in parsed.passages
     ]
     return prepare(parsed._replace(passages=passages), state, config.language)
 
 
 def _growth(
-    index: Index, note_id: int, before: Entry, after: Entry, top: list[StoredPassage], end: list[StoredPassage]
+    index: Index,
+    note_id: int,
+    before: Entry,
+    after: Entry,
+    top: list[StoredPassage],
+    end: list[StoredPassage],
 ) -> Growth | None:
     stored = notes.notes(index, [note_id])[note_id]
     is_faithful = (
@@ -93,7 +117,11 @@ def _growth(
         and _parsed_passages(before.passages[: len(top)]) == _stored_passages(top)
         and _parsed_passages(before.passages[-len(end) :]) == _stored_passages(end)
     )
-    if not is_faithful or not _only_adds(before, after) or not set(after.parsed.note.tags) <= set(stored.tags):
+    if (
+        not is_faithful
+        or not _only_adds(before, after)
+        or not set(after.parsed.note.tags) <= set(stored.tags)
+    ):
         return None
 
     # All from the start of the last entry is written anew, so that its passages stay neighbours.
@@ -101,14 +129,22 @@ def _growth(
     replaced = [each.id for each in end if each.id >= first]
     kept = len(before.passages) - len(replaced)
     redated = {}
-    for position, (was, now) in enumerate(zip(before.passages[:kept], after.passages, strict=False)):
+    for position, (was, now) in enumerate(
+        zip(before.passages[:kept], after.passages, strict=False)
+    ):
         if was != now:
             # The preamble of a log has the date of the newest entry.
-            if position >= len(top) or now != was._replace(passage=was.passage._replace(date=now.passage.date)):
+            if position >= len(top) or now != was._replace(
+                passage=was.passage._replace(date=now.passage.date)
+            ):
                 return None
             redated[top[position].id] = now.passage
     # A passage that was left out, and has the note's old date, may have to follow it too.
-    following = append.passages_dated(index, note_id, stored.date) if after.parsed.note.date != stored.date else []
+    following = (
+        append.passages_dated(index, note_id, stored.date)
+        if after.parsed.note.date != stored.date
+        else []
+    )
     if any(top[-1].id < passage < end[0].id for passage in following):
         return None
 
@@ -129,7 +165,8 @@ def _only_adds(before: Entry, after: Entry) -> bool:
     was, now = before.parsed, after.parsed
     return (
         not now.warnings
-        and now.note._replace(date=was.note.date, time=was.note.time, tags=was.note.tags) == was.note
+        and now.note._replace(date=was.note.date, time=was.note.time, tags=was.note.tags)
+        == was.note
         and was.facets <= now.facets
         and was.mentions <= now.mentions
         and set(before.words.split()) <= set(after.words.split())

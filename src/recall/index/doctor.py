@@ -6,16 +6,17 @@ from contextlib import closing, suppress
 from datetime import datetime
 
 from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import DownloadTooLargeError, ModelError, StoreError, UnusableFileError
-from recall.formats import format_of
 from recall.index import model_choice, sync
 from recall.index.model_choice import pending_passages
-from recall.index.plan import source_recipe
+from recall.index.plan import recipe, source_recipe
 from recall.index.read import prepare
-from recall.index.workspace import Workspace, foreign_message, store_of
+from recall.index.recalls import foreign_message
+from recall.index.workspace import Workspace
 from recall.models.calibration import is_same_model
 from recall.models.catalog import label
-from recall.models.runner import Runner
+from recall.parsing.note import parse_note
 from recall.parsing.paths import kind_key
 from recall.parsing.records import NoteFile
 from recall.reporting import counted
@@ -32,23 +33,29 @@ _FILES_LISTED = 20
 
 
 def doctor(workspace: Workspace) -> list[Finding]:
-    config = workspace.current_config()
+    config = workspace.config
     findings = [Finding("config", OK, str(config.origin))]
-    findings += [Finding("config", WARNING, warning, "Read the file first.") for warning in config.warnings]
+    findings += [
+        Finding("config", WARNING, warning, "Read the file first.") for warning in config.warnings
+    ]
     findings += _check_sqlite()
     try:
-        with workspace.open_or_empty() as index:
+        with workspace.inspect() as corpus:
             for check in (_check_sources, _check_names, _check_model, _check_index, _check_recalls):
-                findings += check(index, config)
+                findings += check(corpus)
     except StoreError as error:
-        findings.append(Finding("index", PROBLEM, str(error), "Follow that advice, or pass another --db."))
+        findings.append(
+            Finding("index", PROBLEM, str(error), "Follow that advice, or pass another --db.")
+        )
     return findings
 
 
 def _check_sqlite() -> Iterator[Finding]:
     reinstall = "Reinstall recall, on a platform that apsw and sqlite-vec have wheels for."
     if not integrity.has_fts5():
-        yield Finding("sqlite", PROBLEM, f"SQLite {integrity.sqlite_version()} lacks FTS5", reinstall)
+        yield Finding(
+            "sqlite", PROBLEM, f"SQLite {integrity.sqlite_version()} lacks FTS5", reinstall
+        )
         return
     yield Finding("sqlite", OK, f"SQLite {integrity.sqlite_version()} with FTS5")
     try:
@@ -58,29 +65,42 @@ def _check_sqlite() -> Iterator[Finding]:
         yield Finding("extension", PROBLEM, str(error), reinstall)
 
 
-def _check_sources(index: Index, config: Config) -> Iterator[Finding]:
+def _check_sources(corpus: Corpus) -> Iterator[Finding]:
+    index, config = corpus.index, corpus.config
     listing, indexed = Listing(config), notes.per_source(index)
     for source, files in listing.files.items():
         if source.is_optional and not files and not indexed.get(source.path):
             continue
         if source in listing.missing or (source in listing.empty and indexed.get(source.path)):
             remedy = "Mount it or mend its path; or take it out of the config, or run `recall ingest --prune`."
-            yield Finding("sources", PROBLEM, f"{source.path} is missing or has become empty", remedy)
+            yield Finding(
+                "sources", PROBLEM, f"{source.path} is missing or has become empty", remedy
+            )
         elif not files:
-            yield Finding("sources", WARNING, f"{source.path} holds no notes", "Check the path and `exclude`.")
+            yield Finding(
+                "sources", WARNING, f"{source.path} holds no notes", "Check the path and `exclude`."
+            )
         else:
             yield Finding("sources", OK, f"{source.path}: {counted(len(files), 'file')}")
-    problems = {path: message for path, (_, message) in documents.problems(index).items()} | listing.problems
+    problems = {
+        path: message for path, (_, message) in documents.problems(index).items()
+    } | listing.problems
     for path in sorted(problems)[:_FILES_LISTED]:
-        yield Finding("files", WARNING, f"{path}: {problems[path]}", "The other notes are not affected.")
+        yield Finding(
+            "files", WARNING, f"{path}: {problems[path]}", "The other notes are not affected."
+        )
     if len(problems) > _FILES_LISTED:
         yield Finding(
-            "files", WARNING, f"{len(problems) - _FILES_LISTED} more like these", "Mend those above to see them."
+            "files",
+            WARNING,
+            f"{len(problems) - _FILES_LISTED} more like these",
+            "Mend those above to see them.",
         )
 
 
-def _check_names(index: Index, config: Config) -> Iterator[Finding]:
+def _check_names(corpus: Corpus) -> Iterator[Finding]:
     """A slip in one of these has no effect, and so would go unnoticed."""
+    index, config = corpus.index, corpus.config
     for path, how, name in graph.dangling_successions(index, _FILES_LISTED):
         message = f"{path}: `{how}` names {name}, which is no note"
         yield Finding("files", WARNING, message, "Mend the name, unless that note is gone.")
@@ -90,26 +110,28 @@ def _check_names(index: Index, config: Config) -> Iterator[Finding]:
             yield Finding("config", WARNING, message, "`recall status` lists the kinds.")
 
 
-def _check_recalls(index: Index, config: Config) -> Iterator[Finding]:
-    usage = store_of(config)
+def _check_recalls(corpus: Corpus) -> Iterator[Finding]:
+    usage = corpus.usage
     state = usage.state(is_thorough=True)
     if state == FOREIGN:
-        yield Finding("recalls", PROBLEM, foreign_message(config), "Nothing decays until then.")
-    elif state != SOUND and index.totals().notes:
+        yield Finding("recalls", PROBLEM, foreign_message(usage), "Nothing decays until then.")
+    elif state != SOUND and corpus.index.totals().notes:
         remedy = "Restore it from a backup, or let `recall ingest` start a new one."
-        yield Finding("recalls", WARNING, f"the record of recalls, {usage.path}, is {state}", remedy)
+        yield Finding(
+            "recalls", WARNING, f"the record of recalls, {usage.path}, is {state}", remedy
+        )
 
 
-def _check_model(index: Index, config: Config) -> Iterator[Finding]:
-    stored, wanted, _ = model_choice.read_choice(index, config)
+def _check_model(corpus: Corpus) -> Iterator[Finding]:
+    stored, wanted, _ = model_choice.read_choice(corpus)
     if wanted == model_choice.NONE:
         yield Finding("model", OK, "none: keyword search only")
         return
-    runner = Runner(max_bytes=0)  # a check-up downloads nothing
+    models = corpus.models
     try:
-        size = len(runner.embed(wanted, ["check"])[0])
+        size = len(models.embed(wanted, ["check"])[0])
         calibration = stored.calibration if stored and stored.name == wanted else None
-        if calibration and not is_same_model(runner, wanted, calibration):
+        if calibration and not is_same_model(models, wanted, calibration):
             message = f"{label(wanted)} is no longer the model that made the stored vectors"
             yield Finding("model", PROBLEM, message, "Run `recall ingest --rebuild`.")
         else:
@@ -124,29 +146,40 @@ def _check_model(index: Index, config: Config) -> Iterator[Finding]:
         )
 
 
-def _check_index(index: Index, config: Config) -> Iterator[Finding]:
-    totals, pending = index.totals(), pending_passages(index, model_choice.read_choice(index, config))
+def _check_index(corpus: Corpus) -> Iterator[Finding]:
+    index, config = corpus.index, corpus.config
+    totals, pending = index.totals(), pending_passages(index, model_choice.read_choice(corpus))
     inconsistencies = integrity.inconsistencies(index)
     if not inconsistencies and (altered := altered_notes(index, config)):
         inconsistencies.append(
             f"what is stored of {counted(len(altered), 'note')} differs from the file, as of {altered[0]}"
         )
-    yield from (Finding("index", PROBLEM, found, "Run `recall ingest --rebuild`.") for found in inconsistencies)
+    yield from (
+        Finding("index", PROBLEM, found, "Run `recall ingest --rebuild`.")
+        for found in inconsistencies
+    )
     if not sync.is_ready(index):
         yield Finding("index", WARNING, "the notes are not indexed yet", "Run `recall ingest`.")
     elif not inconsistencies:
         contents = f"{counted(totals.notes, 'note')} and {counted(totals.passages, 'passage')}"
         yield Finding("index", OK, f"{contents} agree with their keywords and vectors")
     if pending:
-        yield Finding("index", WARNING, f"{counted(pending, 'passage')} still to embed", "Run `recall ingest`.")
+        yield Finding(
+            "index",
+            WARNING,
+            f"{counted(pending, 'passage')} still to embed",
+            "Run `recall ingest`.",
+        )
     folder = next(folder for folder in config.index_path.parents if folder.exists())
     if not os.access(folder, os.W_OK) or not folder.is_dir():
-        yield Finding("index", PROBLEM, f"{folder} cannot be written", "Mend its permissions, or pass --db.")
+        yield Finding(
+            "index", PROBLEM, f"{folder} cannot be written", "Mend its permissions, or pass --db."
+        )
 
 
 def altered_notes(index: Index, config: Config) -> list[str]:
     """Of those whose files are as they were indexed."""
-    sources = {source_recipe(sync.recipe(config), source): source for source in config.sources}
+    sources = {source_recipe(recipe(config), source): source for source in config.sources}
     altered = []
     for path, state in documents.file_states(index).items():
         note_id = notes.by_path(index, path)
@@ -154,9 +187,13 @@ def altered_notes(index: Index, config: Config) -> list[str]:
             data, status = read_bytes(path)
             if note_id and state.recipe in sources and content_digest(data) == state.digest:
                 file = NoteFile(
-                    path, sources[state.recipe], to_text(data, config.redact), status.st_mtime, masks=config.redact
+                    path,
+                    sources[state.recipe],
+                    to_text(path, data, config.redact),
+                    status.st_mtime,
+                    masks=config.redact,
                 )
-                parsed = format_of(path).parse_note(_dated_as_indexed(file, index, note_id), config.date_order)
+                parsed = parse_note(_dated_as_indexed(file, index, note_id), config.date_order)
                 if not integrity.holds(index, note_id, prepare(parsed, state, config.language)):
                     altered.append(path)
     return altered

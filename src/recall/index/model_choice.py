@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from recall.config import Config, Provider
+from recall.corpus import Corpus
 from recall.errors import DamagedIndexError
 from recall.models.calibration import Calibration
 from recall.models.catalog import ModelName, label
@@ -19,7 +20,8 @@ _ENGLISH_SHARE = 0.3
 class IndexModel(NamedTuple):
     name: ModelName
     configured: ModelName  # what the config said then, by which to tell that it now names another
-    calibration: Calibration | None  # None until the model has run, and so while there are no vectors
+    # None until the model has run, and so while there are no vectors.
+    calibration: Calibration | None
 
 
 class Choice(NamedTuple):
@@ -32,21 +34,23 @@ class Choice(NamedTuple):
         return not self.stored or self.stored.name != self.wanted
 
 
-def read_choice(index: Index, config: Config) -> Choice:
-    stored = stored_model(index)
-    languages = index.totals().languages
-    return Choice(stored, wanted_model(config, stored, languages), languages)
+def read_choice(corpus: Corpus) -> Choice:
+    stored = stored_model(corpus.index)
+    languages = corpus.index.totals().languages
+    return Choice(stored, wanted_model(corpus.config, stored, languages), languages)
 
 
 def to_record(choice: Choice, config: Config) -> IndexModel | None:
     """What the index should say of its model from now on, if that is new and discards no vector."""
     calibration = choice.stored.calibration if choice.stored else None
-    is_recorded = choice.stored and not choice.is_switch and choice.stored.configured == config.model
+    is_recorded = (
+        choice.stored and not choice.is_switch and choice.stored.configured == config.embedder
+    )
     is_declined = config.declined_provider and choice.wanted == NONE
     would_discard = choice.is_switch and calibration
     if is_recorded or is_declined or would_discard or not choice.languages:
         return None
-    return IndexModel(choice.wanted, config.model, calibration)
+    return IndexModel(choice.wanted, config.embedder, calibration)
 
 
 def stored_model(index: Index) -> IndexModel | None:
@@ -54,7 +58,9 @@ def stored_model(index: Index) -> IndexModel | None:
     if not stored:
         return None
     try:
-        return IndexModel(_name(stored[0]), _name(stored[1]), Calibration(*stored[2]) if stored[2] else None)
+        return IndexModel(
+            _name(stored[0]), _name(stored[1]), Calibration(*stored[2]) if stored[2] else None
+        )
     except (TypeError, LookupError) as error:
         raise DamagedIndexError(
             "The index's record of its model is damaged. `recall ingest` builds it anew."
@@ -74,26 +80,34 @@ def suited_model(languages: dict[str, int]) -> str:
 
 
 def is_automatic(config: Config) -> bool:
-    return (config.model_from_environment or config.model) == "auto"
+    return (config.model_from_environment or config.embedder) == "auto"
 
 
 def wanted_model(config: Config, stored: IndexModel | None, languages: dict[str, int]) -> ModelName:
-    """An index keeps its model until another is named: a variable that is missing under cron names none."""
+    """An index keeps its model until another is named: a variable that is missing under cron names
+    none.
+    """
     named = config.model_from_environment
     if stored and not named:
         is_remote = isinstance(stored.name, Provider)
         if is_remote and (stored.name == config.declined_provider or not config.index_is_trusted):
             return NONE  # its vectors stay for when the user allows it again
-        if stored.configured == config.model:
+        if stored.configured == config.embedder:
             return stored.name
-    named = named or config.model
+    named = named or config.embedder
     if named != "auto":
         return named
-    return stored.name if stored and isinstance(stored.name, str) and stored.name != NONE else suited_model(languages)
+    return (
+        stored.name
+        if stored and isinstance(stored.name, str) and stored.name != NONE
+        else suited_model(languages)
+    )
 
 
 def usable_model(choice: Choice) -> IndexModel | None:
-    """The model to embed queries with: that of the stored vectors, unless the user has turned it off."""
+    """The model to embed queries with: that of the stored vectors, unless the user has turned it
+    off.
+    """
     stored, wanted, _ = choice
     if not stored or not stored.calibration or wanted == NONE:
         return None
@@ -101,9 +115,16 @@ def usable_model(choice: Choice) -> IndexModel | None:
 
 
 def wants_english_too(choice: Choice, config: Config) -> bool:
-    """The multilingual model reads English less well, so `auto` keeps the English model for a mostly English corpus."""
+    """The multilingual model reads English less well, so `auto` keeps the English model for a
+    mostly English corpus.
+    """
     is_mostly_english = foreign_share(choice.languages) <= 1 - _ENGLISH_SHARE
-    return is_automatic(config) and choice.wanted == "multilingual" and bool(choice.languages) and is_mostly_english
+    return (
+        is_automatic(config)
+        and choice.wanted == "multilingual"
+        and bool(choice.languages)
+        and is_mostly_english
+    )
 
 
 def english_calibration(index: Index) -> Calibration | None:

@@ -1,14 +1,21 @@
-"""Decides what an ingest has to do, from the listing and what the index holds. It reads and writes nothing."""
+"""Decides what an ingest has to do, from the listing and what the index holds.
 
+It reads and writes nothing.
+"""
+
+import marshal
 import os
+import zlib
 from collections.abc import Callable, Collection, Mapping
-from hashlib import blake2b
 from typing import NamedTuple
 
-from recall.config import Source
+from recall.config import Config, Source
+from recall.formats import FILE_TYPES
 from recall.sources.discover import Listing, Stamp
 from recall.store.documents import FileState, Problem
+from recall.text import analyzer
 
+READER_VERSION = 3  # raise it when the same markdown would be parsed or cut differently
 UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again
 
 
@@ -20,6 +27,10 @@ class Job(NamedTuple):
     recipe: str
     stamp: Stamp  # as listed
     known_digest: bytes | None  # with this content it need not be parsed again
+
+    @property
+    def size(self) -> int:
+        return self.stamp[0]
 
     @property
     def attempt(self) -> str:
@@ -37,11 +48,34 @@ class MissingNotes(NamedTuple):
     settled_problems: list[str]
 
 
+def recipe(config: Config) -> str:
+    """Name the settings and code that decide how a file is read.
+
+    A change re-reads the notes, and keeps their vectors.
+    """
+    types = sorted({name for source in config.sources for name in source.types})
+    converters = [f"{name}/{FILE_TYPES[name].version}" for name in types]
+    settings = (config.language, config.date_order, config.redact)
+    return repr((READER_VERSION, analyzer.VERSION, converters, settings))
+
+
+def fingerprint_of(listing: Listing, config: Config) -> str:
+    """Digest the whole listing, so that an unchanged corpus costs no reading of the index."""
+    files = [(tuple(source), stamps) for source, stamps in listing.files.items()]
+    absent = [source.path for source in (*listing.missing, *listing.empty)]
+    state = (recipe(config), files, listing.problems, absent, len(listing.missing))
+    data = marshal.dumps(state, 2)  # later formats depend on object identity
+    return f"{len(data)} {zlib.crc32(data)} {zlib.adler32(data)}"
+
+
 def stamp_text(stamp: Stamp) -> str:
     return f"{stamp[0]} {stamp[1]} {stamp[2]}"
 
 
 def source_recipe(recipe: str, source: Source) -> str:
+    """Digest all that decides how the source's files are read."""
+    from hashlib import blake2b
+
     return blake2b(repr((recipe, source)).encode(), digest_size=6).hexdigest()
 
 
@@ -52,7 +86,9 @@ def plan_reading(
     recipe: str,
     is_dated_by_file: Callable[[str], bool],
 ) -> tuple[list[Job], int]:
-    """The files to read, in an order that does not depend on the file system, and how many need no reading."""
+    """The files to read, in an order that does not depend on the file system, and how many need no
+    reading.
+    """
     jobs = []
     unchanged = 0
     for source, stamps in listing.files.items():
@@ -76,6 +112,7 @@ def plan_missing(
     known: Mapping[str, FileState],
     problems: Collection[str],
     pruned_before: Collection[str],
+    *,
     prune: bool,
 ) -> MissingNotes:
     listed = {path for stamps in listing.files.values() for path in stamps}

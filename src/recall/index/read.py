@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from recall.config import Config
 from recall.errors import UnusableFileError
-from recall.formats import format_of
 from recall.index.plan import UNSETTLED, Job, stamp_text
 from recall.parsing.model_input import embedded_parts
+from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile, ParsedNote
 from recall.sources.discover import stamp_of
 from recall.sources.files import content_digest, read_bytes, to_text
@@ -22,25 +22,36 @@ from recall.text.analyzer import analyze, folded_words
 _SPELLED_LENGTHS = range(4, 31)
 
 
-class Reading(NamedTuple):
+class ReadFile(NamedTuple):
     state: FileState
     entry: Entry | None
 
 
-def read(job: Job, config: Config, commits: Mapping[str, Commit]) -> Reading | OSError | UnusableFileError:
+def read(
+    job: Job, config: Config, commits: Mapping[str, Commit]
+) -> ReadFile | OSError | UnusableFileError:
     try:
         data, status = read_bytes(job.path)
         state = state_of(job, data, status)
         if state.digest == job.known_digest:
-            return Reading(state, None)
+            return ReadFile(state, None)
         committed = commit_date(commits.get(job.path), data)
-        file = NoteFile(job.path, job.source, to_text(data, config.redact), status.st_mtime, committed, config.redact)
-        parsed = format_of(job.path).parse_note(file, config.date_order)
-        return Reading(state, prepare(parsed, state, config.language))
+        file = NoteFile(
+            job.path,
+            job.source,
+            to_text(job.path, data, config.redact),
+            status.st_mtime,
+            committed,
+            config.redact,
+        )
+        parsed = parse_note(file, config.date_order)
+        return ReadFile(state, prepare(parsed, state, config.language))
     except (OSError, UnusableFileError) as error:
         return error
     except Exception as error:  # one file that trips a reader must not stop the rest
-        return UnusableFileError(f"could not be parsed ({type(error).__name__}); skipped. Please report this.")
+        return UnusableFileError(
+            f"could not be parsed ({type(error).__name__}); skipped. Please report this."
+        )
 
 
 def state_of(job: Job, data: bytes, status: os.stat_result) -> FileState:
@@ -63,11 +74,23 @@ def prepare(parsed: ParsedNote, state: FileState, language: str | None) -> Entry
     sample = " ".join([title, *parsed.readings[:4]])
     note_date = languages.detect(sample, all_words) or languages.ENGLISH
     analyzed = []
-    for number, (passage, reading, its_words) in enumerate(zip(parsed.passages, parsed.readings, words, strict=True)):
-        detected = (languages.detect(reading, its_words, least=3) if len(words) > 1 else None) or note_date
+    for number, (passage, reading, its_words) in enumerate(
+        zip(parsed.passages, parsed.readings, words, strict=True)
+    ):
+        detected = (
+            languages.detect(reading, its_words, least=3) if len(words) > 1 else None
+        ) or note_date
         stemmed_as = language if language and detected not in languages.UNSTEMMED else detected
         head = analyze(f"{title} {passage.section} {'' if number else labels}", stemmed_as)
-        digest = blake2b("\n".join(embedded_parts(title, passage.section, passage.text)).encode(), digest_size=16)
-        analyzed.append(Analyzed(passage, stemmed_as, head, analyze(reading, stemmed_as), digest.digest()))
-    spelled = {word for word in all_words if len(word) in _SPELLED_LENGTHS and (word.isascii() or max(word) < "\u0e00")}
+        digest = blake2b(
+            "\n".join(embedded_parts(title, passage.section, passage.text)).encode(), digest_size=16
+        )
+        analyzed.append(
+            Analyzed(passage, stemmed_as, head, analyze(reading, stemmed_as), digest.digest())
+        )
+    spelled = {
+        word
+        for word in all_words
+        if len(word) in _SPELLED_LENGTHS and (word.isascii() or max(word) < "\u0e00")
+    }
     return Entry(state, parsed, analyzed, " ".join(spelled))

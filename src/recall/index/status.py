@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recall.config import Config, Source
+from recall.corpus import Corpus
 from recall.index import model_choice, sync
 from recall.index.model_choice import NONE, Choice
 from recall.models import warm
 from recall.models.catalog import label
 from recall.reporting import counted
 from recall.store import notes
-from recall.store.index import Index
 from recall.system.variables import reportable
 
 
@@ -46,14 +46,21 @@ class Status:
     memory: str | None = None
 
 
-def status(index: Index, config: Config) -> Status:
+def status(corpus: Corpus) -> Status:
+    """Report what is indexed and pending."""
+    index, config = corpus.index, corpus.config
     totals = index.totals()
-    choice = model_choice.read_choice(index, config)
+    choice = model_choice.read_choice(corpus)
     pending = model_choice.pending_passages(index, choice)
     per_source = notes.per_source(index)
-    missing = sync.last_missing(index)
+    missing = sync.missing_sources(index)
     sources = [
-        SourceStatus(reportable(source.path), source.kind, per_source.get(source.path, 0), _is_missing(source, missing))
+        SourceStatus(
+            reportable(source.path),
+            source.kind,
+            per_source.get(source.path, 0),
+            _is_missing(source, missing),
+        )
         for source in config.sources
         if not source.is_optional or os.path.exists(source.path)
     ]
@@ -82,7 +89,10 @@ def _model_in_use(choice: Choice, config: Config) -> str:
 
 
 def _is_missing(source: Source, last_missing: list[str]) -> bool:
-    return not os.path.exists(source.root if source.pattern else source.path) or source.path in last_missing
+    return (
+        not os.path.exists(source.root if source.pattern else source.path)
+        or source.path in last_missing
+    )
 
 
 def _advice(is_indexed: bool, choice: Choice, pending: int) -> Iterator[str]:

@@ -3,31 +3,33 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import watchfiles
 
 from recall.config import Config
+from recall.errors import UnwritableIndexError
+from recall.index.workspace import Budget, Workspace
 from recall.results import IngestReport, Notice
 from recall.store.usage import UsageStore
 
 _QUIET_MS = 60  # a burst, or an editor's write-and-rename, is over after this long without an event
 _LONGEST_BURST_MS = 700
-# Network shares and linked folders send no events, and a lost source may come back: looking costs little.
+# Network shares and linked folders send no events, and a lost source may come back: looking costs
+# little.
 _POLL_MS = 1000
 _EMBEDDING_SECONDS = 0.7  # between two looks at the notes, so that a backlog holds up no edit
 _RETRY_MODEL_SECONDS = 60
 
 
-def keep_ingesting(
-    config: Config, ingest: Callable[[float], IngestReport], stop: threading.Event
-) -> Iterator[IngestReport]:
-    """`ingest` takes the seconds that it may spend on embedding. Yields the first report, and each with news."""
-    changes = _changes(config, stop)
+def watch(workspace: Workspace, stop: threading.Event, *, embed: bool) -> Iterator[IngestReport]:
+    """Ingest after each change. Yields the first report, and each that has news."""
+    changes = _changes(workspace.config, stop)
     last: IngestReport | None = None
     embed_again_at = 0.0
     while not stop.is_set():
-        report = ingest(_EMBEDDING_SECONDS if time.monotonic() >= embed_again_at else 0)
+        may_embed = embed and time.monotonic() >= embed_again_at
+        report = _ingest(workspace, _EMBEDDING_SECONDS if may_embed else 0)
         if any(notice.code == "no_model" for notice in report.notices):
             embed_again_at = time.monotonic() + _RETRY_MODEL_SECONDS
         if not last or report.has_news or _complaints(report) != _complaints(last):
@@ -37,20 +39,38 @@ def keep_ingesting(
             next(changes, None)
 
 
+def _ingest(workspace: Workspace, embed_seconds: float) -> IngestReport:
+    try:
+        return workspace.ingest(Budget(embed_seconds=embed_seconds))
+    except UnwritableIndexError as error:  # a full disk may have room again later
+        return IngestReport(failed=True, notices=[Notice("unwritable", f"{error} Still watching.")])
+
+
 def _complaints(report: IngestReport) -> list[Notice]:
-    return [notice for notice in report.notices if notice.code in ("missing_source", "config", "unwritable")]
+    return [
+        notice
+        for notice in report.notices
+        if notice.code in ("missing_source", "config", "unwritable")
+    ]
 
 
 def _changes(config: Config, stop: threading.Event) -> Iterator[None]:
     """Yield whenever it is worth looking for changes, until `stop` is set."""
     roots = sorted({source.root for source in config.sources if os.path.isdir(source.root)})
     index = config.index_path
-    own_files = (str(index), str(UsageStore(index).path), str(index.with_name(f".{index.name}")), str(config.home))
+    own_files = (
+        str(index),
+        str(UsageStore(index).path),
+        str(index.with_name(f".{index.name}")),
+        str(config.home),
+    )
     try:
         if roots:
             events = watchfiles.watch(
                 *roots,
-                watch_filter=lambda _, path: "/.git/" not in path and not path.startswith(own_files),
+                watch_filter=lambda _, path: (
+                    "/.git/" not in path and not path.startswith(own_files)
+                ),
                 debounce=_LONGEST_BURST_MS,
                 step=_QUIET_MS,
                 rust_timeout=_POLL_MS,

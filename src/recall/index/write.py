@@ -1,28 +1,33 @@
-"""Carries out an ingest's plan: reads the changed files and writes the changes, a batch to a transaction."""
+"""Carries out an ingest's plan: reads the changed files and writes them, a batch at a time."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
 from functools import partial
 
-from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import UnusableFileError
 from recall.index.append import growth_of
-from recall.index.plan import UNSETTLED, Job, MissingNotes, plan_missing, plan_reading
-from recall.index.read import Reading, read
-from recall.reporting import Notices, Progress
+from recall.index.plan import (
+    UNSETTLED,
+    Job,
+    MissingNotes,
+    fingerprint_of,
+    plan_missing,
+    plan_reading,
+    recipe,
+)
+from recall.index.read import ReadFile, read
 from recall.results import FileWarning, IngestReport
 from recall.sources.discover import Listing, unreadable
 from recall.sources.git import last_commits
 from recall.store import append, documents, notes
 from recall.store.documents import Entry, FileState, Problem
-from recall.store.index import Index
-from recall.store.usage import UsageStore
+from recall.store.index import Index, LastSync
 from recall.system.parallel import mapped
 from recall.text.dates import today
 
-Outcome = Reading | OSError | UnusableFileError
+Outcome = ReadFile | OSError | UnusableFileError
 _BATCH_NOTES = 500
 _BATCH_BYTES = 4_000_000
 
@@ -41,159 +46,115 @@ class Changes:
     is_settled: bool = True  # False if a file has to be looked at again
 
 
-def update(
-    index: Index,
-    config: Config,
-    listing: Listing,
-    recipe: str,
-    fingerprint: str,
-    prune: bool,
-    anew: bool,
-    progress: Progress,
-    notices: Notices,
-) -> IngestReport:
-    last_run = index.meta("synced") or {}
+def update(corpus: Corpus, listing: Listing, *, prune: bool, rebuild: bool = False) -> IngestReport:
+    """Make the index match the listing. The caller holds the keyword lock."""
+    index, config = corpus.index, corpus.config
+    last = index.last_sync()
     known = documents.file_states(index)
     problems = documents.problems(index)
-    missing_notes = plan_missing(listing, known, problems, last_run.get("pruned", []), prune)
-    if not last_run and config.outside_sources:
+    missing = plan_missing(listing, known, problems, last.pruned if last else [], prune=prune)
+    missing = _apply_masking_change(corpus, missing)
+    if not last and config.outside_sources:
         listed = ", ".join(config.outside_sources)
-        notices.add("outside_sources", f"{config.origin} was only found, and names notes outside its folder: {listed}.")
-    if config.redact and (last_run.get("redact") is False or index.meta("unmasked")):
-        missing_notes = _masking_anew(index, missing_notes)
-    elif not config.redact:
-        with index.writing():
-            index.set_meta("unmasked", True)
-    if anew and missing_notes.kept:
-        message = "The index was only updated: a rebuild would lose the notes that are out of reach. --prune allows it."
-        notices.add("not_rebuilt", message)
-    elif anew:
-        _empty(index)
+        message = f"{config.origin} was only found, and names notes outside its folder: {listed}."
+        corpus.notices.add("outside_sources", message)
+    if rebuild and _try_to_empty(corpus, missing):
         known, problems = {}, {}
-    jobs, unchanged = plan_reading(listing, known, problems, recipe, partial(documents.is_dated_by_file, index))
 
-    report = IngestReport(unchanged=unchanged + len(missing_notes.kept), missing_sources=missing_notes.missing_sources)
-    usage = UsageStore(config.index_path)
-    grown = _grow(index, usage, config, [job for job in jobs if job.path not in problems], known)
-    jobs = [job for job in jobs if job.path not in grown]
+    is_dated_by_file = partial(documents.is_dated_by_file, index)
+    jobs, unchanged = plan_reading(listing, known, problems, recipe(config), is_dated_by_file)
+    report = IngestReport(
+        unchanged=unchanged + len(missing.kept),
+        missing_sources=missing.missing_sources,
+    )
+    grown = _append_to_grown(corpus, [job for job in jobs if job.path not in problems], known)
     report.updated += len(grown)
     is_settled = all(state.stamp != UNSETTLED for state in grown.values())
-    with progress.task("Indexing", len(jobs), "notes") as advance:
-        for changes in _all_changes(config, listing, missing_notes, jobs, known, advance):
-            changes.problems = {path: new for path, new in changes.problems.items() if new != problems.get(path)}
-            _write(index, usage, changes, known, today())
-            _count(report, changes, problems)
-            is_settled &= changes.is_settled
 
-    this_run = {
-        "fingerprint": fingerprint if is_settled else None,
-        "notes": report.added + report.updated + report.unchanged,
-        "missing": missing_notes.missing_sources,
-        "pruned": missing_notes.pruned_sources,
-        "redact": config.redact,
-    }
-    _erase_purged(index, usage, config)
-    with index.writing():
-        documents.sweep(index)
-    if index.meta("must_scrub"):
-        documents.compact(index)
-    with index.writing():
-        index.set_meta("synced", this_run)
-        index.set_meta("must_scrub", False)
-        index.set_meta("unmasked", not config.redact)
+    jobs = [job for job in jobs if job.path not in grown]
+    for changes in _read_changes(corpus, jobs, known, _unlisted(listing, missing)):
+        _write(corpus, changes, known, problems)
+        _count(report, changes, problems)
+        is_settled &= changes.is_settled
+
+    this_sync = LastSync(
+        fingerprint=fingerprint_of(listing, config) if is_settled else None,
+        notes=report.added + report.updated + report.unchanged,
+        missing=missing.missing_sources,
+        pruned=missing.pruned_sources,
+        redact=config.redact,
+    )
+    _erase_purged(corpus)
+    _finish(index, this_sync)
     return report
 
 
-def _erase_purged(index: Index, usage: UsageStore, config: Config) -> None:
-    purged = index.meta("purged") or []
-    indexed = {path for path, _ in notes.digests(index, purged)}
-    if gone := [path for path in purged if path not in indexed and not os.path.lexists(path)]:
-        usage.erase(gone)
-        config.index_path.with_name(f"{config.index_path.name}.damaged").unlink(missing_ok=True)
+def _apply_masking_change(corpus: Corpus, missing: MissingNotes) -> MissingNotes:
+    """When masking is turned on again, drop the notes that cannot be read anew with it."""
+    index = corpus.index
+    last = index.last_sync()
+    if not corpus.config.redact:
         with index.writing():
-            index.set_meta("purged", [path for path in purged if path not in gone])
+            index.set_meta("unmasked", True)
+    elif index.meta("unmasked") or (last and last.redact is False):
+        with index.writing():
             index.set_meta("must_scrub", True)
+        return missing._replace(dropped=[*missing.dropped, *missing.kept], kept=set())
+    return missing
 
 
-def _masking_anew(index: Index, missing_notes: MissingNotes) -> MissingNotes:
-    """Notes that are out of reach cannot be read again with masking, so they go, and come back with their source."""
-    with index.writing():
-        index.set_meta("must_scrub", True)
-    return missing_notes._replace(dropped=[*missing_notes.dropped, *missing_notes.kept], kept=set())
+def _try_to_empty(corpus: Corpus, missing: MissingNotes) -> bool:
+    if missing.kept:
+        corpus.notices.add(
+            "not_rebuilt",
+            "The index was only updated: a rebuild would lose the notes that are out of reach. --prune allows it.",
+        )
+        return False
+    with corpus.index.writing():
+        documents.clear(corpus.index)
+        corpus.index.set_last_sync(None)
+    documents.compact(corpus.index)
+    return True
 
 
-def _all_changes(
-    config: Config,
-    listing: Listing,
-    missing_notes: MissingNotes,
-    jobs: list[Job],
-    known: Mapping[str, FileState],
-    advance: Callable[[int], None],
-) -> Iterator[Changes]:
-    unlisted = Changes(dropped=missing_notes.dropped, problems=dict.fromkeys(missing_notes.settled_problems))
-    unlisted.problems |= {path: Problem(UNSETTLED, message) for path, message in listing.problems.items()}
-    if unlisted.dropped or unlisted.problems:
-        yield unlisted
-    commits = last_commits(job.path for job in jobs)
-    with mapped(partial(read, config=config, commits=commits), jobs) as outcomes:
-        for batch in in_batches(zip(jobs, outcomes, strict=True)):
-            yield changes_from(batch, known)
-            advance(len(batch))
-
-
-def _empty(index: Index) -> None:
-    with index.writing():
-        documents.clear(index)
-        index.set_meta("synced", None)
-    documents.compact(index)
-
-
-def _write(index: Index, usage: UsageStore, changes: Changes, known: Mapping[str, FileState], day: date) -> None:
-    digests = {entry.parsed.note.path: entry.state.digest for entry in changes.entries}
-    # Usage goes first: it is harmless to repeat after a crash, and could not be made up for later.
-    if changes.dropped:
-        usage.record_gone(changes.dropped, day)
-    if digests:
-        usage.record_indexed(list(digests.items()), day)
-    with index.writing():
-        _unsettle(index)
-        rewritten = [path for path in digests if path in known]
-        documents.remove(index, [*changes.dropped, *rewritten])
-        documents.add(index, changes.entries)
-        documents.restamp(index, changes.stamps)
-        documents.set_problems(index, changes.problems)
-
-
-def _grow(
-    index: Index, usage: UsageStore, config: Config, jobs: list[Job], known: Mapping[str, FileState]
+def _append_to_grown(
+    corpus: Corpus, jobs: list[Job], known: Mapping[str, FileState]
 ) -> dict[str, FileState]:
-    """Write the long notes that were only appended to."""
+    """Write the long notes that were only appended to, and return their new states."""
+    index = corpus.index
     grown = {}
     for job in jobs:
-        if job.path in known and (growth := growth_of(index, job, known[job.path], config)):
+        if job.path not in known:
+            continue
+        growth = growth_of(index, job, known[job.path], corpus.config)
+        if growth:
             grown[job.path] = growth.entry.state
-            usage.record_indexed([(job.path, growth.entry.state.digest)], today())
+            corpus.usage.record_indexed([(job.path, growth.entry.state.digest)], today())
             with index.writing():
-                _unsettle(index)
+                index.mark_out_of_sync()
                 append.grow(index, growth)
     return grown
 
 
-def _unsettle(index: Index) -> None:
-    """Until the run is over, the index no longer matches the last listing."""
-    if last_run := index.meta("synced"):
-        index.set_meta("synced", last_run | {"fingerprint": None})
+def _unlisted(listing: Listing, missing: MissingNotes) -> Changes:
+    """Gather the changes that need no reading: what went, and what could not be listed."""
+    changes = Changes(dropped=missing.dropped, problems=dict.fromkeys(missing.settled_problems))
+    for path, message in listing.problems.items():
+        changes.problems[path] = Problem(UNSETTLED, message)
+    return changes
 
 
-def _count(report: IngestReport, changes: Changes, earlier: Mapping[str, Problem]) -> None:
-    report.added += changes.added
-    report.updated += changes.updated
-    report.unchanged += changes.unchanged
-    report.removed += len(changes.dropped)
-    for path, problem in changes.problems.items():
-        # A warning is given once, and again only if it changes.
-        if problem and (path not in earlier or earlier[path].message != problem.message):
-            report.warnings.append(FileWarning(path, problem.message))
+def _read_changes(
+    corpus: Corpus, jobs: list[Job], known: Mapping[str, FileState], unlisted: Changes
+) -> Iterator[Changes]:
+    with corpus.progress.task("Indexing", len(jobs), "notes") as advance:
+        if unlisted.dropped or unlisted.problems:
+            yield unlisted
+        commits = last_commits(job.path for job in jobs)
+        with mapped(partial(read, config=corpus.config, commits=commits), jobs) as outcomes:
+            for batch in in_batches(zip(jobs, outcomes, strict=True)):
+                yield changes_from(batch, known)
+                advance(len(batch))
 
 
 def in_batches(outcomes: Iterable[tuple[Job, Outcome]]) -> Iterator[list[tuple[Job, Outcome]]]:
@@ -201,7 +162,7 @@ def in_batches(outcomes: Iterable[tuple[Job, Outcome]]) -> Iterator[list[tuple[J
     size = 0
     for job, outcome in outcomes:
         batch.append((job, outcome))
-        size += job.stamp[0]
+        size += job.size
         if len(batch) >= _BATCH_NOTES or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -212,7 +173,7 @@ def in_batches(outcomes: Iterable[tuple[Job, Outcome]]) -> Iterator[list[tuple[J
 def changes_from(batch: list[tuple[Job, Outcome]], known: Mapping[str, FileState]) -> Changes:
     changes = Changes()
     for job, outcome in batch:
-        if isinstance(outcome, Reading):
+        if isinstance(outcome, ReadFile):
             _take(changes, job.path, outcome, known.get(job.path))
         elif isinstance(outcome, UnusableFileError):
             changes.problems[job.path] = Problem(job.attempt, str(outcome))
@@ -226,8 +187,8 @@ def changes_from(batch: list[tuple[Job, Outcome]], known: Mapping[str, FileState
     return changes
 
 
-def _take(changes: Changes, path: str, reading: Reading, old: FileState | None) -> None:
-    state, entry = reading
+def _take(changes: Changes, path: str, read_file: ReadFile, old: FileState | None) -> None:
+    state, entry = read_file
     if not old:
         changes.added += 1
     elif (old.digest, old.recipe) == (state.digest, state.recipe):
@@ -242,3 +203,64 @@ def _take(changes: Changes, path: str, reading: Reading, old: FileState | None) 
         changes.problems[path] = Problem(UNSETTLED, warning) if warning else None
     else:
         changes.stamps[path] = state.stamp
+
+
+def _write(
+    corpus: Corpus,
+    changes: Changes,
+    known: Mapping[str, FileState],
+    earlier: Mapping[str, Problem],
+) -> None:
+    index = corpus.index
+    digests = {entry.parsed.note.path: entry.state.digest for entry in changes.entries}
+    rewritten = [path for path in digests if path in known]
+    problems = {path: new for path, new in changes.problems.items() if new != earlier.get(path)}
+    # Usage goes first: it is harmless to repeat after a crash, and could not be made up for later.
+    if changes.dropped:
+        corpus.usage.record_gone(changes.dropped, today())
+    if digests:
+        corpus.usage.record_indexed(list(digests.items()), today())
+    with index.writing():
+        index.mark_out_of_sync()
+        documents.remove(index, [*changes.dropped, *rewritten])
+        documents.add(index, changes.entries)
+        documents.restamp(index, changes.stamps)
+        documents.set_problems(index, problems)
+
+
+def _count(report: IngestReport, changes: Changes, earlier: Mapping[str, Problem]) -> None:
+    report.added += changes.added
+    report.updated += changes.updated
+    report.unchanged += changes.unchanged
+    report.removed += len(changes.dropped)
+    for path, problem in changes.problems.items():
+        # A warning is given once, and again only if it changes.
+        if problem and (path not in earlier or earlier[path].message != problem.message):
+            report.warnings.append(FileWarning(path, problem.message))
+
+
+def _erase_purged(corpus: Corpus) -> None:
+    """Remove the last traces of forgotten notes whose files are gone."""
+    index = corpus.index
+    purged = index.meta("purged") or []
+    indexed = {path for path, _ in notes.digests(index, purged)}
+    gone = [path for path in purged if path not in indexed and not os.path.lexists(path)]
+    if not gone:
+        return
+    corpus.usage.erase(gone)
+    path = corpus.config.index_path
+    path.with_name(f"{path.name}.damaged").unlink(missing_ok=True)
+    with index.writing():
+        index.set_meta("purged", sorted(set(purged) - set(gone)))
+        index.set_meta("must_scrub", True)
+
+
+def _finish(index: Index, this_sync: LastSync) -> None:
+    with index.writing():
+        documents.sweep(index)
+    if index.meta("must_scrub"):
+        documents.compact(index)
+    with index.writing():
+        index.set_last_sync(this_sync)
+        index.set_meta("must_scrub", False)
+        index.set_meta("unmasked", not this_sync.redact)

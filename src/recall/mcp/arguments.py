@@ -1,4 +1,7 @@
-"""What each tool takes. The descriptions are in every conversation of an agent, so they are short."""
+"""What each tool takes.
+
+The descriptions are in every conversation of an agent, so they are short.
+"""
 
 from typing import Any
 
@@ -14,7 +17,9 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter would search everything
 
     def filters(self) -> Filters:
-        return Filters(**{name: value for name, value in self if name in Filters.__annotations__ and value})
+        return Filters(
+            **{name: value for name, value in self if name in Filters.__annotations__ and value}
+        )
 
     @classmethod
     def compact_schema(cls) -> dict[str, Any]:
@@ -22,14 +27,24 @@ class Arguments(BaseModel):
         properties = {name: _compact(field) for name, field in schema.get("properties", {}).items()}
         required = schema.get("required", [])
         in_order = {name: properties[name] for name in (*required, *properties)}
-        return {"type": "object", "properties": in_order} | ({"required": required} if required else {})
+        return {"type": "object", "properties": in_order} | (
+            {"required": required} if required else {}
+        )
 
 
 def _compact(field: dict[str, Any]) -> dict[str, Any]:
     kinds = [kind for kind in field.get("anyOf", [field]) if kind["type"] != "null"]
-    compact = {"type": ["string", "array"], "items": {"type": "string"}} if len(kinds) > 1 else dict(kinds[0])
+    compact = (
+        {"type": ["string", "array"], "items": {"type": "string"}}
+        if len(kinds) > 1
+        else dict(kinds[0])
+    )
     compact |= {key: field[key] for key in ("default", "description") if field.get(key)}
-    return {key: value for key, value in compact.items() if key != "title" and value not in (None, False)}
+    return {
+        key: value
+        for key, value in compact.items()
+        if key != "title" and value not in (None, False)
+    }
 
 
 class Hidden(Arguments):

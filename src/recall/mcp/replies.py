@@ -48,9 +48,15 @@ def notes_reply(found: Results[Any], key: str = "notes", lead: str = "") -> Repl
 
 
 def hits_reply(found: Results[Any], lead: str = "") -> Reply:
-    hints = messages(notice for notice in found.notices if notice.code in ("weak", "no_results", "unread_language"))
+    hints = messages(
+        notice
+        for notice in found.notices
+        if notice.code in ("weak", "no_results", "unread_language")
+    )
     text, fields = notes_reply(found, "hits", lead)
-    return Reply(text, fields | {"weak": not found or found[0].weak, "hint": next(iter(hints), None)})
+    return Reply(
+        text, fields | {"weak": not found or found[0].weak, "hint": next(iter(hints), None)}
+    )
 
 
 def _fields(excerpt: Excerpt) -> dict[str, Any]:
@@ -64,8 +70,13 @@ def _quoted(excerpt: Excerpt) -> str:
         labels.append(escape_markdown(excerpt.status))
     if isinstance(excerpt, Hit) and excerpt.weak:
         labels.append("weak")
-    successors: Sequence[str] = [excerpt.superseded_by] if excerpt.superseded_by else excerpt.amended_by[-1:]
-    labels += [f"{'superseded' if excerpt.superseded_by else 'amended'} by {code_span(path)}" for path in successors]
+    successors: Sequence[str] = (
+        [excerpt.superseded_by] if excerpt.superseded_by else excerpt.amended_by[-1:]
+    )
+    labels += [
+        f"{'superseded' if excerpt.superseded_by else 'amended'} by {code_span(path)}"
+        for path in successors
+    ]
     if excerpt.replaces:
         labels.append("replaces an older note")
     return f"{' · '.join(labels)}\n{block_quote(excerpt.snippet or excerpt.title)}"

@@ -31,7 +31,11 @@ Tool = Callable[[Any], Reply]
 
 def serve(recall: Recall, read_only: bool) -> None:
     may_write = recall.memory is not None and not read_only
-    names = [name for name in vars(Tools) if name.startswith("mem_") and (may_write or name not in _WRITERS)]
+    names = [
+        name
+        for name in vars(Tools)
+        if name.startswith("mem_") and (may_write or name not in _WRITERS)
+    ]
     tools: dict[str, Tool] = {name: getattr(Tools(recall, read_only), name) for name in names}
 
     async def list_tools(context: Any, parameters: Any) -> types.ListToolsResult:
@@ -42,13 +46,21 @@ def serve(recall: Recall, read_only: bool) -> None:
             text, fields = await run_sync(_called, tools, call.name, call.arguments or {})
         except RecallError as error:
             text, fields = as_written(str(error)), None
-        text, fields = _safe(redact_within([text, fields]) if recall.masks_credentials else [text, fields])
+        text, fields = _safe(
+            redact_within([text, fields]) if recall.masks_credentials else [text, fields]
+        )
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-        return types.CallToolResult(content=content, structured_content=fields, is_error=fields is None)
+        return types.CallToolResult(
+            content=content, structured_content=fields, is_error=fields is None
+        )
 
     async def run() -> None:
         server = Server(
-            "recall", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+            "recall",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
         )
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
@@ -57,7 +69,9 @@ def serve(recall: Recall, read_only: bool) -> None:
 
 
 def _described(name: str, tool: Tool) -> types.Tool:
-    hints = {"destructive_hint": name == "mem_forget"} if name in _WRITERS else {"read_only_hint": True}
+    hints = (
+        {"destructive_hint": name == "mem_forget"} if name in _WRITERS else {"read_only_hint": True}
+    )
     return types.Tool(
         name=name,
         description=" ".join(str(tool.__doc__).split()),
@@ -67,7 +81,9 @@ def _described(name: str, tool: Tool) -> types.Tool:
     )
 
 
-def _called(tools: dict[str, Tool], name: str, arguments: dict[str, Any]) -> tuple[str, dict[str, Any] | None]:
+def _called(
+    tools: dict[str, Tool], name: str, arguments: dict[str, Any]
+) -> tuple[str, dict[str, Any] | None]:
     if name not in tools:
         raise RecallError(f"There is no tool {name}. The tools are: {', '.join(tools)}.")
     model = get_type_hints(tools[name])["given"]
@@ -78,7 +94,9 @@ def _called(tools: dict[str, Tool], name: str, arguments: dict[str, Any]) -> tup
             f"{fault['loc'][0]}: {'no such argument' if fault['type'] == 'extra_forbidden' else fault['msg']}"
             for fault in error.errors()
         )
-        raise RecallError(f"{'; '.join(faults)}. {name} takes: {', '.join(model.model_fields) or 'nothing'}.") from None
+        raise RecallError(
+            f"{'; '.join(faults)}. {name} takes: {', '.join(model.model_fields) or 'nothing'}."
+        ) from None
     return tools[name](given)
 
 

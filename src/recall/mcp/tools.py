@@ -20,18 +20,27 @@ class Tools:
         self._read_only = read_only
 
     def mem_context(self, given: arguments.Context) -> Reply:
-        """Start here for anything decided, said or done before: one call returns the passages that bear on a
-        question, whole and cited. With no question, a briefing for the project."""
+        """Start here for anything decided, said or done before: one call returns the passages that
+        bear on a question, whole and cited. With no question, a briefing for the project.
+        """
         question = given.question or None
-        pack = self._recall.context(question, given.filters(), tokens=given.tokens, read_only=self._read_only)
+        pack = self._recall.context(
+            question, given.filters(), tokens=given.tokens, read_only=self._read_only
+        )
         notices = [notice for notice in pack.notices if notice.code != "weak"]  # the text says so
         return Reply(
-            replies.with_notices(pack.text, notices), pack.to_dict() | {"notices": replies.messages(pack.notices)}
+            replies.with_notices(pack.text, notices),
+            pack.to_dict() | {"notices": replies.messages(pack.notices)},
         )
 
     def mem_ask(self, given: arguments.Ask) -> Reply:
-        """Quote the answer to a factual question, or say that it is not recorded. Slower than mem_context."""
-        hits = self._recall.ask(given.question, given.filters(), top=given.top, read_only=self._read_only)
+        """Quote the answer to a factual question, or say that it is not recorded.
+
+        Slower than mem_context.
+        """
+        hits = self._recall.ask(
+            given.question, given.filters(), top=given.top, read_only=self._read_only
+        )
         answer, answers = (hits[0].answer, hits[0].answers) if hits else (None, False)
         lead = (
             f"Answer: {escape_markdown(' '.join(answer.split()))}\n\n"
@@ -56,28 +65,47 @@ class Tools:
 
     def mem_recent(self, given: arguments.Recent) -> Reply:
         """List notes, newest first."""
-        found = self._recall.recent(given.filters(), top=given.top, days=given.days, read_only=self._read_only)
+        found = self._recall.recent(
+            given.filters(), top=given.top, days=given.days, read_only=self._read_only
+        )
         return replies.notes_reply(found)
 
     def mem_about(self, given: arguments.About) -> Reply:
         """List the notes about a person, project or thing."""
         listing = self._recall.evolution if given.history else self._recall.memories_about
-        return replies.notes_reply(listing(given.name, given.filters(), top=given.top, read_only=self._read_only))
+        return replies.notes_reply(
+            listing(given.name, given.filters(), top=given.top, read_only=self._read_only)
+        )
 
     def mem_status(self, given: arguments.Arguments) -> Reply:
         """What is indexed."""
         status = self._recall.status()
         kinds = ", ".join(f"{count} {kind}" for kind, count in status.kinds.items())
-        sources = [f"{each.path}: {each.notes} notes{', missing' * each.missing}" for each in status.sources]
-        lines = [f"{status.notes} notes ({kinds}); {status.pending} passages pending.", *sources, *status.advice]
+        sources = [
+            f"{each.path}: {each.notes} notes{', missing' * each.missing}"
+            for each in status.sources
+        ]
+        lines = [
+            f"{status.notes} notes ({kinds}); {status.pending} passages pending.",
+            *sources,
+            *status.advice,
+        ]
         return Reply("\n".join(map(escape_markdown, lines)), asdict(status))
 
     def mem_remember(self, given: arguments.Remember) -> Reply:
-        """Save one lasting fact, decision or preference. If it replaces a similar note, call again with supersedes."""
+        """Save one lasting fact, decision or preference.
+
+        If it replaces a similar note, call again with supersedes.
+        """
         options = given.model_dump(include={"kind", "title", "project"})
-        note = self._recall.remember(given.text, tags=given.tag or (), supersedes=given.supersedes or (), **options)
+        note = self._recall.remember(
+            given.text, tags=given.tag or (), supersedes=given.supersedes or (), **options
+        )
         similar = "".join(f"\nSimilar: {code_span(path)}" for path in note.similar)
-        return Reply(f"{'Wrote' if note.created else 'Already in'} {code_span(note.path)}{similar}", note._asdict())
+        return Reply(
+            f"{'Wrote' if note.created else 'Already in'} {code_span(note.path)}{similar}",
+            note._asdict(),
+        )
 
     def mem_forget(self, given: arguments.Forget) -> Reply:
         """Delete a note that recall wrote. Only when the user asks."""
@@ -93,7 +121,9 @@ def _page(document: Document, offset: int, max_chars: int) -> Reply:
     if ends_inside_a_line and "\n" in text.lstrip("\n"):
         text, ends_inside_a_line = text[: text.rfind("\n")], False
     last = document.line + text.count("\n")
-    next_ref = f"{document.path}:{last + 1}-{document.end_line}" if last < document.end_line else None
+    next_ref = (
+        f"{document.path}:{last + 1}-{document.end_line}" if last < document.end_line else None
+    )
     if ends_inside_a_line:
         column = len(text.rpartition("\n")[2]) + (0 if "\n" in text else offset)
         next_ref = f"{document.path}:{last}-{document.end_line}@{column}"
@@ -106,7 +136,13 @@ def _page(document: Document, offset: int, max_chars: int) -> Reply:
         "truncated": text != rest,
         "next_ref": next_ref,
     }
-    labels = [code_span(f"{document.path}:{document.line}-{last}"), document.date, escape_markdown(document.status)]
-    labels += [f"superseded by {code_span(document.superseded_by)}"] if document.superseded_by else []
+    labels = [
+        code_span(f"{document.path}:{document.line}-{last}"),
+        document.date,
+        escape_markdown(document.status),
+    ]
+    labels += (
+        [f"superseded by {code_span(document.superseded_by)}"] if document.superseded_by else []
+    )
     labels += [f"next_ref {code_span(next_ref)}"] if next_ref else []
     return Reply(replies.with_notices(f"{' · '.join(labels)}\n\n{text}", document.notices), fields)

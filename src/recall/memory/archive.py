@@ -1,4 +1,7 @@
-"""Keeps one note for each conversation. A note only ever grows at its end, so its lines and its vectors stay."""
+"""Keeps one note for each conversation.
+
+A note only ever grows at its end, so its lines and its vectors stay.
+"""
 
 import os
 from collections import Counter
@@ -20,6 +23,10 @@ from recall.parsing.inline import TOOL_CALL
 from recall.results import FileWarning
 
 _DISTINCTIVE = 60  # characters; a shorter message, such as "yes", may well be said again elsewhere
+
+
+class TemporaryWarning(FileWarning):
+    """A fault that ends by itself, when the agent has written on."""
 
 
 @dataclass(kw_only=True)
@@ -45,13 +52,16 @@ class Archive:
     def take_file(self, file: str, modified: float, report: ImportReport) -> list[str] | None:
         """The notes that it has, inside the memory folder; None if it has to be tried again."""
 
-        def warn(message: str) -> None:
-            report.warnings.append(FileWarning(file, message))
+        def warn(message: str, *, is_temporary: bool = False) -> None:
+            kind = TemporaryWarning if is_temporary else FileWarning
+            report.warnings.append(kind(file, message))
 
         notes = []
         try:
             for conversation in conversations(Path(file), warn):
-                outcome, note = self._take(conversation, file, datetime.fromtimestamp(modified), warn)
+                outcome, note = self._take(
+                    conversation, file, datetime.fromtimestamp(modified), warn
+                )
                 setattr(report, outcome, getattr(report, outcome) + 1)
                 if note:
                     notes.append(os.path.relpath(note, self.folder.path))
@@ -62,29 +72,39 @@ class Archive:
         except OSError as error:
             warn(f"cannot be read ({error.strerror or error}); skipped. Check its permissions.")
             return None
-        except Exception as error:  # one file that trips a reader or a decompressor must not stop the rest
-            warn(f"is damaged or of an unknown form ({type(error).__name__}); what could be read was imported.")
+        # One file that trips a reader or a decompressor must not stop the rest.
+        except Exception as error:
+            warn(
+                f"is damaged or of an unknown form ({type(error).__name__}); what could be read was imported."
+            )
         return notes
 
-    def _take(self, conversation: Conversation, file: str, modified: datetime, warn: Warn) -> tuple[str, Path | None]:
+    def _take(
+        self, conversation: Conversation, file: str, modified: datetime, warn: Warn
+    ) -> tuple[str, Path | None]:
         """The name of the count that it adds to, and its note."""
-        mark = digest(f"{conversation.agent} {conversation.key}")
-        if mark in self._forgotten:
+        note_id = digest(f"{conversation.agent} {conversation.key}")
+        if note_id in self._forgotten:
             return "skipped", None
         outcomes = []
         first_note = None
         for number, blocks in enumerate(self._in_parts(conversation), 1):
-            ending = f"-{mark}.md" if number == 1 else f"-{mark}-{number}.md"
-            note = next((path for path in self._notes.get(mark, ()) if path.name.endswith(ending)), None)
+            ending = f"-{note_id}.md" if number == 1 else f"-{note_id}-{number}.md"
+            note = next(
+                (path for path in self._notes.get(note_id, ()) if path.name.endswith(ending)), None
+            )
             with self.folder.locked():
                 if note and note.exists():
                     outcomes.append(self._extend(note, blocks, warn))
                 else:
                     note = self._create(conversation, blocks, ending, file, modified)
-                    self._notes.setdefault(mark, []).insert(0, note)
+                    self._notes.setdefault(note_id, []).insert(0, note)
                     outcomes.append("added" if number == 1 else "updated")
             first_note = first_note or note
-        outcome = next((each for each in ("added", "updated", "skipped", "unchanged") if each in outcomes), "skipped")
+        outcome = next(
+            (each for each in ("added", "updated", "skipped", "unchanged") if each in outcomes),
+            "skipped",
+        )
         return outcome, None if outcome == "skipped" else first_note
 
     def _in_parts(self, conversation: Conversation) -> Iterator[list[Block]]:
@@ -94,10 +114,14 @@ class Archive:
         is_opening, is_fork = True, False
         for turn in conversation.turns:
             block = session_notes.message_block(turn, conversation.agent)
-            if not block or (part and block.text == part[-1].text and block.text.startswith(TOOL_CALL)):
+            if not block or (
+                part and block.text == part[-1].text and block.text.startswith(TOOL_CALL)
+            ):
                 continue
-            is_telling = is_opening or (len(block.text) >= _DISTINCTIVE and not block.text.startswith(TOOL_CALL))
-            if self._forgotten and is_telling and block.digest in self._forgotten:
+            is_distinctive = is_opening or (
+                len(block.text) >= _DISTINCTIVE and not block.text.startswith(TOOL_CALL)
+            )
+            if self._forgotten and is_distinctive and block.digest in self._forgotten:
                 is_fork = True
                 continue
             is_opening = False
@@ -112,20 +136,38 @@ class Archive:
             yield part
 
     def _create(
-        self, conversation: Conversation, blocks: list[Block], ending: str, file: str, modified: datetime
+        self,
+        conversation: Conversation,
+        blocks: list[Block],
+        ending: str,
+        file: str,
+        modified: datetime,
     ) -> Path:
-        started = next((block.when for block in blocks if block.when and 1970 < block.when.year < 2200), modified)
+        started = next(
+            (block.when for block in blocks if block.when and 1970 < block.when.year < 2200),
+            modified,
+        )
         title = session_notes.title_of(conversation, blocks)
-        project = slug(session_notes.cleaned(project_of(conversation.folder) or "")) if conversation.folder else ""
+        project = (
+            slug(session_notes.cleaned(project_of(conversation.folder) or ""))
+            if conversation.folder
+            else ""
+        )
         name = f"{started.date()}-{slug(title) or 'session'}{ending}"
         note = self.folder.path / "sessions" / (project or slug(conversation.agent)) / name
         self.folder.write(
-            note, session_notes.appended(session_notes.heading(conversation, title, started, file), blocks)
+            note,
+            session_notes.appended(
+                session_notes.heading(conversation, title, started, file), blocks
+            ),
         )
         return note
 
     def _extend(self, note: Path, blocks: list[Block], warn: Warn) -> str:
-        """A transcript may also shrink or branch. What the note holds stays, and what it lacks is added."""
+        """A transcript may also shrink or branch.
+
+        What the note holds stays, and what it lacks is added.
+        """
         text = read_note(note)
         held = Counter(block.text for block in session_notes.blocks_in(text))
         new = []
@@ -137,7 +179,9 @@ class Archive:
             return "unchanged"
         as_written = without_digest(text)
         if as_written is None:
-            warn(f"its note {note} has been edited, and was left as it is. Delete that note to import this anew.")
+            warn(
+                f"its note {note} has been edited, and was left as it is. Delete that note to import this anew."
+            )
             return "skipped"
         self.folder.write(note, session_notes.appended(as_written, new))
         return "updated"

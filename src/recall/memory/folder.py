@@ -29,12 +29,17 @@ def slug(text: str) -> str:
 
 
 def frontmatter(fields: Mapping[str, str | list[str] | None]) -> str:
-    """Without the lines around it. JSON's quoting is YAML's too, and keeps each value on its line."""
+    """Without the lines around it.
+
+    JSON's quoting is YAML's too, and keeps each value on its line.
+    """
 
     def written(value: str | list[str]) -> str:
         is_plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z.-]*|\d{4}-[\dT:-]+\d", value)
         return (
-            str(value) if is_plain and value not in ("true", "false", "null") else json.dumps(value, ensure_ascii=False)
+            str(value)
+            if is_plain and value not in ("true", "false", "null")
+            else json.dumps(value, ensure_ascii=False)
         )
 
     return "".join(f"{key}: {written(value)}\n" for key, value in fields.items() if value)
@@ -47,14 +52,17 @@ def with_digest(without_digest: str) -> str:
 
 
 def is_ours(text: str) -> bool:
-    return text.startswith("---") and re.search(_DIGEST_LINE, text[: text.find("\n---", 3) + 1]) is not None
+    return (
+        text.startswith("---")
+        and re.search(_DIGEST_LINE, text[: text.find("\n---", 3) + 1]) is not None
+    )
 
 
 def without_digest(text: str) -> str | None:
     """None if recall did not write it, or if it has been edited since."""
-    seal = re.search(_DIGEST_LINE, text)
-    rest = text[: seal.start()] + text[seal.end() :] if seal else ""
-    return rest if seal and digest(rest) == seal[1] else None
+    digest_line = re.search(_DIGEST_LINE, text)
+    rest = text[: digest_line.start()] + text[digest_line.end() :] if digest_line else ""
+    return rest if digest_line and digest(rest) == digest_line[1] else None
 
 
 def read_note(path: Path) -> str:
@@ -66,7 +74,9 @@ class MemoryFolder:
         if "memory" in config.ignored:
             raise ConfigError(config.warnings[0])
         if not config.memory:
-            raise ConfigError(f"{config.origin} names no memory folder. Add a line such as `memory: ~/notes/memory`.")
+            raise ConfigError(
+                f"{config.origin} names no memory folder. Add a line such as `memory: ~/notes/memory`."
+            )
         self.path = config.memory
         self.state_folder = self.path / ".recall"
 
@@ -78,26 +88,37 @@ class MemoryFolder:
                 yield is_held
         except OSError as error:
             advice = "Check its permissions and the free disk space."
-            raise RecallError(f"Cannot write in the memory folder {self.path} ({error.strerror}). {advice}") from None
+            raise RecallError(
+                f"Cannot write in the memory folder {self.path} ({error.strerror}). {advice}"
+            ) from None
 
     def holds(self, path: Path) -> bool:
         return not path.is_symlink() and path.resolve().is_relative_to(self.path.resolve())
 
-    def write(self, path: Path, unsealed_text: str) -> None:
-        """The caller holds the lock. The draft has one name, so that a killed run leaves nothing to pile up."""
+    def write(self, path: Path, text: str) -> None:
+        """The caller holds the lock.
+
+        The draft has one name, so that a killed run leaves nothing to pile up.
+        """
         if not self.holds(path):
-            raise RecallError(f"{path} leads out of the memory folder, so nothing was written. Remove the link.")
+            raise RecallError(
+                f"{path} leads out of the memory folder, so nothing was written. Remove the link."
+            )
         files.make_private_folder(path.parent)
-        files.write_private_file(path, with_digest(unsealed_text).encode(errors="replace"), self.state_folder / "draft")
+        files.write_private_file(
+            path, with_digest(text).encode(errors="replace"), self.state_folder / "draft"
+        )
 
     def notes_by_id(self) -> dict[str, list[Path]]:
-        """Each of recall's notes has a mark of what it holds in its name, and may have been moved to another folder."""
+        """Each of recall's notes has a mark of what it holds in its name, and may have been moved
+        to another folder.
+        """
         found: dict[str, list[Path]] = {}
         for folder, below, names in os.walk(self.path):
             below[:] = [name for name in below if not name.startswith(".")]
             for name in sorted(names):
-                if mark := id_in_name(name):
-                    found.setdefault(mark, []).append(Path(folder, name))
+                if note_id := id_in_name(name):
+                    found.setdefault(note_id, []).append(Path(folder, name))
         return found
 
     def forgotten(self) -> set[str]:
@@ -107,7 +128,9 @@ class MemoryFolder:
 
     def add_forgotten(self, digests: Iterable[str]) -> None:
         listed = "\n".join(sorted(self.forgotten().union(digests))) + "\n"
-        files.write_private_file(self.state_folder / "forgotten", listed.encode(), self.state_folder / "draft")
+        files.write_private_file(
+            self.state_folder / "forgotten", listed.encode(), self.state_folder / "draft"
+        )
 
 
 def id_in_name(name: str) -> str | None:

@@ -1,4 +1,7 @@
-"""Imports the transcripts that have changed. What was seen is only a cache: without it, the result is the same."""
+"""Imports the transcripts that have changed.
+
+What was seen is only a cache: without it, the result is the same.
+"""
 
 import json
 import os
@@ -6,23 +9,54 @@ import stat
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from recall.agents.install import installed
 from recall.agents.transcripts import files_under
-from recall.memory.archive import ImportReport
+from recall.corpus import Corpus
+from recall.index import recalls
+from recall.index.sync import sync
+from recall.index.workspace import Workspace
+from recall.memory.archive import Archive, ImportReport
 from recall.memory.folder import MemoryFolder
 from recall.reporting import Progress
 from recall.results import FileWarning
 from recall.system import files
 
-if TYPE_CHECKING:
-    from recall.memory.archive import Archive
-
-Seen = dict[str, tuple[str, list[str], int]]  # by transcript: its stamp, its notes, and the conversations skipped
+# By transcript: its stamp, its notes, and the conversations skipped.
+Seen = dict[str, tuple[str, list[str], int]]
 _SAVE_SECONDS = 5
+# Indexing is far slower than importing, so more than this is left to the next refresh.
+_INDEXED_BYTES = 2_000_000
+_INDEXED_BYTES_EACH = 100_000  # for each conversation
 
 
-def import_paths(folder: MemoryFolder, paths: Iterable[str], with_zips: bool, progress: Progress) -> ImportReport:
+def import_and_index(
+    workspace: Workspace, paths: Iterable[str], *, with_zips: bool
+) -> ImportReport:
+    """Import, and make the new notes searchable by keyword."""
+    folder = MemoryFolder(workspace.config)
+    report = import_paths(folder, paths, workspace.progress, with_zips=with_zips)
+    if changed := report.added + report.updated:
+        max_bytes = _INDEXED_BYTES + changed * _INDEXED_BYTES_EACH
+
+        def index_keywords(corpus: Corpus) -> None:
+            recalls.maintain(corpus, is_thorough=False)
+            sync(corpus, max_bytes=max_bytes)
+
+        workspace.write(index_keywords)
+    return report
+
+
+def import_installed(workspace: Workspace) -> ImportReport:
+    """Import the conversations of the agents that serve this corpus."""
+    config = workspace.config
+    folders = [folder for listed in installed(config).values() for folder in listed]
+    return import_paths(MemoryFolder(config), filter(os.path.isdir, folders), workspace.progress)
+
+
+def import_paths(
+    folder: MemoryFolder, paths: Iterable[str], progress: Progress, *, with_zips: bool = False
+) -> ImportReport:
     report = ImportReport()
     with folder.locked("import"):
         seen = _read_seen(folder)
@@ -31,28 +65,40 @@ def import_paths(folder: MemoryFolder, paths: Iterable[str], with_zips: bool, pr
             try:
                 status = os.stat(file)
             except OSError as error:
-                report.warnings.append(FileWarning(file, f"cannot be read ({error.strerror}); skipped."))
+                report.warnings.append(
+                    FileWarning(file, f"cannot be read ({error.strerror}); skipped.")
+                )
                 continue
             stamp, notes, skipped = seen.get(file, ("", [], 0))
-            if stamp == _stamp(status) and all(os.path.exists(f"{folder.path}/{note}") for note in notes):
+            if stamp == _stamp(status) and all(
+                os.path.exists(f"{folder.path}/{note}") for note in notes
+            ):
                 report.unchanged += len(notes)
                 report.skipped += skipped
             elif stat.S_ISREG(status.st_mode):
                 changed.append((file, status))
         if changed:
-            from recall.memory.archive import Archive
-
             _import_changed(
-                Archive(folder), sorted(changed, key=lambda each: -each[1].st_mtime), seen, report, progress
+                Archive(folder),
+                sorted(changed, key=lambda each: -each[1].st_mtime),
+                seen,
+                report,
+                progress,
             )
     return report
 
 
 def _import_changed(
-    archive: "Archive", changed: list[tuple[str, os.stat_result]], seen: Seen, report: ImportReport, progress: Progress
+    archive: Archive,
+    changed: list[tuple[str, os.stat_result]],
+    seen: Seen,
+    report: ImportReport,
+    progress: Progress,
 ) -> None:
     saved = time.monotonic()
-    with progress.task("Importing", sum(status.st_size for _, status in changed), "bytes") as advance:
+    with progress.task(
+        "Importing", sum(status.st_size for _, status in changed), "bytes"
+    ) as advance:
         for file, status in changed:
             skipped_before = report.skipped
             notes = archive.take_file(file, status.st_mtime, report)
@@ -62,7 +108,9 @@ def _import_changed(
             if time.monotonic() - saved > _SAVE_SECONDS:
                 _write_seen(archive.folder, seen)
                 saved = time.monotonic()
-    _write_seen(archive.folder, {file: entry for file, entry in seen.items() if os.path.exists(file)})
+    _write_seen(
+        archive.folder, {file: entry for file, entry in seen.items() if os.path.exists(file)}
+    )
 
 
 def _stamp(status: os.stat_result) -> str:
@@ -72,7 +120,10 @@ def _stamp(status: os.stat_result) -> str:
 def _read_seen(folder: MemoryFolder) -> Seen:
     with suppress(OSError, ValueError, TypeError, AttributeError):
         listed = json.loads((folder.state_folder / "imported.json").read_bytes())
-        return {file: (stamp, list(notes), int(skipped)) for file, (stamp, notes, skipped) in listed.items()}
+        return {
+            file: (stamp, list(notes), int(skipped))
+            for file, (stamp, notes, skipped) in listed.items()
+        }
     return {}
 
 
@@ -85,4 +136,6 @@ def drop_from_seen(folder: MemoryFolder, notes: set[str]) -> None:
     """A note's name may say what it was about. The caller holds the import lock."""
     seen = _read_seen(folder)
     if seen:
-        _write_seen(folder, {file: entry for file, entry in seen.items() if notes.isdisjoint(entry[1])})
+        _write_seen(
+            folder, {file: entry for file, entry in seen.items() if notes.isdisjoint(entry[1])}
+        )

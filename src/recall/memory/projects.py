@@ -13,7 +13,11 @@ def repository_of(folder: str) -> Path | None:
     """A home folder that is kept in git is no project."""
     with suppress(OSError, ValueError):
         for above in (Path(folder), *Path(folder).parents):
-            if str(above) != os.path.expanduser("~") and os.path.isabs(above) and (above / ".git").exists():
+            if (
+                str(above) != os.path.expanduser("~")
+                and os.path.isabs(above)
+                and (above / ".git").exists()
+            ):
                 return above
     return None
 
@@ -24,7 +28,9 @@ def project_of(folder: str) -> str | None:
     folder = re.sub(r"/\.claude/worktrees/.*", "", os.path.normpath(folder.replace("\\", "/")))
     if root := repository_of(folder):
         with suppress(OSError):
-            main = re.match(r"gitdir: (.+)/\.git/worktrees/", (root / ".git").read_text(errors="replace"))
+            main = re.match(
+                r"gitdir: (.+)/\.git/worktrees/", (root / ".git").read_text(errors="replace")
+            )
             root = Path(main[1]) if main else root
         folder = str(root)
     name = printable(os.path.basename(folder))[:100]

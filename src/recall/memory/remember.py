@@ -7,13 +7,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall import limits
+from recall.corpus import Corpus
 from recall.errors import UsageError
+from recall.index.workspace import Access, Workspace
 from recall.memory.folder import MemoryFolder, digest, frontmatter, read_note, slug
 from recall.memory.session_notes import cleaned, one_line
+from recall.notes.resolve import required_note
+from recall.notes.supersession import read_supersession
 from recall.parsing.paths import kind_of_folder
+from recall.results import Filters
+from recall.search.options import Options, without_syntax
+from recall.search.pipeline import search
+from recall.store import notes
 from recall.text.dates import today
 
 _LONGEST_TITLE = 70
+_SIMILAR_FROM = 0.35
+_MAX_SIMILAR = 5
+_COMPARED_CHARS = 600
 
 
 class Remembered(NamedTuple):
@@ -30,7 +41,9 @@ class Memory(NamedTuple):
     tags: list[str]
 
 
-def checked_memory(text: str, kind: str, title: str | None, project: str | None, tags: Sequence[str]) -> Memory:
+def checked_memory(
+    text: str, kind: str, title: str | None, project: str | None, tags: Sequence[str]
+) -> Memory:
     if len(text) > limits.REMEMBERED_CHARS:
         raise UsageError(
             f"The text is over the limit of {limits.REMEMBERED_CHARS:,} characters. Save it as a note instead."
@@ -51,23 +64,60 @@ def checked_memory(text: str, kind: str, title: str | None, project: str | None,
     )
 
 
+def remember(workspace: Workspace, memory: Memory, supersedes: Sequence[str]) -> Remembered:
+    """Write the note, index it, and name the notes that it resembles."""
+    folder = MemoryFolder(workspace.config)
+
+    def look_up(corpus: Corpus) -> tuple[list[str], set[str]]:
+        index = corpus.index
+        targets = [required_note(corpus, ref) for ref in supersedes]
+        superseded = notes.paths(index, read_supersession(index).superseded)
+        return notes.paths_in_order(index, targets), set(superseded.values())
+
+    targets, superseded = workspace.read(look_up, Access(refresh=True))
+    similar = _similar(workspace, memory.text)
+    note, is_new = write_memory(folder, memory, targets, superseded.__contains__)
+    workspace.refresh(Access(refresh=True, needs_vectors=True))
+    others = [path for path in similar if path != str(note) and path not in targets]
+    return Remembered(str(note), is_new, others)
+
+
+def _similar(workspace: Workspace, text: str) -> list[str]:
+    """List notes that the caller may want to supersede, which a session is not."""
+    query = without_syntax(text[:_COMPARED_CHARS]) or "?"
+    options = Options(top=_MAX_SIMILAR, min_score=_SIMILAR_FROM, is_statement=True)
+    found = search(workspace, query, Filters(not_kind="session"), options, Access(refresh=True))
+    return [result.hit.path for result in found.results]
+
+
 def write_memory(
-    folder: MemoryFolder, memory: Memory, supersedes: list[str], is_superseded: Callable[[str], bool]
+    folder: MemoryFolder,
+    memory: Memory,
+    supersedes: list[str],
+    is_superseded: Callable[[str], bool],
 ) -> tuple[Path, bool]:
     """Its note, and whether that is new. What was superseded can be said again."""
-    mark = digest(" ".join(memory.text.casefold().split()))
-    directory = folder.path / (memory.kind if memory.kind.endswith(("s", "y")) else f"{memory.kind}s")
+    note_id = digest(" ".join(memory.text.casefold().split()))
+    directory = folder.path / (
+        memory.kind if memory.kind.endswith(("s", "y")) else f"{memory.kind}s"
+    )
     # A relative path still holds when the memory folder moves.
-    targets = [os.path.relpath(path, directory) if folder.holds(Path(path)) else path for path in supersedes]
+    targets = [
+        os.path.relpath(path, directory) if folder.holds(Path(path)) else path
+        for path in supersedes
+    ]
     with folder.locked():
-        alike = folder.notes_by_id().get(mark, [])
+        alike = folder.notes_by_id().get(note_id, [])
         for note in alike:
             if str(note) in supersedes or (
                 _says_as_much(read_note(note), memory, targets) and not is_superseded(str(note))
             ):
                 return note, False
-        stem = f"{today()}-{slug(memory.title) or 'note'}-{mark}"
-        names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in range(1, len(alike) + 2))
+        stem = f"{today()}-{slug(memory.title) or 'note'}-{note_id}"
+        names = (
+            f"{stem}-{number}.md" if number > 1 else f"{stem}.md"
+            for number in range(1, len(alike) + 2)
+        )
         note = next(directory / name for name in names if not os.path.lexists(directory / name))
         fields: dict[str, str | list[str] | None] = {
             "kind": memory.kind,
@@ -85,6 +135,10 @@ def write_memory(
 def _says_as_much(note: str, memory: Memory, targets: list[str]) -> bool:
     head = note.partition("\n---\n")[0] + "\n"
     is_for_another_project = (
-        memory.project and "\nproject: " in head and frontmatter({"project": memory.project}) not in head
+        memory.project
+        and "\nproject: " in head
+        and frontmatter({"project": memory.project}) not in head
     )
-    return not is_for_another_project and all(os.path.basename(target) in head for target in targets)
+    return not is_for_another_project and all(
+        os.path.basename(target) in head for target in targets
+    )

@@ -1,10 +1,14 @@
-"""A conversation as markdown. Only recall's own lines can pass for a speaker, a tool call or a day."""
+"""A conversation as markdown.
+
+Only recall's own lines can pass for a speaker, a tool call or a day.
+"""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from recall.agents import registry
 from recall.agents.conversation import PERSON, TOOL, Conversation, Turn
 from recall.memory.folder import digest, frontmatter
 from recall.memory.projects import project_of
@@ -14,10 +18,7 @@ from recall.system.encoding import normalize
 from recall.system.escaping import code_span, encodable, escape_markdown
 from recall.system.masking import redact
 
-NAMES = {"claude": "Claude", "claude.ai": "Claude", "codex": "Codex", "gemini": "Gemini", "chatgpt": "ChatGPT"}
 YOU = "You"
-SPEAKER = rf"\*\*({'|'.join({YOU: None} | dict.fromkeys(NAMES.values()))}):\*\*"
-_OWN_LINE = rf"{SPEAKER}|{TOOL_CALL}|{DAY_HEADING}$"
 _FENCE = r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"
 _LONGEST_CALL = 140
 _LONGEST_TITLE = 80
@@ -55,10 +56,21 @@ def message_block(turn: Turn, agent: str) -> Block | None:
     text = cleaned(turn.text)
     if not text:
         return None
-    speaker = YOU if turn.speaker == PERSON else NAMES[agent]
+    speaker = YOU if turn.speaker == PERSON else registry.speaker_of(agent)
     opens_a_block = re.match(r"[-*+] |\d+[.)] |[|>]|```|~~~", text)
     separator = "\n\n" if opens_a_block else " "
     return Block(f"**{speaker}:**{separator}{_escape_structure(text)}", turn.when)
+
+
+def speaker_pattern() -> str:
+    """Make the pattern of a message's label. Its group is the speaker."""
+    speakers = "|".join([YOU, *(re.escape(agent.speaker) for agent in registry.AGENTS)])
+    return rf"\*\*({speakers}):\*\*"
+
+
+def _own_line() -> str:
+    """Make the pattern of the lines that only recall writes: a speaker, a tool call or a day."""
+    return f"{speaker_pattern()}|{TOOL_CALL}|{DAY_HEADING}$"
 
 
 def _escape_structure(text: str) -> str:
@@ -66,25 +78,35 @@ def _escape_structure(text: str) -> str:
         return text
     lines = []
     fence = None
+    own_line = _own_line()
     for line in text.split("\n"):
         marker = re.match(_FENCE, line)
-        if marker and (not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())):
+        if marker and (
+            not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())
+        ):
             fence = None if fence else marker[1]
         elif not fence:
             line = escape_markdown(re.sub(r"^(\s*)#{1,6}[ \t]+(.*\S).*", r"\1**\2**", line))
             line = re.sub(
                 r"^ {0,3}(?=(?:[-=_]+|[-=_ ]{5,})\s*$)", r"\\", line
             )  # a rule, which could underline a heading
-        if re.match(_OWN_LINE, line):
+        if re.match(own_line, line):
             line = f" {line}" if fence else f"\\{line}"
         lines.append(line)
     return "\n".join([*lines, fence] if fence else lines)
 
 
 def title_of(conversation: Conversation, blocks: list[Block]) -> str:
-    prompts = (block.text.removeprefix(f"**{YOU}:**") for block in blocks if block.text.startswith(f"**{YOU}:**"))
+    prompts = (
+        block.text.removeprefix(f"**{YOU}:**")
+        for block in blocks
+        if block.text.startswith(f"**{YOU}:**")
+    )
     first_prompt = next(prompts, "").strip().partition("\n")[0].replace("\\", "").replace("**", "")
-    return one_line(conversation.title or first_prompt, _LONGEST_TITLE) or f"{NAMES[conversation.agent]} session"
+    return (
+        one_line(conversation.title or first_prompt, _LONGEST_TITLE)
+        or f"{registry.speaker_of(conversation.agent)} session"
+    )
 
 
 def heading(conversation: Conversation, title: str, started: datetime, source: str) -> str:
@@ -120,7 +142,7 @@ def appended(note: str, blocks: list[Block]) -> str:
 
 
 def blocks_in(note: str) -> Iterator[Block]:
-    starts = [match.start() for match in re.finditer(rf"(?m)^(?:{_OWN_LINE})", note)]
+    starts = [match.start() for match in re.finditer(rf"(?m)^(?:{_own_line()})", note)]
     for start, end in zip(starts, [*starts[1:], len(note)], strict=False):
         if not note.startswith("## ", start):
             yield Block(note[start:end].rstrip("\n"), None)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recall.models.catalog import ModelName
-from recall.models.runner import Runner
+from recall.models.registry import Models
 
 # A question, and a passage that answers it.
 _PROBES = (
@@ -48,10 +48,11 @@ _TRANSLATIONS = {
 class Calibration(NamedTuple):
     unrelated: float  # the mean cosine of a question and a passage on another subject
     related: float  # and of a question and its answer
-    spread: float  # the standard deviation of closeness among unrelated pairs
+    spread: float  # the standard deviation of similarity among unrelated pairs
     is_multilingual: bool
     centre: list[float]  # the mean passage vector
-    probe_vector: list[float]  # the first passage's vector, by which to notice that the model was swapped
+    # The first passage's vector, by which to notice that the model was swapped.
+    probe_vector: list[float]
 
     def similarity(self, cosine: float) -> float:
         """0 for unrelated texts, 1 for a typical answer."""
@@ -61,7 +62,9 @@ class Calibration(NamedTuple):
 def cosine(first: list[float], second: list[float]) -> float:
     if len(first) != len(second):
         return 0
-    return sum(a * b for a, b in zip(first, second, strict=True)) / (math.hypot(*first) * math.hypot(*second) or 1)
+    return sum(a * b for a, b in zip(first, second, strict=True)) / (
+        math.hypot(*first) * math.hypot(*second) or 1
+    )
 
 
 def _mean(values: Iterable[float]) -> float:
@@ -69,14 +72,16 @@ def _mean(values: Iterable[float]) -> float:
     return sum(numbers) / len(numbers)
 
 
-def is_same_model(runner: Runner, model: ModelName, calibration: Calibration) -> bool:
-    return cosine(runner.embed(model, [_PROBES[0][1]])[0], calibration.probe_vector) > 0.97
+def is_same_model(models: Models, model: ModelName, calibration: Calibration) -> bool:
+    return cosine(models.embed(model, [_PROBES[0][1]])[0], calibration.probe_vector) > 0.97
 
 
-def calibrate(runner: Runner, model: ModelName) -> Calibration:
+def calibrate(models: Models, model: ModelName) -> Calibration:
     translated = [question for questions in _TRANSLATIONS.values() for question in questions]
-    questions = runner.embed(model, [*(question for question, _ in _PROBES), *translated], as_query=True)
-    passages = runner.embed(model, [passage for _, passage in _PROBES])
+    questions = models.embed(
+        model, [*(question for question, _ in _PROBES), *translated], as_query=True
+    )
+    passages = models.embed(model, [passage for _, passage in _PROBES])
     table = [[cosine(question, passage) for passage in passages] for question in questions]
     english, foreign = table[: len(_PROBES)], table[len(_PROBES) :]
     mismatched = [value for n, row in enumerate(english) for m, value in enumerate(row) if n != m]
@@ -86,7 +91,8 @@ def calibrate(runner: Runner, model: ModelName) -> Calibration:
     return Calibration(
         unrelated=unrelated,
         related=related,
-        spread=math.sqrt(_mean((value - unrelated) ** 2 for value in mismatched)) / max(related - unrelated, 0.01),
+        spread=math.sqrt(_mean((value - unrelated) ** 2 for value in mismatched))
+        / max(related - unrelated, 0.01),
         is_multilingual=lead_abroad > 0.5 * (related - unrelated),
         centre=[round(_mean(column), 5) for column in zip(*passages, strict=True)],
         probe_vector=[round(value, 5) for value in passages[0]],

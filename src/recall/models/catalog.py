@@ -8,7 +8,7 @@ from recall.config import Provider
 ModelName = str | Provider
 
 
-class Entry(NamedTuple):
+class CatalogEntry(NamedTuple):
     repo: str
     weights: str
     download_bytes: int
@@ -16,15 +16,23 @@ class Entry(NamedTuple):
 
 
 CATALOG = {
-    "english": Entry("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 24_000_000, 256),
-    "multilingual": Entry(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors", 480_000_000, 128
+    "english": CatalogEntry(
+        "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 24_000_000, 256
     ),
-    "reranker": Entry("cross-encoder/ms-marco-MiniLM-L6-v2", "model.safetensors", 92_000_000, 512),
+    "multilingual": CatalogEntry(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "model.safetensors",
+        480_000_000,
+        128,
+    ),
+    "reranker": CatalogEntry(
+        "cross-encoder/ms-marco-MiniLM-L6-v2", "model.safetensors", 92_000_000, 512
+    ),
 }
 
 _INSTRUCTION = "Represent this sentence for searching relevant passages: "
-# Families that were trained with a prefix on queries and on passages, and often do not say so in their files.
+# Families that were trained with a prefix on queries and on passages, and often do not say so in
+# their files.
 _PREFIXES = {
     r"(?<![a-z0-9])e5[-_](?:small|base|large)(?!.*instruct)": ("query: ", "passage: "),
     r"bge-.*-zh": ("为这个句子生成表示以用于检索相关文章：", ""),
@@ -38,7 +46,9 @@ _PREFIXES = {
 
 def prefixes(name: str) -> tuple[str, str]:
     """What goes in front of a query, and of a passage."""
-    return next((pair for pattern, pair in _PREFIXES.items() if re.search(pattern, name.lower())), ("", ""))
+    return next(
+        (pair for pattern, pair in _PREFIXES.items() if re.search(pattern, name.lower())), ("", "")
+    )
 
 
 def label(model: ModelName) -> str:
@@ -46,7 +56,9 @@ def label(model: ModelName) -> str:
 
 
 def reads_only_english(reranker: ModelName) -> bool:
-    return isinstance(reranker, str) and (reranker == "reranker" or "ms-marco" in reranker or reranker.endswith("-en"))
+    return isinstance(reranker, str) and (
+        reranker == "reranker" or "ms-marco" in reranker or reranker.endswith("-en")
+    )
 
 
 def reader_reads_only_english(reader: str) -> bool:
@@ -54,7 +66,8 @@ def reader_reads_only_english(reader: str) -> bool:
     name = reader.lower().rpartition("/")[2]
     return (
         re.match(
-            r"(?:tiny|distil)?(?:roberta|bert|minilm|deberta|electra)-(?!.*(?:multi|spanish|chinese|japanese))", name
+            r"(?:tiny|distil)?(?:roberta|bert|minilm|deberta|electra)-(?!.*(?:multi|spanish|chinese|japanese))",
+            name,
         )
         is not None
     )

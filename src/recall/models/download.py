@@ -12,18 +12,33 @@ from recall.reporting import Progress
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
-_ONNX_NAMES = ("model", "model_quantized", "model_int8", "model_optimized", "model_O3", "model_quint8_avx2")
-WEIGHTS = (*(f"{folder}{name}.onnx" for name in _ONNX_NAMES for folder in ("onnx/", "")), "model.safetensors")
+_ONNX_NAMES = (
+    "model",
+    "model_quantized",
+    "model_int8",
+    "model_optimized",
+    "model_O3",
+    "model_quint8_avx2",
+)
+WEIGHTS = (
+    *(f"{folder}{name}.onnx" for name in _ONNX_NAMES for folder in ("onnx/", "")),
+    "model.safetensors",
+)
 _SETTINGS = (
     "config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "modules.json",
     "sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json",
 )  # fmt: skip
-_VOCABULARIES = ("vocab.json", "merges.txt", "vocab.txt")  # of which the converter can make a tokenizer
+# Of which the converter can make a tokenizer.
+_VOCABULARIES = ("vocab.json", "merges.txt", "vocab.txt")
 
 
 def _usable(names: Collection[str], choices: Sequence[str]) -> str | None:
     if "tokenizer.json" not in names:
-        choices = [name for name in choices if name.endswith(".safetensors") and set(names) & set(_VOCABULARIES)]
+        choices = [
+            name
+            for name in choices
+            if name.endswith(".safetensors") and set(names) & set(_VOCABULARIES)
+        ]
     return next((name for name in choices if name in names), None)
 
 
@@ -33,13 +48,18 @@ def weights_in(folder: Path, choices: Sequence[str] = WEIGHTS) -> str | None:
 
 
 def cached(repo: str, choices: Sequence[str]) -> Path | None:
-    """The repository's folder in the cache, if it holds one of the weight files. No request is made."""
+    """The repository's folder in the cache, if it holds one of the weight files.
+
+    No request is made.
+    """
     from huggingface_hub import try_to_load_from_cache
 
     try:
         settings = try_to_load_from_cache(repo, "tokenizer_config.json")
     except ValueError:
-        raise ModelError(f"{repo!r} is no model name or folder. Use english, multilingual or owner/name") from None
+        raise ModelError(
+            f"{repo!r} is no model name or folder. Use english, multilingual or owner/name"
+        ) from None
     folder = Path(settings).parent if isinstance(settings, str) else None
     return folder if folder and weights_in(folder, choices) else None
 
@@ -54,12 +74,18 @@ def download(repo: str, choices: Sequence[str], max_bytes: int | None, progress:
         raise ModelError(f"{repo} is not downloaded, and HF_HUB_OFFLINE is set")
     try:
         names = _files_needed(
-            repo, [file.rfilename for file in hub.model_info(repo, timeout=10).siblings or ()], choices
+            repo,
+            [file.rfilename for file in hub.model_info(repo, timeout=10).siblings or ()],
+            choices,
         )
-        total = sum(hub.get_hf_file_metadata(hub.hf_hub_url(repo, name)).size or 0 for name in names)
+        total = sum(
+            hub.get_hf_file_metadata(hub.hf_hub_url(repo, name)).size or 0 for name in names
+        )
         if max_bytes is not None and total > max_bytes:
             raise DownloadTooLargeError(f"it needs a download of {total / 1e6:.0f} MB")
-        progress.announce(f"Downloading {repo} ({total / 1e6:.0f} MB) from the Hugging Face hub. This happens once.")
+        progress.announce(
+            f"Downloading {repo} ({total / 1e6:.0f} MB) from the Hugging Face hub. This happens once."
+        )
         with progress.task(f"Downloading {repo}", total, "bytes") as advance:
             paths = [hub.hf_hub_download(repo, name, tqdm_class=_bar(advance)) for name in names]
     except ModelError:
@@ -74,7 +100,9 @@ def _files_needed(repo: str, listed: list[str], choices: Sequence[str]) -> list[
     if not weights or "tokenizer_config.json" not in listed:
         raise ModelError(f"{repo} has no tokenizer with ONNX or safetensors weights")
     vocabulary = () if "tokenizer.json" in listed else _VOCABULARIES
-    external_data = [name for name in listed if name.startswith((f"{weights}_data", f"{weights}.data"))]
+    external_data = [
+        name for name in listed if name.startswith((f"{weights}_data", f"{weights}.data"))
+    ]
     # The weights come last: once they are there, so is the rest.
     return [name for name in (*_SETTINGS, *vocabulary, *external_data, weights) if name in listed]
 

@@ -14,7 +14,13 @@ from recall.reporting import Progress
 from recall.system import files
 from recall.system.files import file_lock
 
-_POOLINGS = {"mean": "MEAN", "mean_tokens": "MEAN", "cls": "CLS", "cls_token": "CLS", "lasttoken": "LAST_TOKEN"}
+_POOLINGS = {
+    "mean": "MEAN",
+    "mean_tokens": "MEAN",
+    "cls": "CLS",
+    "cls_token": "CLS",
+    "lasttoken": "LAST_TOKEN",
+}
 _CONVERTER = 1  # raise it when the converted graphs change
 
 
@@ -28,7 +34,9 @@ class ModelFiles(NamedTuple):
     passage_prefix: str
 
 
-def resolve(name: str, max_bytes: int | None, progress: Progress, listed: list[dict[str, Any]]) -> ModelFiles:
+def resolve(
+    name: str, max_bytes: int | None, progress: Progress, listed: list[dict[str, Any]]
+) -> ModelFiles:
     """Download and convert as needed. `listed` is fastembed's list of models."""
     folder, weights, listed_as = _locate(name, max_bytes, progress, listed)
     pooling = _settings(folder, "1_Pooling/config.json")
@@ -67,7 +75,9 @@ def _locate(
         if folder := download.cached(repo, choices):
             return folder, download.weights_in(folder, choices) or "", listed_as
     if name in CATALOG and max_bytes is not None and CATALOG[name].download_bytes > max_bytes:
-        raise DownloadTooLargeError(f"it needs a download of {CATALOG[name].download_bytes / 1e6:.0f} MB")
+        raise DownloadTooLargeError(
+            f"it needs a download of {CATALOG[name].download_bytes / 1e6:.0f} MB"
+        )
     while True:
         repo, choices, listed_as = origins.pop(0)
         try:
@@ -81,12 +91,16 @@ def _locate(
 
 def _pooling(settings: dict[str, Any]) -> str:
     switched_on = [
-        key.removeprefix("pooling_mode_") for key, value in settings.items() if value is True and "_mode_" in key
+        key.removeprefix("pooling_mode_")
+        for key, value in settings.items()
+        if value is True and "_mode_" in key
     ]
     named = settings.get("pooling_mode") or switched_on or "mean"
     mode = named if isinstance(named, str) else "+".join(named)
     if mode not in _POOLINGS:
-        raise ModelError(f"it pools by {mode}, and recall only by the mean, the first token or the last. Name another")
+        raise ModelError(
+            f"it pools by {mode}, and recall only by the mean, the first token or the last. Name another"
+        )
     return _POOLINGS[mode]
 
 
@@ -94,7 +108,9 @@ def _refuse_further_layers(folder: Path) -> None:
     """Without them, the vectors would be wrong."""
     listing = folder / "modules.json"
     kinds = (
-        [module["type"].rpartition(".")[2] for module in json.loads(listing.read_bytes())] if listing.is_file() else []
+        [module["type"].rpartition(".")[2] for module in json.loads(listing.read_bytes())]
+        if listing.is_file()
+        else []
     )
     if further := [kind for kind in kinds if kind not in ("Transformer", "Pooling", "Normalize")]:
         raise ModelError(
@@ -114,7 +130,11 @@ def _converted(folder: Path) -> Path:
     weights = (folder / "model.safetensors").resolve()
     identity = f"{_CONVERTER} {weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
     name = folder.parents[1].name if folder.parent.name == "snapshots" else folder.name
-    target = files.cache_home() / "models" / f"{name.removeprefix('models--')}-{zlib.crc32(os.fsencode(identity)):08x}"
+    target = (
+        files.cache_home()
+        / "models"
+        / f"{name.removeprefix('models--')}-{zlib.crc32(os.fsencode(identity)):08x}"
+    )
     if not (target / "model.onnx").is_file():
         files.make_private_folder(target)
         with file_lock(target / "lock"):

@@ -38,11 +38,15 @@ def translating_errors() -> Iterator[None]:
     except ModelError:
         raise
     except Exception as error:
-        raise ModelError(f"it cannot be run ({str(error).strip().partition(chr(10))[0][:200]})") from error
+        raise ModelError(
+            f"it cannot be run ({str(error).strip().partition(chr(10))[0][:200]})"
+        ) from error
 
 
 def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list[Result]:
-    """One text a call, one call a core: nothing is padded, and a text's result does not depend on its neighbours."""
+    """One text a call, one call a core: nothing is padded, and a text's result does not depend on
+    its neighbours.
+    """
     with translating_errors():
         if len(texts) == 1:
             return [work(texts[0])]
@@ -56,11 +60,18 @@ def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list
 def open_session(weights: os.PathLike[str]) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(os.fspath(weights), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        os.fspath(weights), options, providers=["CPUExecutionProvider"]
+    )
 
 
 def _options(folder: object) -> dict[str, Any]:
-    return {"specific_model_path": str(folder), "cache_dir": str(folder), "threads": 1, "cuda": False}
+    return {
+        "specific_model_path": str(folder),
+        "cache_dir": str(folder),
+        "threads": 1,
+        "cuda": False,
+    }
 
 
 class LocalEmbedder:
@@ -70,7 +81,9 @@ class LocalEmbedder:
             registered = files.listed_as or f"recall/embedder-{next(_registrations)}"
             if not files.listed_as:
                 pooling, source = PoolingType(files.pooling), ModelSource(hf=registered)
-                TextEmbedding.add_custom_model(registered, pooling, True, source, dim=0, model_file=files.weights)
+                TextEmbedding.add_custom_model(
+                    registered, pooling, True, source, dim=0, model_file=files.weights
+                )
             self._model = TextEmbedding(registered, **_options(files.folder))
             self._files = files
             self._tokenizer: Any = self._model.model.tokenizer  # type: ignore[attr-defined]
@@ -83,15 +96,20 @@ class LocalEmbedder:
 
         def embed_one(text: str) -> list[float]:
             windows = self.windows(text, prefix)
-            parts = [_unit(next(iter(run([prefix + window])))) * len(window or " ") for window in windows]
+            parts = [
+                _unit(next(iter(run([prefix + window])))) * len(window or " ") for window in windows
+            ]
             vector: list[float] = np.nan_to_num(_unit(np.sum(parts, axis=0))).tolist()
             return vector
 
         return on_every_core(embed_one, texts)
 
-    def count_pieces(self, words: Sequence[str]) -> list[int]:
+    def count_tokens(self, words: Sequence[str]) -> list[int]:
         """Into how many tokens each word falls: the rarer, the more."""
-        return [sum(self._tokenizer.encode(word, add_special_tokens=False).attention_mask) for word in words]
+        return [
+            sum(self._tokenizer.encode(word, add_special_tokens=False).attention_mask)
+            for word in words
+        ]
 
     def windows(self, text: str, prefix: str = "") -> list[str]:
         """The text in equal parts that each fit the model, so that none of it is cut off."""
@@ -118,9 +136,11 @@ class LocalReranker:
             files = resolve(name, max_bytes, progress, TextCrossEncoder.list_supported_models())
             registered = files.listed_as or f"recall/reranker-{next(_registrations)}"
             if not files.listed_as:
-                TextCrossEncoder.add_custom_model(registered, ModelSource(hf=registered), model_file=files.weights)
+                TextCrossEncoder.add_custom_model(
+                    registered, ModelSource(hf=registered), model_file=files.weights
+                )
             self._model = TextCrossEncoder(registered, **_options(files.folder))
 
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+    def score(self, texts: Sequence[str], query: str) -> list[float]:
         """A logit for each text."""
         return on_every_core(lambda text: next(iter(self._model.rerank(query, [text]))), texts)

@@ -1,4 +1,6 @@
-"""An extractive reader in the manner of SQuAD 2: it marks the words that answer, or finds that none do."""
+"""An extractive reader in the manner of SQuAD 2: it marks the words that answer, or finds that none
+do.
+"""
 
 from collections.abc import Sequence
 
@@ -7,6 +9,7 @@ import numpy as np
 from recall.errors import ModelError
 from recall.models.files import resolve
 from recall.models.local import on_every_core, open_session, translating_errors
+from recall.models.protocols import AnswerSpan
 from recall.reporting import Progress
 
 _MAX_TOKENS = 384
@@ -23,14 +26,18 @@ class LocalReader:
             self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(_MAX_TOKENS)
-        if not {"start_logits", "end_logits"} <= {output.name for output in self._session.get_outputs()}:
-            raise ModelError("it is no model for extractive question answering. Name one that was trained on SQuAD 2")
+        if not {"start_logits", "end_logits"} <= {
+            output.name for output in self._session.get_outputs()
+        }:
+            raise ModelError(
+                "it is no model for extractive question answering. Name one that was trained on SQuAD 2"
+            )
 
-    def read(self, question: str, passages: Sequence[Sequence[str]]) -> list[tuple[int, int, float]]:
+    def read(self, passages: Sequence[Sequence[str]], question: str) -> list[AnswerSpan]:
         """For each heading and text: the best span of the text, and its margin over "no answer"."""
         return on_every_core(lambda passage: self._read(question, *passage), passages)
 
-    def _read(self, question: str, heading: str, text: str) -> tuple[int, int, float]:
+    def _read(self, question: str, heading: str, text: str) -> AnswerSpan:
         lead = f"{heading}\n" if heading else ""
         encoding = self._tokenizer.encode(question, lead + text)
         given = {
@@ -38,8 +45,13 @@ class LocalReader:
             "attention_mask": encoding.attention_mask,
             "token_type_ids": encoding.type_ids,
         }
-        inputs = {each.name: np.array([given[each.name]], dtype=np.int64) for each in self._session.get_inputs()}
-        starts, ends = (logits[0] for logits in self._session.run(["start_logits", "end_logits"], inputs))
+        inputs = {
+            each.name: np.array([given[each.name]], dtype=np.int64)
+            for each in self._session.get_inputs()
+        }
+        starts, ends = (
+            logits[0] for logits in self._session.run(["start_logits", "end_logits"], inputs)
+        )
         in_text = [
             number
             for number, (first, last) in enumerate(encoding.offsets)
@@ -48,17 +60,22 @@ class LocalReader:
             and text[first - len(lead) : last - len(lead)].strip()
         ]
         if not in_text:
-            return 0, 0, -20.0
+            return AnswerSpan(0, 0, -20.0)
         places = np.array(in_text)
         lengths = places[None, :] - places[:, None]
         scores = np.where(
-            (lengths >= 0) & (lengths < _LONGEST_ANSWER), starts[places, None] + ends[None, places], -np.inf
+            (lengths >= 0) & (lengths < _LONGEST_ANSWER),
+            starts[places, None] + ends[None, places],
+            -np.inf,
         )
         first, last = np.unravel_index(scores.argmax(), scores.shape)
-        start, end = encoding.offsets[places[first]][0] - len(lead), encoding.offsets[places[last]][1] - len(lead)
+        start, end = (
+            encoding.offsets[places[first]][0] - len(lead),
+            encoding.offsets[places[last]][1] - len(lead),
+        )
         # A token may be part of a word.
         while start and text[start - 1 : start + 1].isalnum() and text[start].isascii():
             start -= 1
         while end < len(text) and text[end - 1 : end + 1].isalnum() and text[end].isascii():
             end += 1
-        return start, end, float(scores.max() - starts[0] - ends[0])
+        return AnswerSpan(start, end, float(scores.max() - starts[0] - ends[0]))

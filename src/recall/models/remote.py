@@ -14,9 +14,11 @@ import httpx
 from recall.config import Provider
 from recall.config.providers import KEY_VARIABLES, api_key
 from recall.errors import ModelError, RefusedError
-from recall.models.catalog import prefixes
+from recall.models.catalog import ModelName, prefixes
+from recall.models.protocols import LoadOptions
 
-# Within every service's limits: Voyage's strictest models take 128 texts and 120,000 tokens a request.
+# Within every service's limits: Voyage's strictest models take 128 texts and 120,000 tokens a
+# request.
 _BATCH_TEXTS = 96
 _BATCH_BYTES = 100_000
 _SMALLEST_BATCH_BYTES = 4000
@@ -24,13 +26,24 @@ _RETRIED = (408, 409, 429, 500, 502, 503, 504)
 _LONGEST_PAUSE = 60
 
 
+def load(kind: str, provider: ModelName, options: LoadOptions) -> "RemoteModel":
+    if isinstance(provider, str):
+        raise ModelError("a remote service is named under `provider`, not `model`")
+    return RemoteModel(provider, patient=options.max_download is None)
+
+
 class RemoteModel:
-    """`patient` is for ingest, which sits out rate limits. A search has keywords to fall back on."""
+    """`patient` is for ingest, which sits out rate limits.
+
+    A search has keywords to fall back on.
+    """
 
     def __init__(self, provider: Provider, patient: bool) -> None:
         self._provider = provider
-        self._attempts, self._timeout, self._longest_pause = (7, 120, _LONGEST_PAUSE) if patient else (2, 10, 2)
-        key = api_key(provider)
+        self._attempts, self._timeout, self._longest_pause = (
+            (7, 120, _LONGEST_PAUSE) if patient else (2, 10, 2)
+        )
+        key = api_key(KEY_VARIABLES[provider.name])
         if not key and provider.name == "voyage":
             raise ModelError("VOYAGE_API_KEY is not set, in the environment or in secrets.env")
         if key and not (key.isascii() and key.isprintable()):
@@ -39,7 +52,9 @@ class RemoteModel:
         self._batch_bytes = _BATCH_BYTES
 
     def embed(self, texts: Sequence[str], as_query: bool) -> list[list[float]]:
-        prefix = "" if self._provider.name == "voyage" else prefixes(self._provider.model)[not as_query]
+        prefix = (
+            "" if self._provider.name == "voyage" else prefixes(self._provider.model)[not as_query]
+        )
         batches = _batches([prefix + (text or ".") for text in texts], lambda: self._batch_bytes)
         return [_unit(vector) for batch in batches for vector in self._embed_batch(batch, as_query)]
 
@@ -56,20 +71,30 @@ class RemoteModel:
             whole: Any = texts if len(texts) > 1 else texts[0]
             halves = (whole[: len(whole) // 2], whole[len(whole) // 2 :])
             first, second = (
-                self._embed_batch(half if len(texts) > 1 else [half], as_query, splits - 1) for half in halves
+                self._embed_batch(half if len(texts) > 1 else [half], as_query, splits - 1)
+                for half in halves
             )
-            return first + second if len(texts) > 1 else [[a + b for a, b in zip(first[0], second[0], strict=False)]]
+            return (
+                first + second
+                if len(texts) > 1
+                else [[a + b for a, b in zip(first[0], second[0], strict=False)]]
+            )
         if not all(_is_vector(vector) and len(vector) == len(vectors[0]) for vector in vectors):
             raise ModelError(f"{self._provider.url} sent something other than vectors")
         return vectors
 
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+    def score(self, texts: Sequence[str], query: str) -> list[float]:
         """A logit for each text."""
-        answer = self._post("rerank", {"model": self._provider.model, "query": query, "documents": list(texts)})
+        answer = self._post(
+            "rerank", {"model": self._provider.model, "query": query, "documents": list(texts)}
+        )
         scores = self._field(answer, "relevance_score", len(texts))
         if not _is_vector(scores):
             raise ModelError(f"{self._provider.url} sent something other than scores")
-        return [math.log(share / (1 - share)) for share in (min(max(score, 1e-4), 1 - 1e-4) for score in scores)]
+        return [
+            math.log(share / (1 - share))
+            for share in (min(max(score, 1e-4), 1 - 1e-4) for score in scores)
+        ]
 
     def _field(self, answer: httpx.Response, name: str, expected: int) -> list[Any]:
         try:
@@ -80,7 +105,9 @@ class RemoteModel:
                 by_index = {index: item[name] for index, item in enumerate(items)}
             return [by_index[index] for index in range(expected)]
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise ModelError(f"{self._provider.url} did not answer as that API does. Check the url") from None
+            raise ModelError(
+                f"{self._provider.url} did not answer as that API does. Check the url"
+            ) from None
 
     def _post(self, route: str, request: dict[str, Any]) -> httpx.Response:
         url = f"{self._provider.url}/{route}"
@@ -109,14 +136,18 @@ class RemoteModel:
                 failure = self._describe(url, response)
                 if response.status_code in (400, 413, 422) or "too large" in response.text:
                     raise RefusedError(failure)
-                # A limit on tokens a minute may be less than one batch, which no waiting would cure.
+                # A limit on tokens a minute may be less than one batch, which no waiting would
+                # cure.
                 size = sum(len(text.encode()) for text in request.get("input", ()))
                 if response.status_code == 429 and attempt and size > _SMALLEST_BATCH_BYTES:
                     self._batch_bytes = max(size // 2, _SMALLEST_BATCH_BYTES)
                     raise RefusedError(failure)
                 if response.status_code not in _RETRIED:
                     break
-                pause = max(_retry_after(response), pause * (4 if response.status_code == 429 else 1) * (attempt > 0))
+                pause = max(
+                    _retry_after(response),
+                    pause * (4 if response.status_code == 429 else 1) * (attempt > 0),
+                )
             if attempt + 1 < self._attempts:
                 time.sleep(min(pause, self._longest_pause))
         raise ModelError(failure)
@@ -144,7 +175,9 @@ def _unit(vector: list[float]) -> list[float]:
 
 def _is_vector(value: Any) -> bool:
     return (
-        isinstance(value, list) and bool(value) and all(isinstance(x, int | float) and math.isfinite(x) for x in value)
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(x, int | float) and math.isfinite(x) for x in value)
     )
 
 
@@ -152,7 +185,9 @@ def _retry_after(response: httpx.Response) -> float:
     value = response.headers.get("Retry-After", "0.5")
     try:
         return (
-            float(value) if value[:1].isdigit() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+            float(value)
+            if value[:1].isdigit()
+            else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
         )
     except (ValueError, TypeError):
         return 1

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from recall import limits
 from recall.notes.supersession import Supersession
-from recall.notes.visibility import ALIVE, Visibility
 from recall.parsing.inline import is_only_headings, opening_headings
-from recall.parsing.records import Passage, Span
+from recall.parsing.records import Passage
+from recall.results import Span
 from recall.store import notes
 from recall.store.index import Index
 from recall.text.analyzer import cached_terms, is_unspaced, simplified, token_spans
@@ -46,7 +46,9 @@ def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list
                     found.append(Match(start + at, start + at + len(term), term, weights[term]))
         elif token[0] in openings or not (token.isascii() and token.isalpha() and token.islower()):
             terms_held = cached_terms(token, language)
-            found += [Match(start, end, term, weights[term]) for term in terms_held if term in weights]
+            found += [
+                Match(start, end, term, weights[term]) for term in terms_held if term in weights
+            ]
     return found
 
 
@@ -54,31 +56,43 @@ def cut_snippet(text: str, matches: list[Match], keep_blank_tail: bool = False) 
     """An exact stretch of `text` that starts shortly before the best cluster of matches."""
     # A heading is cited anyway, so the snippet starts below it unless all that matches is there.
     body = 0 if is_only_headings(text) else opening_headings(text)
-    anchors = [number for number, match in enumerate(matches) if match.start >= body] or range(len(matches))
+    anchors = [number for number, match in enumerate(matches) if match.start >= body] or range(
+        len(matches)
+    )
     anchor = max(anchors, key=lambda first: _worth(matches, first), default=None)
     start = body if anchor is None else _start_before(text, matches[anchor].start)
     start += len(text[start:]) - len(text[start:].lstrip())
     end = len(text) if len(text) - start <= limits.SNIPPET_CHARS else _end_after(text, start)
-    return snippet_between(text, start, end, matches, keep_blank_tail)
+    return snippet_between(text, start, end, matches, keep_blank_tail=keep_blank_tail)
 
 
-def snippet_between(text: str, start: int, end: int, matches: list[Match], keep_blank_tail: bool) -> Snippet:
+def snippet_between(
+    text: str, start: int, end: int, matches: list[Match], *, keep_blank_tail: bool = False
+) -> Snippet:
     shown = text[start:end].rstrip()
     first_line = text.count("\n", 0, start) if shown else 0
     blank_tail = re.match(r"\s*", text[start + len(shown) :]) if keep_blank_tail else None
-    below = blank_tail[0].count("\n") - bool(text[start + len(shown) :].strip()) if blank_tail else 0
+    below = (
+        blank_tail[0].count("\n") - bool(text[start + len(shown) :].strip()) if blank_tail else 0
+    )
     column = len(text[text.rfind("\n", 0, start) + 1 : start].encode()) + 1
     highlights: list[Span] = []
     for match in matches:
         if start <= match.start < start + len(shown):
             span = (match.start - start, min(match.end - start, len(shown)))
             overlaps = highlights and span[0] <= highlights[-1][1]
-            highlights.append((highlights[-1][0], max(span[1], highlights.pop()[1])) if overlaps else span)
-    return Snippet(shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights, column)
+            highlights.append(
+                (highlights[-1][0], max(span[1], highlights.pop()[1])) if overlaps else span
+            )
+    return Snippet(
+        shown, first_line, first_line + shown.count("\n") + max(below, 0), highlights, column
+    )
 
 
 def without_blank_lines(snippet: Snippet) -> Snippet:
-    """Properties are spaced out to stand on the lines of their keys, which a reader need not see."""
+    """Properties are spaced out to stand on the lines of their keys, which a reader need
+    not see.
+    """
 
     def up_to(place: int | None) -> str:
         return re.sub("\n+", "\n", snippet.text[:place])
@@ -88,14 +102,18 @@ def without_blank_lines(snippet: Snippet) -> Snippet:
 
 
 def _worth(matches: list[Match], first: int) -> float:
-    """Distinct terms count once; those that stand side by side, as a phrase does, count for more."""
+    """Distinct terms count once; those that stand side by side, as a phrase does, count for
+    more.
+    """
     weights: dict[str, float] = {}
     previous = matches[first]
     for match in matches[first : first + 40]:
         if match.end > matches[first].start + _LENGTH - _LEAD:
             break
         is_adjacent = match.term != previous.term and match.start - previous.end <= 4
-        weights[match.term] = max(weights.get(match.term, 0), match.weight * (1.5 if is_adjacent else 1))
+        weights[match.term] = max(
+            weights.get(match.term, 0), match.weight * (1.5 if is_adjacent else 1)
+        )
         previous = match
     return sum(weights.values())
 
@@ -108,11 +126,20 @@ def _start_before(text: str, place: int) -> int:
         return place - _LEAD + (boundary.end() if boundary else _LEAD // 2)
     # The line above often says what this one is about.
     above = text.rfind("\n", 0, max(line - 2, 0)) + 1
-    is_context = line > 1 and place - above <= _LEAD and not text[above:line].lstrip().startswith(("#", "- #"))
+    is_context = (
+        line > 1
+        and place - above <= _LEAD
+        and not text[above:line].lstrip().startswith(("#", "- #"))
+    )
     start = above if is_context else line
     # Prose that was wrapped by hand: the sentence opens on an earlier line.
-    if text[start : start + 1].islower() and start - text.rfind("\n", 0, max(start - 1, 0)) > WRAPPED_FROM:
-        openings = re.compile(r"\A|[.!?]\s+|\n\n").finditer(text, max(place - _LEAD * 3 // 2, 0), start)
+    if (
+        text[start : start + 1].islower()
+        and start - text.rfind("\n", 0, max(start - 1, 0)) > WRAPPED_FROM
+    ):
+        openings = re.compile(r"\A|[.!?]\s+|\n\n").finditer(
+            text, max(place - _LEAD * 3 // 2, 0), start
+        )
         return max((opening.end() for opening in openings), default=start)
     return start
 
@@ -130,7 +157,9 @@ def snippet_of(passage: Passage, matches: list[Match]) -> Snippet:
     return without_blank_lines(snippet) if passage.is_properties else snippet
 
 
-def note_fields(index: Index, supersession: Supersession, note_id: int, replaces: Iterable[int]) -> dict[str, Any]:
+def note_fields(
+    index: Index, supersession: Supersession, note_id: int, replaces: Iterable[int]
+) -> dict[str, Any]:
     """What is said of a note wherever it is cited or shown."""
     note = notes.notes(index, [note_id])[note_id]
     successor = supersession.successor(note_id)
@@ -141,22 +170,4 @@ def note_fields(index: Index, supersession: Supersession, note_id: int, replaces
         "replaces_more": max(len(replaced) - limits.REPLACES_LISTED, 0),
         "amended_by": notes.paths_in_order(index, supersession.amendments(note_id)),
         "superseded_by": notes.paths_in_order(index, [successor])[0] if successor else None,
-    }
-
-
-def excerpt_fields(
-    index: Index, visibility: Visibility, note_id: int, passage: Passage, snippet: Snippet, replaces: Iterable[int] = ()
-) -> dict[str, Any]:
-    return note_fields(index, visibility.supersession, note_id, replaces) | {
-        "line": passage.line + snippet.first_line,
-        "end_line": passage.line + snippet.last_line,
-        "section": passage.section,
-        "date": passage.date,
-        "time": passage.time,
-        "date_end": passage.date_end,
-        "date_source": passage.date_source,
-        "column": snippet.column,
-        "snippet": snippet.text,
-        "highlights": snippet.highlights,
-        "decay_state": visibility.faded.get(note_id, ALIVE),
     }

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import UsageError
 from recall.parsing.paths import kind_key
 from recall.parsing.properties import linked_name, normal_key
@@ -26,8 +27,9 @@ Options = list[tuple[str, str]]
 PathRule = tuple[str, str | None]
 
 
-def read_filters(index: Index, config: Config, filters: Filters, notices: Notices) -> Criteria:
-    """Each value that no note has gets a notice."""
+def read_filters(corpus: Corpus, filters: Filters) -> Criteria:
+    """Turn filters into criteria. Each value that no note has gets a notice."""
+    index, config, notices = corpus.index, corpus.config, corpus.notices
     facets = []
     for option in ("scope", "kind", "tag", "project", "where"):
         values = [encodable(value) for value in _values(getattr(filters, option), option)]
@@ -38,20 +40,26 @@ def read_filters(index: Index, config: Config, filters: Filters, notices: Notice
     since = _bound(filters.since, "--since", config)
     until = _bound(filters.until, "--until", config)
     if since and until and since > until:
-        notices.add("unknown_filter", f"--since {since} is after --until {until}, so no note can match.")
+        notices.add(
+            "unknown_filter", f"--since {since} is after --until {until}, so no note can match."
+        )
     unwanted = []
     for option, given in (("tag", filters.not_tag), ("kind", filters.not_kind)):
-        unwanted += _known_facets(index, option, list(map(encodable, _values(given, f"not-{option}"))), notices)
-    unwanted_paths = _known_paths(index, config, "not-path", _values(filters.not_path, "not-path"), notices)
+        unwanted += _known_facets(
+            index, option, list(map(encodable, _values(given, f"not-{option}"))), notices
+        )
+    unwanted_paths = _known_paths(
+        index, config, "not-path", _values(filters.not_path, "not-path"), notices
+    )
     criteria = Criteria(facets, paths, since, until, unwanted, unwanted_paths)
-    if criteria.is_dated and (undated := selection.undated_left_out(index, criteria, index.totals())):
+    if criteria.is_dated and (
+        undated := selection.undated_left_out(index, criteria, index.totals())
+    ):
         left_out = f"The date filter left out {counted(undated, 'note')} with no date of their own"
-        notices.add("undated", f"{left_out}, going by the last change. Search without it to see them.")
+        notices.add(
+            "undated", f"{left_out}, going by the last change. Search without it to see them."
+        )
     return criteria
-
-
-def read_selection(index: Index, config: Config, filters: Filters, notices: Notices) -> selection.Selection:
-    return selection.select(index, read_filters(index, config, filters, notices), index.totals())
 
 
 def _known_facets(index: Index, option: str, values: list[str], notices: Notices) -> Options:
@@ -64,7 +72,9 @@ def _known_facets(index: Index, option: str, values: list[str], notices: Notices
     return facets
 
 
-def _known_paths(index: Index, config: Config, option: str, values: list[str], notices: Notices) -> list[PathRule]:
+def _known_paths(
+    index: Index, config: Config, option: str, values: list[str], notices: Notices
+) -> list[PathRule]:
     paths = []
     for value in values:
         if not value.isprintable():
@@ -73,12 +83,18 @@ def _known_paths(index: Index, config: Config, option: str, values: list[str], n
         paths += rules
         if not selection.has_path(index, rules):
             roots = ", ".join(config.roots)
-            notices.add("unknown_filter", f"No note matches --{option} {value}. Paths start from: {roots}.")
+            notices.add(
+                "unknown_filter", f"No note matches --{option} {value}. Paths start from: {roots}."
+            )
     return paths
 
 
 def _values(values: Values, option: str) -> list[str]:
-    listed = [value.strip() for value in ([values] if isinstance(values, str) else values) if value.strip()]
+    listed = [
+        value.strip()
+        for value in ([values] if isinstance(values, str) else values)
+        if value.strip()
+    ]
     if len(listed) > _MAX_VALUES:
         raise UsageError(f"--{option} was given {len(listed)} times; the limit is {_MAX_VALUES}.")
     return listed
@@ -88,7 +104,9 @@ def _facets(option: str, value: str) -> Options:
     if option == "where":
         key, equals, wanted = value.partition("=")
         if not equals or not key.strip():
-            raise UsageError(f"--where {value} needs the form KEY=VALUE, such as --where owner=ana.")
+            raise UsageError(
+                f"--where {value} needs the form KEY=VALUE, such as --where owner=ana."
+            )
         key, wanted = normal_key(fold(key)), fold(linked_name(wanted.strip()))
         return [(f"={key}", wanted), *([("tag", wanted)] if key == "tags" else [])]
     name = linked_name(value)
@@ -104,19 +122,32 @@ def _unknown_value(index: Index, option: str, value: str, options: Options) -> s
     noun = "values"
     if option == "where" and not known:
         known, noun = selection.property_keys(index, _LISTED + 1), "keys"
-    listed = ", ".join(name[:60] for name in known[:_LISTED]) + (", …" if len(known) > _LISTED else "")
+    listed = ", ".join(name[:60] for name in known[:_LISTED]) + (
+        ", …" if len(known) > _LISTED else ""
+    )
     there_are = f"The {noun} there are: {listed}." if known else "No note has one at all."
     return f"No note matches --{option} {value}. {there_are}"
 
 
 def _path_rules(value: str, config: Config, index: Index) -> Iterator[PathRule]:
-    """A whole folder or file name matches only itself; anything else is a glob or the start of a name."""
-    spellings = dict.fromkeys(unicodedata.normalize(form, os.path.expanduser(value)) for form in ("NFC", "NFD"))
+    """A whole folder or file name matches only itself; anything else is a glob or the start of a
+    name.
+    """
+    spellings = dict.fromkeys(
+        unicodedata.normalize(form, os.path.expanduser(value)) for form in ("NFC", "NFD")
+    )
     for starts in (config.roots, [str(config.base)]):
-        paths = dict.fromkeys(os.path.normpath(os.path.join(start, name)) for start in starts for name in spellings)
+        paths = dict.fromkeys(
+            os.path.normpath(os.path.join(start, name)) for start in starts for name in spellings
+        )
         if os.path.isabs(value):
             paths[os.path.realpath(value)] = None
-        whole = [rule for path in paths for rule in _whole_name(path) if selection.has_path(index, [rule])]
+        whole = [
+            rule
+            for path in paths
+            for rule in _whole_name(path)
+            if selection.has_path(index, [rule])
+        ]
         rules = whole or [_pattern(path, value, starts) for path in paths]
         if selection.has_path(index, rules):
             break

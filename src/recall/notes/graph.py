@@ -6,16 +6,18 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from recall import limits
+from recall.errors import UsageError
 from recall.notes import entities
 from recall.notes.entities import OWN_PAGE, RECURRING, EntityLink, ResolvedEntity
-from recall.notes.excerpts import excerpt_fields, snippet_of
+from recall.notes.excerpts import snippet_of
 from recall.notes.supersession import read_supersession
-from recall.notes.visibility import Visibility
+from recall.notes.view import View
+from recall.parsing.properties import linked_name
 from recall.reporting import Notices
 from recall.results import Excerpt, Notice
 from recall.store import graph, notes
 from recall.store.index import Index
-from recall.store.selection import EVERY_PASSAGE, Selection
+from recall.store.selection import EVERY_PASSAGE
 from recall.system.escaping import encodable
 from recall.text.analyzer import name_key
 from recall.text.dates import find_date
@@ -61,91 +63,94 @@ class Graph:
         return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
 
 
-def top_entities(index: Index, selection: Selection, top: int) -> list[Entity]:
+def top_entities(view: View, top: int) -> list[Entity]:
+    """List the entities that the most notes are about."""
+    index, selection = view.index, view.selection
     found: dict[str, Entity] = {}
     seen: set[str] = set()
     cutoff = top * 2 + _SPARE_CANDIDATES if selection.is_everything else _CANDIDATES_UNDER_A_FILTER
     for key in graph.top_entity_keys(index, RECURRING, cutoff):
         if not key or key in seen:
             continue
-        known = entities.resolve(index, key)
-        seen |= known.keys
-        if find_date(known.name):  # a daily note is linked to often, but is no subject
+        entity = entities.resolve(index, key)
+        seen |= entity.keys
+        if find_date(entity.name):  # a daily note is linked to often, but is no subject
             continue
-        count = len(entities.entity_links(index, known, selection))
-        if count and entities.is_name(index, known):
-            found[known.name] = Entity(known.name, count)
+        count = len(entities.entity_links(index, entity, selection))
+        if count and entities.is_name(index, entity):
+            found[entity.name] = Entity(entity.name, count)
     return sorted(found.values(), key=lambda entity: (-entity.notes, entity.name))[:top]
 
 
 def completions(index: Index, typed: str, top: int) -> list[str]:
-    keys = graph.keys_beginning(index, name_key(encodable(typed)[: limits.NAME_CHARS]), RECURRING, top)
+    keys = graph.keys_beginning(
+        index, name_key(encodable(typed)[: limits.NAME_CHARS]), RECURRING, top
+    )
     return list(dict.fromkeys(entities.resolve(index, key).name for key in keys if key))
 
 
-def memories_about(
-    index: Index, selection: Selection, visibility: Visibility, name: str, top: int, notices: Notices
-) -> list[Excerpt]:
-    """Its own page first, then the newest."""
-    known = entities.resolve(index, name)
-    entity_links = entities.entity_links(index, known, selection)
-    newest_first = notes.oldest_first(index, entity_links)[::-1]
-    ordered = sorted(newest_first, key=lambda note: entity_links[note].relation != OWN_PAGE)
-    visible = [note for note in ordered if note not in visibility.hidden]
-    notices.add_hidden(visibility.count_hidden(entity_links))
-    _summarise(name, len(entity_links), len(visible), top, notices)
-    return [_excerpt(index, selection, visibility, known, note, entity_links[note]) for note in visible[:top]]
+def memories_about(view: View, name: str, top: int) -> list[Excerpt]:
+    """List the notes about a name: its own page first, then the newest."""
+    entity = entities.resolve(view.index, name)
+    links = entities.entity_links(view.index, entity, view.selection)
+    newest_first = notes.oldest_first(view.index, links)[::-1]
+    ordered = sorted(newest_first, key=lambda note: links[note].relation != OWN_PAGE)
+    visible = [note for note in ordered if not view.is_hidden(note)]
+    view.report_hidden(links)
+    _summarise(name, len(links), len(visible), top, view.notices)
+    return [_excerpt(view, entity, note, links[note]) for note in visible[:top]]
 
 
-def evolution(
-    index: Index, selection: Selection, visibility: Visibility, name: str, top: int, notices: Notices
-) -> list[Excerpt]:
-    """The notes about it and their supersession chains, oldest first."""
-    known = entities.resolve(index, name)
-    entity_links = entities.entity_links(index, known, selection)
-    supersession = visibility.supersession
-    moments = notes.moments(index, supersession.with_chains(entity_links))
+def evolution(view: View, name: str, top: int) -> list[Excerpt]:
+    """List the notes about a name and their supersession chains, oldest first."""
+    entity = entities.resolve(view.index, name)
+    links = entities.entity_links(view.index, entity, view.selection)
+    supersession = view.visibility.supersession
+    moments = notes.moments(view.index, supersession.with_chains(links))
     # Whatever their dates say, a note comes after those that it replaces.
-    for note in filter(moments.__contains__, supersession.oldest_first):
-        for newer in moments.keys() & supersession.successors(note):
-            moments[newer] = max(moments[newer], moments[note] + 1)
-    ordered = sorted(notes.oldest_first(index, moments), key=moments.__getitem__)
-    _summarise(name, len(ordered), len(ordered), top, notices)
+    for note in supersession.oldest_first:
+        if note in moments:
+            for newer in moments.keys() & supersession.successors(note):
+                moments[newer] = max(moments[newer], moments[note] + 1)
+    ordered = sorted(notes.oldest_first(view.index, moments), key=moments.__getitem__)
+    _summarise(name, len(ordered), len(ordered), top, view.notices)
     return [
-        _excerpt(index, selection, visibility, known, note, entity_links.get(note), supersession.predecessors(note))
+        _excerpt(view, entity, note, links.get(note), supersession.predecessors(note))
         for note in ordered[-top:]
     ]
 
 
 def _summarise(name: str, found: int, visible: int, top: int, notices: Notices) -> None:
     if not found:
-        notices.add("no_results", f"No note mentions {name}. `recall kg entities` lists the known names.")
+        notices.add(
+            "no_results", f"No note mentions {name}. `recall kg entities` lists the known names."
+        )
     elif visible > top:
         notices.add("more", f"Showing {top} of {visible} notes; --top shows more.")
 
 
 def _excerpt(
-    index: Index,
-    selection: Selection,
-    visibility: Visibility,
-    known: ResolvedEntity,
+    view: View,
+    entity: ResolvedEntity,
     note: int,
     link: EntityLink | None,
     replaces: Iterable[int] = (),
 ) -> Excerpt:
     if link and link.passage_id and link.relation != OWN_PAGE:
-        passage = notes.passages(index, [link.passage_id])[link.passage_id].passage
+        passage = notes.passages(view.index, [link.passage_id])[link.passage_id].passage
     else:
-        passage = notes.leading_passage(index, note, selection).passage
-    snippet = snippet_of(passage, entities.mention_matches(known, passage.text))
-    return Excerpt(**excerpt_fields(index, visibility, note, passage, snippet, replaces))
+        passage = view.leading_passage(note)
+    snippet = snippet_of(passage, entities.mention_matches(entity, passage.text))
+    return view.excerpt(note, passage, snippet, replaces)
 
 
 def subgraph(index: Index, name: str, depth: int) -> Graph:
     builder = _GraphBuilder(index)
     frontier = [entities.resolve(index, name)]
     for step in range(depth):
-        frontier = [neighbour for known in frontier for neighbour in builder.expand(known, min(step, 1))]
+        frontier = [
+            neighbour for entity in frontier for neighbour in builder.expand(entity, min(step, 1))
+        ]
     return builder.finish()
 
 
@@ -159,17 +164,19 @@ class _GraphBuilder:
         self.note_nodes: dict[int, str] = {}
         self.expanded: set[str] = set()
 
-    def expand(self, known: ResolvedEntity, distance: int) -> list[ResolvedEntity]:
+    def expand(self, entity: ResolvedEntity, distance: int) -> list[ResolvedEntity]:
         """Draw what surrounds an entity, and return the entities that this reached."""
-        entity_links = entities.entity_links(self.index, known, EVERY_PASSAGE)
-        if not entity_links or known.name in self.expanded or len(self.nodes) >= _MAX_NODES:
+        entity_links = entities.entity_links(self.index, entity, EVERY_PASSAGE)
+        if not entity_links or entity.name in self.expanded or len(self.nodes) >= _MAX_NODES:
             return []
-        self.expanded.add(known.name)
-        centre = self._entity(known)
+        self.expanded.add(entity.name)
+        centre = self._entity(entity)
         newest_first = notes.oldest_first(self.index, entity_links)[::-1]
-        ordered = sorted(newest_first, key=lambda note: entity_links[note].relation == entities.MENTIONS)
+        ordered = sorted(
+            newest_first, key=lambda note: entity_links[note].relation == entities.MENTIONS
+        )
         uses = graph.mentions_in(self.index, ordered[:_NOTES_READ])
-        neighbours = self._neighbours(known, uses, _NEIGHBOURS_DRAWN[distance])
+        neighbours = self._neighbours(entity, uses, _NEIGHBOURS_DRAWN[distance])
         for neighbour, together in neighbours:
             other = self._entity(neighbour)
             if (other, centre, "appears with") not in self.edges:
@@ -179,17 +186,27 @@ class _GraphBuilder:
                 self.edges[self._note(note), centre, entity_links[note].relation] = 1
         for use in uses:
             if use.how.startswith("relation:"):
-                self._relation(use, known)
-            elif use.how.startswith("link") and use.note_id in known.pages and len(self.nodes) < _MAX_NODES:
-                self.edges[centre, self._entity(entities.resolve(self.index, use.name)), entities.LINKS_TO] = 1
+                self._relation(use, entity)
+            elif (
+                use.how.startswith("link")
+                and use.note_id in entity.pages
+                and len(self.nodes) < _MAX_NODES
+            ):
+                self.edges[
+                    centre, self._entity(entities.resolve(self.index, use.name)), entities.LINKS_TO
+                ] = 1
         return [neighbour for neighbour, _ in neighbours]
 
     def _neighbours(
-        self, known: ResolvedEntity, uses: list[graph.NameUse], count: int
+        self, entity: ResolvedEntity, uses: list[graph.NameUse], count: int
     ) -> list[tuple[ResolvedEntity, int]]:
-        together = Counter(key for key, _ in {use[:2] for use in uses if use.key not in known.keys})
+        together = Counter(
+            key for key, _ in {use[:2] for use in uses if use.key not in entity.keys}
+        )
         found: dict[str, tuple[ResolvedEntity, int]] = {}
-        for key in sorted(graph.known_keys(self.index, together, RECURRING), key=lambda key: (-together[key], key)):
+        for key in sorted(
+            graph.known_keys(self.index, together, RECURRING), key=lambda key: (-together[key], key)
+        ):
             neighbour = entities.resolve(self.index, key)
             if entities.is_name(self.index, neighbour):
                 found.setdefault(neighbour.name, (neighbour, together[key]))
@@ -197,18 +214,27 @@ class _GraphBuilder:
                 break
         return list(found.values())
 
-    def _relation(self, use: graph.NameUse, known: ResolvedEntity) -> None:
+    def _relation(self, use: graph.NameUse, entity: ResolvedEntity) -> None:
         label, _, subject = use.how.removeprefix("relation:").partition("\n")
-        is_ours = {use.key, name_key(subject)} & known.keys or (not subject and use.note_id in self.note_nodes)
+        is_ours = {use.key, name_key(subject)} & entity.keys or (
+            not subject and use.note_id in self.note_nodes
+        )
         if is_ours:
-            source = self._entity(entities.resolve(self.index, subject)) if subject else self._note(use.note_id)
+            source = (
+                self._entity(entities.resolve(self.index, subject))
+                if subject
+                else self._note(use.note_id)
+            )
             self.edges[source, self._entity(entities.resolve(self.index, use.name)), label] = 1
 
-    def _entity(self, known: ResolvedEntity) -> str:
-        page = known.pages[0] if len(known.pages) == 1 else None
-        node = self.note_nodes.setdefault(page, known.name) if page else known.name
+    def _entity(self, entity: ResolvedEntity) -> str:
+        page = entity.pages[0] if len(entity.pages) == 1 else None
+        node = self.note_nodes.setdefault(page, entity.name) if page else entity.name
         self.nodes[node] = Node(
-            node, known.name, "entity", notes.paths_in_order(self.index, [page])[0] if page else None
+            node,
+            entity.name,
+            "entity",
+            notes.paths_in_order(self.index, [page])[0] if page else None,
         )
         return node
 
@@ -226,3 +252,12 @@ class _GraphBuilder:
                 self.edges[self._note(new), self._note(old), "supersedes"] = 1
         edges = [Edge(*ends, weight) for ends, weight in self.edges.items() if ends[0] != ends[1]]
         return Graph(list(self.nodes.values()), edges)
+
+
+def checked_name(name: str) -> str:
+    """Return an entity's name without link or tag markup. Raises UsageError if there is none."""
+    bare = linked_name(encodable(name).strip()).lstrip("#").strip()
+    if not 0 < len(bare) <= limits.NAME_CHARS:
+        advice = "`recall kg entities` lists some."
+        raise UsageError(f"Give a name of 1 to {limits.NAME_CHARS} characters. {advice}")
+    return bare

@@ -3,19 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import NotFoundError
-from recall.formats import format_of
-from recall.notes.excerpts import Match, excerpt_fields, snippet_between, snippet_of
+from recall.notes.excerpts import Match, snippet_between
 from recall.notes.resolve import linking_notes, required_note, resolve_names
 from recall.notes.show import anchor_line, text_of
-from recall.notes.visibility import Visibility, read_visibility
+from recall.notes.view import View
 from recall.parsing.inline import IMAGE_NAME, link_target
+from recall.parsing.note import read_outline
 from recall.parsing.paths import page_name, without_extension
-from recall.results import Excerpt, Filters
+from recall.results import Excerpt
 from recall.store import notes
 from recall.store.graph import NameUse
 from recall.store.index import Index
@@ -29,44 +31,44 @@ _LONGEST_SENTENCE = 400
 _NOTES_OF_A_DAY = 200
 
 
-def backlinks(index: Index, config: Config, reference: str, top: int) -> list[Excerpt]:
-    """Newest first."""
-    linking = linking_notes(index, required_note(index, config, reference))
-    visibility = read_visibility(index, config, Filters())
-    return [
-        next(_at_link(index, visibility, note, linking[note]))
-        for note in notes.oldest_first(index, linking)[::-1][:top]
-    ]
+def backlinks(view: View, reference: str, top: int) -> list[Excerpt]:
+    """List the notes that link to a note, newest first, each at its link."""
+    linking = linking_notes(view.index, required_note(view.corpus, reference))
+    newest_first = notes.oldest_first(view.index, linking)[::-1]
+    return [_at_link(view, note, linking[note]) for note in newest_first[:top]]
 
 
-def _at_link(index: Index, visibility: Visibility, note: int, names: list[str]) -> Iterator[Excerpt]:
-    """The best place first: a link, then the bare name, as in a property, then the top of the note."""
+def _at_link(view: View, note: int, names: list[str]) -> Excerpt:
+    """Cite a note at a link, or else at the bare name, as in a property, or else at its top."""
     spellings = [spelling.lower() for name in names for spelling in (name, quote(name))]
-    passages = [stored.passage for stored in notes.passages_of(index, note, EVERY_PASSAGE)]
-    for opener in ("[[", "(", "/", "#", ""):
-        for passage in passages:
-            for spelling in spellings:
-                if (place := passage.text.lower().find(opener + spelling)) >= 0:
-                    around = [each for each in sentences(passage.text, _LONGEST_SENTENCE) if each.end > place][:1]
-                    match = Match(place + len(opener), place + len(opener + spelling), spelling, 1)
-                    for start, end, _ in around:
-                        snippet = snippet_between(passage.text, start, end, [match], keep_blank_tail=False)
-                        yield Excerpt(**excerpt_fields(index, visibility, note, passage, snippet))
-    yield Excerpt(**excerpt_fields(index, visibility, note, passages[0], snippet_of(passages[0], [])))
+    passages = [stored.passage for stored in notes.passages_of(view.index, note, EVERY_PASSAGE)]
+    for opener, passage, spelling in product(("[[", "(", "/", "#", ""), passages, spellings):
+        place = passage.text.lower().find(opener + spelling)
+        if place < 0:
+            continue
+        match = Match(place + len(opener), place + len(opener + spelling), spelling, 1)
+        for sentence in sentences(passage.text, _LONGEST_SENTENCE):
+            if sentence.end > place:
+                snippet = snippet_between(passage.text, sentence.start, sentence.end, [match])
+                return view.excerpt(note, passage, snippet)
+    return view.excerpt(note, passages[0])
 
 
-def follow(index: Index, config: Config, link: str, origin: str) -> tuple[str, int | None]:
-    """`link` is the inside of a wikilink, or a relative address."""
-    here = required_note(index, config, origin)
+def follow(corpus: Corpus, link: str, origin: str) -> tuple[str, int | None]:
+    """Find the note and the line that a wikilink's inside, or a relative address, leads to."""
+    index, config = corpus.index, corpus.config
+    here = required_note(corpus, origin)
     target = link_target(link)
-    anchor = link.partition("|")[0].strip().removeprefix(target).strip().removeprefix("#").rstrip("\\")
+    anchor = (
+        link.partition("|")[0].strip().removeprefix(target).strip().removeprefix("#").rstrip("\\")
+    )
     note, line = (_named(index, config, target, here), None) if target else (here, None)
     if not note:
         note, line = _of_the_day(index, config, target)
     path = notes.paths_in_order(index, [note])[0]
     if anchor:
         text = text_of(path, config.redact)
-        line = anchor_line(anchor, text.split("\n"), format_of(path).outline(text))
+        line = anchor_line(anchor, text.split("\n"), read_outline(text))
     return path, line
 
 
@@ -86,11 +88,17 @@ def _named(index: Index, config: Config, target: str, here: int) -> int | None:
 
 
 def _of_the_day(index: Index, config: Config, target: str) -> tuple[int, int | None]:
-    """A daily note may spell its date another way. Failing one, a log's entry of that day will do."""
+    """A daily note may spell its date another way.
+
+    Failing one, a log's entry of that day will do.
+    """
     found = find_date(target, config.date_order)
     if found and found.day:
         day = select(index, Criteria([], [], str(found.day), str(found.day)), index.totals())
-        passages = [notes.leading_passage(index, note, day) for note in notes.newest(index, day, _NOTES_OF_A_DAY)]
+        passages = [
+            notes.leading_passage(index, note, day)
+            for note in notes.newest(index, day, _NOTES_OF_A_DAY)
+        ]
         for source in ("filename", "heading", "folder", "frontmatter", "text"):
             for stored in passages:
                 if stored.passage.date_source == source and not stored.passage.date_end:
@@ -100,10 +108,18 @@ def _of_the_day(index: Index, config: Config, target: str) -> tuple[int, int | N
 
 def find_image(config: Config, link: str, note: str) -> Path:
     roots = [os.path.realpath(root) for root in config.roots]
-    is_embedded = re.search(IMAGE_NAME, link) and "\0" not in link and link in unquote(text_of(note, config.redact))
+    is_embedded = (
+        re.search(IMAGE_NAME, link)
+        and "\0" not in link
+        and link in unquote(text_of(note, config.redact))
+    )
     for candidate in _candidates(link, note, config.roots) if is_embedded else ():
         file = Path(os.path.realpath(candidate))
-        if os.path.isfile(file) and re.search(IMAGE_NAME, file.name) and any(map(file.is_relative_to, roots)):
+        if (
+            os.path.isfile(file)
+            and re.search(IMAGE_NAME, file.name)
+            and any(map(file.is_relative_to, roots))
+        ):
             return file
     raise NotFoundError(f"That note has no image {link} inside its source.")
 
@@ -112,8 +128,11 @@ def _candidates(link: str, note: str, roots: list[str]) -> Iterator[str]:
     yield os.path.join(os.path.dirname(note), link)
     own_roots = [root for root in roots if Path(note).is_relative_to(root)]
     yield from (f"{root}/{link}" for root in own_roots)
-    for root in own_roots if "/" not in link else ():  # Obsidian finds a bare name anywhere in the vault
+    # Obsidian finds a bare name anywhere in the vault.
+    for root in own_roots if "/" not in link else ():
         for folder, below, names in os.walk(root):
-            below[:] = sorted(name for name in below if not name.startswith(".") and name != "node_modules")
+            below[:] = sorted(
+                name for name in below if not name.startswith(".") and name != "node_modules"
+            )
             if link in names:
                 yield os.path.join(folder, link)

@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-from recall.notes.excerpts import excerpt_fields, snippet_of
-from recall.notes.visibility import Visibility
-from recall.reporting import Notices
+from recall.notes.view import View
 from recall.results import Excerpt
 from recall.store import notes
-from recall.store.index import Index
-from recall.store.selection import Selection, at_moment, tag_counts
+from recall.store.selection import at_moment, tag_counts
 from recall.text.analyzer import fold
 
 
@@ -17,34 +14,30 @@ class Tag(NamedTuple):
     notes: int
 
 
-def recent(index: Index, selection: Selection, visibility: Visibility, top: int, notices: Notices) -> list[Excerpt]:
-    newest = notes.newest(index, selection, top + len(visibility.hidden))
-    notices.add_hidden(visibility.count_hidden(newest[:top]))
-    shown = [note for note in newest if note not in visibility.hidden][:top]
+def recent(view: View, top: int) -> list[Excerpt]:
+    """List notes, newest first."""
+    newest = notes.newest(view.index, view.selection, top + len(view.visibility.hidden))
+    view.report_hidden(newest[:top])
+    shown = [note for note in newest if not view.is_hidden(note)][:top]
+    return [view.excerpt(note, view.leading_passage(note)) for note in shown]
+
+
+def recent_entries(view: View, top: int) -> list[Excerpt]:
+    """List notes, newest first, with a running log at each of its entries."""
+    spare = notes.passage_count(view.index, view.visibility.hidden)
+    newest = notes.newest_entries(view.index, view.selection, top + spare)
+    view.report_hidden(note for note, _ in newest[:top])
+    shown = [(note, moment) for note, moment in newest if not view.is_hidden(note)][:top]
     excerpts = []
-    for note in shown:
-        passage = notes.leading_passage(index, note, selection).passage
-        excerpts.append(Excerpt(**excerpt_fields(index, visibility, note, passage, snippet_of(passage, []))))
+    for note, moment in shown:
+        stored = notes.leading_passage(view.index, note, at_moment(view.selection, moment))
+        excerpts.append(view.excerpt(note, stored.passage))
     return excerpts
 
 
-def recent_entries(
-    index: Index, selection: Selection, visibility: Visibility, top: int, notices: Notices
-) -> list[Excerpt]:
-    """The same, but a running log is listed at each of its entries."""
-    newest = notes.newest_entries(index, selection, top + notes.passage_count(index, visibility.hidden))
-    notices.add_hidden(visibility.count_hidden(note for note, _ in newest[:top]))
-    excerpts = []
-    for note, when in [entry for entry in newest if entry[0] not in visibility.hidden][:top]:
-        passage = notes.leading_passage(index, note, at_moment(selection, when)).passage
-        excerpts.append(Excerpt(**excerpt_fields(index, visibility, note, passage, snippet_of(passage, []))))
-    return excerpts
-
-
-def tags(index: Index, selection: Selection, visibility: Visibility) -> list[Tag]:
-    """Each as one of its notes spells it."""
-    counts = tag_counts(index, selection, visibility.hidden)
-    spellings = {
-        fold(tag): tag for note in notes.notes(index, {row[2] for row in counts}).values() for tag in note.tags
-    }
+def tags(view: View) -> list[Tag]:
+    """List each tag as one of its notes spells it, the commonest first."""
+    counts = tag_counts(view.index, view.selection, view.visibility.hidden)
+    examples = notes.notes(view.index, {note for _, _, note in counts})
+    spellings = {fold(tag): tag for note in examples.values() for tag in note.tags}
     return [Tag(spellings.get(folded, folded), count) for folded, count, _ in counts]

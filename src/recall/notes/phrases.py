@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from recall.parsing.inline import visible
+from recall.parsing.markup import visible
 from recall.store import fulltext
-from recall.store.database import Row
+from recall.store.fulltext import PassageText
 from recall.store.index import Index
 from recall.store.selection import Selection
 from recall.text.analyzer import (
@@ -23,16 +23,18 @@ from recall.text.analyzer import (
 _MAX_TERMS = 24
 
 
-def candidates(index: Index, wording: str, selection: Selection, limit: int = -1) -> list[Row]:
-    """(passage, note, moment, text, is_properties) for the passages that hold these words near one another."""
+def candidates(
+    index: Index, wording: str, selection: Selection, limit: int = -1
+) -> list[PassageText]:
+    """Find the passages that hold these words near one another."""
     by_language = (list(_terms(wording, language))[:_MAX_TERMS] for language in index.stemmers())
     expression = " OR ".join(dict.fromkeys(fulltext.near(terms) for terms in by_language if terms))
     return fulltext.texts_matching(index, expression, selection, limit) if expression else []
 
 
-def with_phrase(index: Index, phrase: str, selection: Selection) -> list[Row]:
+def with_phrase(index: Index, phrase: str, selection: Selection) -> list[PassageText]:
     pattern = phrase_pattern(phrase)
-    return [row for row in candidates(index, phrase, selection) if _holds(pattern, row[3])]
+    return [row for row in candidates(index, phrase, selection) if _holds(pattern, row.text)]
 
 
 def _holds(pattern: re.Pattern[str], text: str) -> bool:
@@ -45,4 +47,6 @@ def _terms(wording: str, language: str) -> Iterator[str]:
         if is_unspaced(token):
             yield from character_pairs(token)
         else:
-            yield from (stems(piece, language)[0] for piece in pieces(token) if len(piece) <= LONGEST_TERM)
+            yield from (
+                stems(piece, language)[0] for piece in pieces(token) if len(piece) <= LONGEST_TERM
+            )

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import NotFoundError, UsageError
 from recall.parsing.paths import page_name, without_extension
 from recall.parsing.properties import linked_name
@@ -23,17 +23,24 @@ _NAME_PRIORITY = ("page", "slug", "path", "title", "alias", "number")
 
 
 def find_note(index: Index, name: str, starts: list[str]) -> int | None:
-    """`starts` are the folders that a relative path may start from, beside the working directory."""
+    """`starts` are the folders that a relative path may start from, beside the working
+    directory.
+    """
     return _by_path(index, name, starts) or _by_name(index, name)
 
 
-def required_note(index: Index, config: Config, reference: str) -> int:
-    """A citation names its note too."""
+def required_note(corpus: Corpus, reference: str) -> int:
+    """Find the note that a name, a path or a citation means. Raises NotFoundError."""
+    config = corpus.config
     starts = [*config.roots, str(config.base)]
-    for name in dict.fromkeys((reference.strip(), re.sub(r":\d+(?:-\d+)?$", "", reference.strip()))):
-        if note_id := find_note(index, name, starts):
-            return note_id
-    raise NotFoundError(f"No note in {config.origin} is called {reference}. Use a path that search printed.")
+    whole = reference.strip()
+    without_lines = re.sub(r":\d+(?:-\d+)?$", "", whole)
+    note_id = find_note(corpus.index, whole, starts)
+    note_id = note_id or find_note(corpus.index, without_lines, starts)
+    if not note_id:
+        advice = "Use a path that search printed."
+        raise NotFoundError(f"No note in {config.origin} is called {reference}. {advice}")
+    return note_id
 
 
 def _by_path(index: Index, name: str, starts: list[str]) -> int | None:
@@ -77,12 +84,16 @@ class NamedNote(NamedTuple):
 
 
 class SameNamedNotes:
-    """The notes that answer to one name, arranged by folder so that a look-up does not visit them all."""
+    """The notes that answer to one name, arranged by folder so that a look-up does not visit them
+    all.
+    """
 
     def __init__(self, named: Iterable[NamedNote]) -> None:
         self._inside: dict[str, list[NamedNote]] = defaultdict(list)
         self._below: dict[tuple[str, str, str], list[NamedNote]] = defaultdict(list)
-        best_first = sorted(named, key=lambda each: (_NAME_PRIORITY.index(each.how), len(each.path), each.path))
+        best_first = sorted(
+            named, key=lambda each: (_NAME_PRIORITY.index(each.how), len(each.path), each.path)
+        )
         for each in best_first:
             folder = fold(os.path.dirname(each.path))
             self._inside[folder].append(each)
@@ -92,7 +103,11 @@ class SameNamedNotes:
 
     def nearest(self, written: str, user_id: int, user_path: str) -> int | None:
         """A folder in the name as it is written rules out the namesakes in other folders."""
-        others = (each.note_id for each in self._nearest_first(written, user_path) if each.note_id != user_id)
+        others = (
+            each.note_id
+            for each in self._nearest_first(written, user_path)
+            if each.note_id != user_id
+        )
         return next(others, None)
 
     def _nearest_first(self, written: str, user_path: str) -> Iterator[NamedNote]:
@@ -141,8 +156,13 @@ def _as_path(use: NameUse) -> str:
 
 
 def _is_one_series(first: str, second: str) -> bool:
-    """Every project has a record 7. A number reaches only up or down the folders, as into an archive."""
-    outer, inner = sorted((os.path.dirname(first) + os.sep, os.path.dirname(second) + os.sep), key=len)
+    """Every project has a record 7.
+
+    A number reaches only up or down the folders, as into an archive.
+    """
+    outer, inner = sorted(
+        (os.path.dirname(first) + os.sep, os.path.dirname(second) + os.sep), key=len
+    )
     return inner.startswith(outer)
 
 

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import NotFoundError, RecallError, UnusableFileError, UsageError
-from recall.formats import format_of
 from recall.notes.excerpts import note_fields
 from recall.notes.resolve import find_note, linking_notes
 from recall.notes.supersession import read_supersession
+from recall.parsing.note import read_outline
 from recall.parsing.records import Outline
-from recall.reporting import Notices
 from recall.results import Notice
 from recall.sources.files import read_bytes, to_text
 from recall.store import notes
@@ -59,24 +59,33 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         outline = [entry._asdict() for entry in self.outline]
-        return asdict(self) | {"outline": outline, "notices": [notice._asdict() for notice in self.notices]}
+        return asdict(self) | {
+            "outline": outline,
+            "notices": [notice._asdict() for notice in self.notices],
+        }
 
 
-def show(index: Index, config: Config, reference: str, notices: Notices) -> Document:
+def show(corpus: Corpus, reference: str) -> Document:
+    """Read a note, or the part of it that the reference names, from its file."""
+    index, config = corpus.index, corpus.config
     note_id, place, anchor = _located(index, config, reference.strip())
     supersession = read_supersession(index)
     fields = note_fields(index, supersession, note_id, supersession.predecessors(note_id))
     del fields["time"]
     text = text_of(fields["path"], config.redact)
     lines = text.removesuffix("\n").split("\n")
-    outline = format_of(fields["path"]).outline(text)
+    outline = read_outline(text)
     first, last = _lines_asked_for(place, lines, outline) if place else (1, len(lines))
     if anchor:
         first, last = _lines_at(anchor, lines, outline)
     cited_line = int(place["first"]) if place else first
     if (place or anchor) and (passage := notes.passage_at(index, note_id, cited_line)):
         # A log's entry has its own date.
-        fields |= {"date": passage.date, "date_end": passage.date_end, "date_source": passage.date_source}
+        fields |= {
+            "date": passage.date,
+            "date_end": passage.date_end,
+            "date_source": passage.date_source,
+        }
     return Document(
         **fields,
         line=first,
@@ -85,13 +94,18 @@ def show(index: Index, config: Config, reference: str, notices: Notices) -> Docu
         body_line=outline.body_start + 1,
         text="\n".join(lines[first - 1 : last]),
         backlinks=sorted(notes.paths_in_order(index, linking_notes(index, note_id))),
-        outline=[OutlineEntry(each.level, each.text, outline.body_start + each.line + 1) for each in outline.headings],
-        notices=list(notices),
+        outline=[
+            OutlineEntry(each.level, each.text, outline.body_start + each.line + 1)
+            for each in outline.headings
+        ],
+        notices=list(corpus.notices),
     )
 
 
 def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Match[str] | None, str]:
-    """A file's own name may end in a colon and a number, or hold a #, so the whole reference is tried first."""
+    """A file's own name may end in a colon and a number, or hold a #, so the whole reference is
+    tried first.
+    """
     starts = [*config.roots, str(config.base)]
     is_link_to_a_part = reference.startswith("[[") and "#" in reference
     if not is_link_to_a_part and (note_id := find_note(index, reference, starts)):
@@ -99,20 +113,26 @@ def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Matc
     place = re.fullmatch(_WITH_LINES, reference)
     if place and (note_id := find_note(index, place["name"], starts)):
         return note_id, place, ""
-    inner = reference[2:-2].partition("|")[0] if re.fullmatch(r"\[\[.+\]\]", reference) else reference
+    inner = (
+        reference[2:-2].partition("|")[0] if re.fullmatch(r"\[\[.+\]\]", reference) else reference
+    )
     for mark in list(re.finditer("#", inner))[:_MAX_MARKS]:
         if note_id := find_note(index, inner[: mark.start()], starts):
             return note_id, None, inner[mark.end() :]
-    raise NotFoundError(f"No note in {config.origin} is called {reference}. Use a path that search printed.")
+    raise NotFoundError(
+        f"No note in {config.origin} is called {reference}. Use a path that search printed."
+    )
 
 
 def text_of(path: str, redact: bool) -> str:
     try:
         data, _ = read_bytes(path)
-        return to_text(data, redact)
+        return to_text(path, data, redact)
     except (OSError, UnusableFileError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
-        raise RecallError(f"Cannot read {path} ({reason}). Check that its source is mounted.") from None
+        raise RecallError(
+            f"Cannot read {path} ({reason}). Check that its source is mounted."
+        ) from None
 
 
 def _lines_asked_for(place: re.Match[str], lines: list[str], outline: Outline) -> tuple[int, int]:
@@ -135,12 +155,20 @@ def _lines_at(anchor: str, lines: list[str], outline: Outline) -> tuple[int, int
 
 
 def anchor_line(anchor: str, lines: list[str], outline: Outline) -> int | None:
-    """Of a heading, by its words or as in an address, or of a ^block. In A#B, the heading B follows A."""
+    """Of a heading, by its words or as in an address, or of a ^block.
+
+    In A#B, the heading B follows A.
+    """
     if anchor.startswith("^"):
-        return next((number for number, line in enumerate(lines, 1) if line.rstrip().endswith(anchor)), None)
+        return next(
+            (number for number, line in enumerate(lines, 1) if line.rstrip().endswith(anchor)), None
+        )
     for steps in ([anchor], anchor.split("#")):
         headings = iter(outline.headings)
-        found = [next((each for each in headings if _bare(each.text) == _bare(step)), None) for step in steps]
+        found = [
+            next((each for each in headings if _bare(each.text) == _bare(step)), None)
+            for step in steps
+        ]
         if found[-1]:
             return outline.body_start + found[-1].line + 1
     return None
@@ -150,8 +178,12 @@ def _bare(heading: str) -> str:
     return "".join(filter(str.isalnum, fold(heading)))
 
 
-def _section(lines: list[str], outline: Outline, line: int, is_whole: bool = False) -> tuple[int, int]:
-    """The first and last line of the section that holds the line, with its subsections unless that is everything."""
+def _section(
+    lines: list[str], outline: Outline, line: int, is_whole: bool = False
+) -> tuple[int, int]:
+    """The first and last line of the section that holds the line, with its subsections unless that
+    is everything.
+    """
     body_start, headings = outline
     if line <= body_start:
         return 1, body_start

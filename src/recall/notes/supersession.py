@@ -15,7 +15,11 @@ class Supersession:
     """`retired` are the notes whose own status says that they no longer hold."""
 
     def __init__(
-        self, edges: Iterable[Edge], ages: Mapping[int, Age], retired: Iterable[int], amendments: Iterable[Edge] = ()
+        self,
+        edges: Iterable[Edge],
+        ages: Mapping[int, Age],
+        retired: Iterable[int],
+        amendments: Iterable[Edge] = (),
     ) -> None:
         self._age = ages.__getitem__
         self._amended_by: dict[int, list[int]] = defaultdict(list)
@@ -32,14 +36,17 @@ class Supersession:
         self.superseded = {*retired, *self._replaced_by}
         self._current: dict[int, int | None] = {}
         for note in reversed(self.oldest_first):
-            ends = (self._current[new] if new in self.superseded else new for new in self.successors(note))
+            ends = (
+                self._current[new] if new in self.superseded else new
+                for new in self.successors(note)
+            )
             self._current[note] = max(filter(None, ends), key=self._age, default=None)
 
     def _order_and_break_rings(self, newest_first: list[int]) -> list[int]:
         """Each note after those that it replaces.
 
-        Notes that replace each other in a ring would all be hidden. The walk enters a ring at its newest note
-        and drops the step that leads back there, so that this one is current.
+        Notes that replace each other in a ring would all be hidden. The walk enters a ring at its
+        newest note and drops the step that leads back there, so that this one is current.
         """
         finished: dict[int, None] = {}
         for start in newest_first:
@@ -96,5 +103,7 @@ def read_supersession(index: Index) -> Supersession:
     ages = notes.ages(index, {note for edge in replaced | amended for note in edge})
     retired = set(graph.retired_notes(index))
     # Where one note says "supersedes" and the other "in part", the rest of the old one still holds.
-    amended = {(old, new) for old, new in amended if old not in retired or (old, new) not in replaced}
+    amended = {
+        (old, new) for old, new in amended if old not in retired or (old, new) not in replaced
+    }
     return Supersession(replaced - amended, ages, retired, amended)

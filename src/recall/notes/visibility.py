@@ -6,13 +6,12 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from recall.config import Config
+from recall.corpus import Corpus
 from recall.notes.supersession import Supersession, read_supersession
 from recall.parsing.paths import kind_key
 from recall.results import Filters
-from recall.store import graph, notes
-from recall.store.index import Index
-from recall.store.usage import History, UsageStore
+from recall.store import graph
+from recall.store.usage import History
 from recall.text.dates import today
 
 ALIVE, DIM, FORGOTTEN = "alive", "dim", "soft-forgotten"
@@ -38,12 +37,10 @@ class Visibility(NamedTuple):
         return dict(Counter(reasons))
 
 
-def read_visibility(index: Index, config: Config, filters: Filters) -> Visibility:
-    faded = faded_notes(index, UsageStore(config.index_path), config.decay, today())
-    return visibility_under(filters, read_supersession(index), faded)
-
-
-def visibility_under(filters: Filters, supersession: Supersession, faded: Mapping[int, str]) -> Visibility:
+def read_visibility(corpus: Corpus, filters: Filters) -> Visibility:
+    """Work out which notes the filters leave hidden today."""
+    supersession = read_supersession(corpus.index)
+    faded = _faded_notes(corpus)
     hidden: dict[int, str] = {}
     if not (filters.include_forgotten or filters.since or filters.until):
         hidden |= {note: "forgotten" for note, state in faded.items() if state == FORGOTTEN}
@@ -52,23 +49,29 @@ def visibility_under(filters: Filters, supersession: Supersession, faded: Mappin
     return Visibility(supersession, faded, hidden)
 
 
-def faded_notes(index: Index, usage: UsageStore, configured: Mapping[str, int] | None, today: date) -> dict[int, str]:
-    """The state of each note that is not alive. With nothing configured, only notes that ask for it decay."""
+def _faded_notes(corpus: Corpus) -> dict[int, str]:
+    """Map each note that is not alive to its state. By default only those that ask for it decay."""
+    configured = corpus.config.decay
     decay = _DEFAULT_DECAY if configured is None else configured
     days_by_kind = {kind_key(kind): days for kind, days in decay.items()}
-    decaying = graph.decay_settings(index, days_by_kind, only_if_marked=configured is None)
-    histories = usage.histories() if decaying else {}
+    decaying = graph.decay_settings(corpus.index, days_by_kind, only_if_marked=configured is None)
+    histories = corpus.usage.histories() if decaying else {}
+    now = today()
     states = {}
     for note, path, digest, kind, own_days, declared in decaying:
         days = int(own_days) if own_days and own_days.isdecimal() else days_by_kind[kind]
-        states[note] = _state(histories.get(path), digest, days, declared or "", today)
+        states[note] = _state(histories.get(path), digest, days, declared or "", now)
     return {note: state for note, state in states.items() if state != ALIVE}
 
 
 def _state(history: History | None, digest: bytes, days: int, declared: str, today: date) -> str:
     last_used = today
     with suppress(ValueError, TypeError):  # a damaged record, which `ingest` and `doctor` report
-        last_used = date.fromisoformat(max(history.first_indexed, history.recalled or "")) if history else today
+        last_used = (
+            date.fromisoformat(max(history.first_indexed, history.recalled or ""))
+            if history
+            else today
+        )
     idle = (today - last_used).days
     level = (idle >= days) + (idle >= days + _DAYS_DIM)
     # The state that a note declares holds until that version of it is recalled.
@@ -76,8 +79,3 @@ def _state(history: History | None, digest: bytes, days: int, declared: str, tod
         declared_level = 2 if declared.endswith("forgotten") else int(declared == DIM)
         level = max(level, declared_level)
     return _STATES[level]
-
-
-def record_recalls(index: Index, usage: UsageStore, paths: Iterable[str], today: date) -> None:
-    if recalled := notes.digests(index, dict.fromkeys(paths)):
-        usage.record_recalls(recalled, today)

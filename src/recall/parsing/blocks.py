@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from recall.parsing.inline import unlink, visible
+from recall.parsing.inline import unlink
+from recall.parsing.markup import tag_name, visible
 from recall.parsing.records import Heading
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
@@ -38,12 +39,13 @@ def read_structure(body: str, with_blocks: bool = True) -> Structure:
     event: Any
     for event, span in _PARSER.events_with_range(body):
         if "End" in event:
-            if (name := _name(event["End"])) in _CONTAINERS:
+            if (name := tag_name(event["End"])) in _CONTAINERS:
                 depth -= 1
                 quotes -= name == "BlockQuote"
-        elif "Start" in event and (name := _name(event["Start"])) in _BLOCKS:
+        elif "Start" in event and (name := tag_name(event["Start"])) in _BLOCKS:
             line = bisect_right(
-                ends, span["start"] + (name != "CodeBlock" and _starts_blank(lines, ends, span["start"]))
+                ends,
+                span["start"] + (name != "CodeBlock" and _starts_blank(lines, ends, span["start"])),
             )
             structure.block_starts.setdefault(line, min(depth, _DEEPEST))
             if name in _CONTAINERS:
@@ -54,12 +56,10 @@ def read_structure(body: str, with_blocks: bool = True) -> Structure:
             elif name == "Heading" and not quotes:
                 length = bisect_right(ends, span["end"] - 1) - line + 1
                 if text := _heading_text(lines[line].decode(), length, depth):
-                    structure.headings.append(Heading(line, int(event["Start"][name]["level"][1]), text))
+                    structure.headings.append(
+                        Heading(line, int(event["Start"][name]["level"][1]), text)
+                    )
     return structure
-
-
-def _name(tag: Any) -> str:
-    return tag if isinstance(tag, str) else str(next(iter(tag)))
 
 
 def _starts_blank(lines: list[bytes], ends: list[int], offset: int) -> bool:
@@ -76,5 +76,7 @@ def _heading_text(line: str, length: int, depth: int) -> str:
         return ""  # an empty bullet or a rule right under some text, not an underlined heading
     text = line[: _LONGEST_HEADING * 5]
     if not text.replace(" ", "").isalnum():
-        text = re.sub(r"\*\*|`|\{#[\w-]+\}|</?[a-z]{1,10}(?: [^<>]*=[^<>]*)?>", "", visible(unlink(text)))
+        text = re.sub(
+            r"\*\*|`|\{#[\w-]+\}|</?[a-z]{1,10}(?: [^<>]*=[^<>]*)?>", "", visible(unlink(text))
+        )
     return " ".join(text.split())[:_LONGEST_HEADING]

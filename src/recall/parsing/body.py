@@ -43,10 +43,16 @@ def read_body(text: str, body_start: int) -> Body:
         lines = ["" if is_machine_line(line) else line for line in lines]
     structure = read_structure("\n".join(lines), with_blocks=len(text.encode()) > BUDGET)
     in_code = {line for block in structure.code for line in block}
-    prose_lines = ["" if number in in_code else line for number, line in enumerate(lines)] if in_code else lines
+    prose_lines = (
+        ["" if number in in_code else line for number, line in enumerate(lines)]
+        if in_code
+        else lines
+    )
     if "<s" in body:
         prose_lines = _without_data("\n".join(prose_lines), _HTML_DATA).split("\n")
-        lines = [lines[number] if number in in_code else line for number, line in enumerate(prose_lines)]
+        lines = [
+            lines[number] if number in in_code else line for number, line in enumerate(prose_lines)
+        ]
     fields = header_fields(prose_lines, structure.headings)
     return Body(lines, prose_lines, structure, _opening_heading(lines, structure), fields)
 
@@ -54,7 +60,9 @@ def read_body(text: str, body_start: int) -> Body:
 def _without_data(text: str, kinds: dict[str, tuple[str, str]]) -> str:
     for marker, (opening, closing) in kinds.items():
         if marker in text:
-            text = _blanked(text, re.compile(opening, re.MULTILINE), re.compile(closing, re.MULTILINE))
+            text = _blanked(
+                text, re.compile(opening, re.MULTILINE), re.compile(closing, re.MULTILINE)
+            )
     return text
 
 
@@ -72,4 +80,6 @@ def _opening_heading(lines: list[str], structure: Structure) -> Heading | None:
     if not first or first.level != 1:
         return None
     above = "\n".join(lines[: first.line])
-    return first if not above or (len(above) < 5000 and re.fullmatch(_BEFORE_A_TITLE, above)) else None
+    return (
+        first if not above or (len(above) < 5000 and re.fullmatch(_BEFORE_A_TITLE, above)) else None
+    )

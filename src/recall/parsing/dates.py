@@ -24,9 +24,11 @@ DATE_LABEL = (
     r"|(?:会议|會議|创建|開催|作成)?(?:日期|时间|時間|日付|日時)|作成日|開催日"
 )
 _UPDATED_LABEL = (
-    r"(?:last )?(?:updated?|modified|edited|revised)(?: on| at)?|(?:ultima )?actualiza\w+|最?[後后終]?更新\w{0,2}"
+    r"(?:last )?(?:updated?|modified|edited|revised)(?: on| at)?"
+    r"|(?:ultima )?actualiza\w+|最?[後后終]?更新\w{0,2}"
 )
-_CERTAIN_KEYS = ("date", "createdat", "created", "startedat", "updatedat", "updated")  # `published` may be a switch
+# `published` may be a switch.
+_CERTAIN_KEYS = ("date", "createdat", "created", "startedat", "updatedat", "updated")
 _NESTED_DAY = rf"(?:^|/)({YEAR})[-/](\d\d?|[a-z]{{3,10}})(?:[-_ .]+[a-z]{{3,10}})?/(?:\2-)?(\d\d?)(/|$|[ _-](?!\d))"
 
 FILE_DATES = ("mtime", "git")
@@ -63,7 +65,11 @@ class DateReader:
                 return dated._replace(time=dated.time or clock)
         # 2026/03/04/standup.md, 2026/March/04/standup.md and 2026-03/04.md
         nested = re.search(_NESTED_DAY, joined.lower(), re.ASCII)
-        found = find_date(f"{nested[1]}-{MONTHS.get(nested[2], nested[2])}-{nested[3]}") if nested else None
+        found = (
+            find_date(f"{nested[1]}-{MONTHS.get(nested[2], nested[2])}-{nested[3]}")
+            if nested
+            else None
+        )
         if not nested or not found:
             return None
         return (
@@ -72,7 +78,9 @@ class DateReader:
             else NoteDate(str(found.day), None, "filename")
         )
 
-    def from_creation_keys(self, properties: Properties, from_path: NoteDate | None) -> NoteDate | None:
+    def from_creation_keys(
+        self, properties: Properties, from_path: NoteDate | None
+    ) -> NoteDate | None:
         stated = self._from_keys(properties, DATE_KEYS)
         # Another key, or the path, may have the time of that day.
         if stated and not stated.time:
@@ -85,11 +93,16 @@ class DateReader:
         """`lines_alone` are those that count if they hold nothing but a date."""
         if stated := self._from_labels(fields, DATE_LABEL):
             return stated
-        dated = (self.read(date_alone(unlink(line), self.order), line, "its text", "text") for line in lines_alone)
+        dated = (
+            self.read(date_alone(unlink(line), self.order), line, "its text", "text")
+            for line in lines_alone
+        )
         return next(filter(None, dated), None)
 
     def from_update_keys(self, properties: Properties, fields: list[Field]) -> NoteDate | None:
-        return self._from_keys(properties, UPDATED_KEYS) or self._from_labels(fields, _UPDATED_LABEL)
+        return self._from_keys(properties, UPDATED_KEYS) or self._from_labels(
+            fields, _UPDATED_LABEL
+        )
 
     def _from_labels(self, fields: list[Field], label: str) -> NoteDate | None:
         for each in fields:
@@ -112,7 +125,9 @@ class DateReader:
             if not found and len(value) < 20 and (days := find_span(value)):
                 return _spanning(days, "frontmatter")
             if not found and not re.fullmatch(r"\d{4}", value) and bare_key(key) in _CERTAIN_KEYS:
-                self.warnings.append(f"`{key}: {value[:40]}` is not a date and was ignored. Write it as 2026-03-04.")
+                self.warnings.append(
+                    f"`{key}: {value[:40]}` is not a date and was ignored. Write it as 2026-03-04."
+                )
         return None
 
     def read(self, found: FoundDate | None, text: str, where: str, source: str) -> NoteDate | None:
@@ -135,8 +150,12 @@ def _span_of_path(folders: list[str], stem: str) -> NoteDate | None:
     names = [*folders, stem]
     for position in reversed(range(len(names))):
         name, above = names[position], names[position - 1] if position else ""
-        is_below_year = re.fullmatch(YEAR, above) and re.fullmatch(r"(?i)[wq]?\d\d?|(?:\d\d\W+)?[a-z]+", name)
-        is_numbered_note = re.fullmatch(r"\d\d\W+([a-z]+)", name.lower()) and name.lower()[3:] not in MONTHS
+        is_below_year = re.fullmatch(YEAR, above) and re.fullmatch(
+            r"(?i)[wq]?\d\d?|(?:\d\d\W+)?[a-z]+", name
+        )
+        is_numbered_note = (
+            re.fullmatch(r"\d\d\W+([a-z]+)", name.lower()) and name.lower()[3:] not in MONTHS
+        )
         days = find_span(f"{above}/{name}" if is_below_year and not is_numbered_note else name)
         if days:
             return _spanning(days, "filename" if position == len(folders) else "folder")
@@ -165,15 +184,27 @@ class Timeline(NamedTuple):
 
     def at(self, line: int, path: tuple[Heading, ...]) -> NoteDate:
         position = bisect_right(self.cuts, line)
-        under_headings = (self.by_heading[heading] for heading in reversed(path) if heading in self.by_heading)
-        return (self.after_cut[position - 1] if position else None) or next(under_headings, self.outside_entries)
+        under_headings = (
+            self.by_heading[heading] for heading in reversed(path) if heading in self.by_heading
+        )
+        return (self.after_cut[position - 1] if position else None) or next(
+            under_headings, self.outside_entries
+        )
 
 
 def read_timeline(
-    file: NoteFile, folders: list[str], stem: str, title: str, properties: Properties, body: Body, order: str | None
+    file: NoteFile,
+    folders: list[str],
+    stem: str,
+    title: str,
+    properties: Properties,
+    body: Body,
+    order: str | None,
 ) -> Timeline:
     reader = DateReader(order)
-    from_path = reader.from_file_path([os.path.basename(file.source.root), *folders], original_name(stem) or stem)
+    from_path = reader.from_file_path(
+        [os.path.basename(file.source.root), *folders], original_name(stem) or stem
+    )
     is_of_one_day = from_path and not from_path.end
     may_hold_dates = not is_of_one_day and re.search(YEAR, f"{title} {file.text}")
     by_heading: dict[Heading, NoteDate] = {}
@@ -186,14 +217,20 @@ def read_timeline(
     if from_path and not (in_text and from_path.date <= in_text.date <= (from_path.end or "")):
         in_text = from_path
     own = (
-        reader.from_creation_keys(properties, from_path) or in_text or reader.from_update_keys(properties, body.fields)
+        reader.from_creation_keys(properties, from_path)
+        or in_text
+        or reader.from_update_keys(properties, body.fields)
     )
     dated_entries = [*by_heading.values(), *filter(None, by_line.values())]
     # A running log is as new as its newest entry, and its preamble is no newer.
     newest = max(dated_entries, key=lambda entry: (entry.date, entry.time or ""), default=None)
-    outside = own or (newest._replace(time=None) if newest else file_date(file.committed, file.mtime))
+    outside = own or (
+        newest._replace(time=None) if newest else file_date(file.committed, file.mtime)
+    )
     warnings = reader.warnings[:_MAX_WARNINGS]
-    return Timeline(newest or outside, outside, by_heading, list(by_line), list(by_line.values()), warnings)
+    return Timeline(
+        newest or outside, outside, by_heading, list(by_line), list(by_line.values()), warnings
+    )
 
 
 def _dated_entries(
@@ -208,7 +245,11 @@ def _dated_entries(
             by_heading[heading] = dated
     by_line: dict[int, NoteDate | None] = {}
     # Under dated headings, a line that opens with a date only mentions it.
-    for entry in log_entries.line_entries(body.prose_lines, headings, stem, reader.order) if not by_heading else ():
+    for entry in (
+        log_entries.line_entries(body.prose_lines, headings, stem, reader.order)
+        if not by_heading
+        else ()
+    ):
         by_line[entry.start] = reader.read(entry.found, entry.text, "an entry", "heading")
         by_line[entry.end] = None
     return by_heading, by_line
@@ -227,6 +268,12 @@ def _in_text(title: str, body: Body, is_log: bool, reader: DateReader) -> NoteDa
     if is_log:
         return None
     dated = log_entries.dated_headings(headings, reader.order)
-    found = log_entries.date_of_heading(title, reader.order) or (dated.popitem()[1] if len(dated) == 1 else None)
+    found = log_entries.date_of_heading(title, reader.order) or (
+        dated.popitem()[1] if len(dated) == 1 else None
+    )
     # An unclear date in a file's name has had its warning.
-    return reader.read(found, title, "its title", "text") if found and (found.day or headings) else None
+    return (
+        reader.read(found, title, "its title", "text")
+        if found and (found.day or headings)
+        else None
+    )

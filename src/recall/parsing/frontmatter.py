@@ -27,9 +27,9 @@ def read_frontmatter(text: str) -> Frontmatter:
     if not opening:
         return _logseq_properties(text)
     is_toml = opening[1] == "+++"
-    closing = re.compile(r"(?m)^\+{3}[ \t]*$" if is_toml else r"(?m)^(?:-{3,}|\.{3})[ \t]*$").search(
-        text, opening.end()
-    )
+    closing = re.compile(
+        r"(?m)^\+{3}[ \t]*$" if is_toml else r"(?m)^(?:-{3,}|\.{3})[ \t]*$"
+    ).search(text, opening.end())
     if not closing:
         return Frontmatter({}, {}, 0, [])
     block = text[opening.end() : closing.start()]
@@ -39,7 +39,9 @@ def read_frontmatter(text: str) -> Frontmatter:
         return Frontmatter({}, {}, 0, [warning])
     separator = "=" if is_toml else r":(?:\s|$)"
     lines = block.split("\n")
-    keys = {n: match[1] for n, line in enumerate(lines) if (match := re.match(_KEY + separator, line))}
+    keys = {
+        n: match[1] for n, line in enumerate(lines) if (match := re.match(_KEY + separator, line))
+    }
     values, problem = _load(block, is_toml)
     if values is None:
         if not _looks_like_properties(lines, keys):
@@ -47,7 +49,11 @@ def read_frontmatter(text: str) -> Frontmatter:
         values = _salvage(lines, keys, is_toml)
     elif not values and block.strip():  # headings between two rules read as YAML comments
         return Frontmatter({}, {}, 0, [])
-    warnings = [f"frontmatter {problem}; the keys that could be read were kept. Check its quoting."] if problem else []
+    warnings = (
+        [f"frontmatter {problem}; the keys that could be read were kept. Check its quoting."]
+        if problem
+        else []
+    )
     key_lines = {key.lower(): first + number for number, key in keys.items()}
     return Frontmatter(values, key_lines, first + len(lines), warnings)
 
@@ -58,7 +64,10 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
         import tomllib
 
         # The parser's work grows with the square of a key's parts.
-        if any(line.count(".") > limits.NESTING for line in re.findall(r"(?m)^[^=\n]*", re.sub(_TOML_TEXT, "", block))):
+        if any(
+            line.count(".") > limits.NESTING
+            for line in re.findall(r"(?m)^[^=\n]*", re.sub(_TOML_TEXT, "", block))
+        ):
             return None, f"nests deeper than {limits.NESTING} levels"
 
         try:
@@ -66,9 +75,8 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
         except (ValueError, RecursionError):
             return None, "is not valid TOML"
     import yaml
-    from frontmatter.default_handlers import YAMLHandler
 
-    from recall.system.yaml_loader import LiteralLoader, TooComplexError, check_bounds
+    from recall.system.yaml_loader import TooComplexError, load_yaml
 
     # A template's {{date}} is a placeholder, not a mapping.
     block = (
@@ -77,11 +85,16 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
         else block
     )
     # Nor is `tags: #a #b` meant as a comment.
-    block = re.sub(r"(?im)^(tags?:[ \t]+)(#\w[^'\n]*)$", r"\1'\2'", block) if "#" in block else block
+    block = (
+        re.sub(r"(?im)^(tags?:[ \t]+)(#\w[^'\n]*)$", r"\1'\2'", block) if "#" in block else block
+    )
     try:
-        check_bounds(block)
-        loaded = YAMLHandler().load(block, Loader=LiteralLoader)
-        return (_plain(loaded or {}), None) if isinstance(loaded, dict | None) else (None, "is not a mapping")
+        loaded = load_yaml(block)
+        return (
+            (_plain(loaded or {}), None)
+            if isinstance(loaded, dict | None)
+            else (None, "is not a mapping")
+        )
     except TooComplexError as error:
         return None, str(error)
     except (yaml.YAMLError, ValueError, RecursionError):
@@ -89,27 +102,43 @@ def _load(block: str, is_toml: bool) -> tuple[dict[str, Any] | None, str | None]
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
-    """The value in JSON's types. Escapes in YAML can spell characters that decoding had already removed."""
+    """The value in JSON's types.
+
+    Escapes in YAML can spell characters that decoding had already removed.
+    """
     if depth > limits.NESTING:
         raise RecursionError
     if isinstance(value, dict):
         return {_plain(str(key)): _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
         # An unquoted [[Page]] parses as a list in a list.
-        if len(value) == 1 and isinstance(value[0], list) and len(value[0]) == 1 and isinstance(value[0][0], str):
+        if (
+            len(value) == 1
+            and isinstance(value[0], list)
+            and len(value[0]) == 1
+            and isinstance(value[0][0], str)
+        ):
             return f"[[{_plain(value[0][0])}]]"
         return [_plain(item, depth + 1) for item in value]
-    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+    if (
+        value is None
+        or isinstance(value, int)
+        or (isinstance(value, float) and math.isfinite(value))
+    ):
         return value
     text = str(value)
     if text.isascii() and text.isprintable():
         return text
-    return re.sub(r"[\x01-\x08\x0b-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", encodable(text)))
+    return re.sub(
+        r"[\x01-\x08\x0b-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", encodable(text))
+    )
 
 
 def _looks_like_properties(lines: list[str], keys: dict[int, str]) -> bool:
     """Prose between two rules may hold a colon too."""
-    outer = [number for number, line in enumerate(lines) if line.strip() and line[0] not in " \t-#]"]
+    outer = [
+        number for number, line in enumerate(lines) if line.strip() and line[0] not in " \t-#]"
+    ]
     return bool(outer) and outer[0] in keys and len(keys) * 2 > len(outer)
 
 
@@ -118,7 +147,7 @@ def _salvage(lines: list[str], keys: dict[int, str], is_toml: bool) -> dict[str,
     values: dict[str, Any] = {}
     starts = list(keys)
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        entry = "\n".join(line.expandtabs(2) for line in lines[start:end])
+        entry = "\n".join(lines[start:end])
         loaded, _ = _load(entry, is_toml)
         raw = " ".join(entry.partition("=" if is_toml else ":")[2].split()).strip("\"'")
         values |= loaded or {keys[start]: raw}
@@ -135,9 +164,13 @@ def _logseq_properties(text: str) -> Frontmatter:
         if not match or (count and line.lstrip().startswith("- ")):
             break
         key, value = match[1], (match[2] or "").strip()
-        is_list = key.lower() in _LOGSEQ_LISTS or re.fullmatch(r"(?:\[\[[^\[\]]+\]\],? *){2,}", value)
+        is_list = key.lower() in _LOGSEQ_LISTS or re.fullmatch(
+            r"(?:\[\[[^\[\]]+\]\],? *){2,}", value
+        )
         values[key] = (
-            [item.strip() for item in re.findall(r"\[\[[^\[\]]+\]\]|[^,\s][^,]*", value)] if is_list else value
+            [item.strip() for item in re.findall(r"\[\[[^\[\]]+\]\]|[^,\s][^,]*", value)]
+            if is_list
+            else value
         )
         key_lines[key.lower()] = count
         count += 1

@@ -9,18 +9,16 @@ TOOL_CALL = "- ⚙ "  # opens such a line of an imported session
 LOGSEQ_PROPERTY = r"[ \t]*(?:- )?([\w.-]{1,80})::(?: +(.*))?"
 _LOGSEQ_NOISE = r"(?i)id|collapsed|heading|(?:created|updated)[-_]at|background-color|(?:logseq|card|query|hl|ls)[.-].*"
 
-_CODE = r"(?ms)(^[ \t>*+-]{0,40}(?:```|~~~).*?(?:\n[ \t>]*+(?:```|~~~)|\Z)|`[^`\n]+`)"
-_ATTRIBUTE = r"""\s++[\w:@.-]++(?:\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|\{[^<>]{0,500}?\}+|[^\s"'<>]++))?"""
+_ATTRIBUTE = (
+    r"""\s++[\w:@.-]++(?:\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|\{[^<>]{0,500}?\}+|[^\s"'<>]++))?"""
+)
 # A bare <name> is often a placeholder, so only these count as tags without an attribute or a slash.
 _INLINE_TAGS = "b|i|u|s|em|strong|span|mark|sub|sup|small|font|ins|del|kbd|code|wbr"
-_BLOCK_TAGS = "p|br|hr|div|ul|ol|li|table|thead|tbody|tr|td|th|details|summary|center|pre|blockquote|h[1-6]"
+_BLOCK_TAGS = (
+    "p|br|hr|div|ul|ol|li|table|thead|tbody|tr|td|th|details|summary|center|pre|blockquote|h[1-6]"
+)
 _INLINE_TAG = rf"</?(?:{_INLINE_TAGS})(?:{_ATTRIBUTE})*+\s*/?>"
 _OTHER_TAG = rf"</[\w.-]++>|<(?:{_BLOCK_TAGS})\s*/?>|<(?=[^<>=]{{3,200}}=)[A-Za-z][\w.-]*+(?:{_ATTRIBUTE})++\s*/?>"
-# Marks that open or close inside a word. One alone, as in 2*3, is no emphasis.
-_EMPHASIS = r"(\*\*|~~|==|\*)(?=[^\W_])([^\W_]{1,40}(?: [^\W_]{1,40}){0,8})\1"
-# It opens with one class of characters, which the engine finds quickly.
-_ANY_MARKUP = r"[<\\^&*~=](?:(?<=[\\^])|(?<=<)(?!https?://)|(?<=&)[#\w]+;|(?<=[^\W_][*~=])[*~=]?[^\W_])"
-_BLOCK_ID = r"(?m)(?<= )\^[A-Za-z0-9-]{4,}$"
 
 
 def is_machine_line(line: str) -> bool:
@@ -36,7 +34,11 @@ def without_blobs(text: str) -> str:
     if max(map(len, text.split()), default=0) < 60:
         return text
     wrapped = r"(?m)(?:^[ \t]*[A-Za-z0-9+/]{60,}={0,2}\n){3,}(?:[ \t]*[A-Za-z0-9+/]+={1,2}$)?"
-    text = re.sub(wrapped, lambda match: "\n" * match[0].count("\n") if _is_dense(match[0]) else match[0], text)
+    text = re.sub(
+        wrapped,
+        lambda match: "\n" * match[0].count("\n") if _is_dense(match[0]) else match[0],
+        text,
+    )
     run = r"(?<![\w+/=~%-])[\w+/=~%-]{160,}"
     return re.sub(run, lambda match: "…" if _is_dense(match[0]) else match[0], text, flags=re.ASCII)
 
@@ -44,7 +46,9 @@ def without_blobs(text: str) -> str:
 def _is_dense(run: str) -> bool:
     """Long paths and slugs break into words at their punctuation; encoded data does not."""
     sample = run[:4000]
-    return sum(map(sample.count, "/-_")) * 11 < len(sample) and not re.fullmatch(r"(?:[0-9a-f]{64}\s+)+\w*", sample)
+    return sum(map(sample.count, "/-_")) * 11 < len(sample) and not re.fullmatch(
+        r"(?:[0-9a-f]{64}\s+)+\w*", sample
+    )
 
 
 def opening_headings(text: str) -> int:
@@ -60,7 +64,12 @@ def is_only_headings(text: str) -> bool:
 def has_no_words(text: str) -> bool:
     """Whether it holds only headings, embedded files and punctuation, such as an empty bullet."""
     rest = text[opening_headings(text) :]
-    return not any(map(str.isalnum, re.sub(f"!(?:{WIKILINK}|{MARKDOWN_LINK})", "", rest) if "![" in rest else rest))
+    return not any(
+        map(
+            str.isalnum,
+            re.sub(f"!(?:{WIKILINK}|{MARKDOWN_LINK})", "", rest) if "![" in rest else rest,
+        )
+    )
 
 
 def link_target(inner: str) -> str:
@@ -78,36 +87,18 @@ def unlink(text: str) -> str:
 
 def prose(text: str) -> str:
     """The words of some markdown on one line, as a model should read them."""
-    text = re.sub(r"https?://[^\s)\]>]+|\(\([0-9a-f-]{36}\)\)|#\+(?:BEGIN|END)_\w+", "", unlink(text))
     text = re.sub(
-        r"(?m)^[ \t>*+-]*+(?:#{1,6} )?|\*\*|`+|\{\{|\}\}|</?[a-z]{0,10}(?: [^<>\n]{0,200}=[^<>\n]{0,200})?>", "", text
+        r"https?://[^\s)\]>]+|\(\([0-9a-f-]{36}\)\)|#\+(?:BEGIN|END)_\w+", "", unlink(text)
+    )
+    text = re.sub(
+        r"(?m)^[ \t>*+-]*+(?:#{1,6} )?|\*\*|`+|\{\{|\}\}|</?[a-z]{0,10}(?: [^<>\n]{0,200}=[^<>\n]{0,200})?>",
+        "",
+        text,
     )
     return " ".join(text.split())
-
-
-def visible(text: str, starts_in_code: bool = False) -> str:
-    if not re.search(_ANY_MARKUP, text):
-        return text
-    pieces = re.split(_CODE, f"```\n{text}" if starts_in_code else text)
-    pieces[::2] = map(_outside_code, pieces[::2])
-    return "".join(pieces)
 
 
 def without_tags(text: str) -> str:
     if "<" not in text:
         return text
     return re.sub(_OTHER_TAG, " ", re.sub(_INLINE_TAG, "", text))
-
-
-def _outside_code(text: str) -> str:
-    text = re.sub(_EMPHASIS, _unmarked, without_tags(text))
-    text = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", re.sub(_BLOCK_ID, "", text))
-    if "&" in text:
-        from html import unescape
-
-        text = re.sub(r"&#?\w{1,32};", lambda entity: unescape(entity[0]), text)
-    return text
-
-
-def _unmarked(match: re.Match[str]) -> str:
-    return match[0] if match[2].isdecimal() else match[2]

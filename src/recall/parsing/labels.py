@@ -15,7 +15,9 @@ _LONGEST_SECTION = 12
 _MARKS = "*_` \t"
 _BULLET = re.compile(r" ?(?:[-*+] +)?")
 _LABEL = r"(?=[^:：]{1,34}+[:：])([^\W\d_][\w /()-]{0,30}?)"
-_LINE = re.compile(rf"(?:> ?)?(?:[-*+] +)?[*_]{{0,2}}{_LABEL}[*_]{{0,2}} ?(?:::?|：)[*_]{{0,2}}(?!//)(.*)")
+_LINE = re.compile(
+    rf"(?:> ?)?(?:[-*+] +)?[*_]{{0,2}}{_LABEL}[*_]{{0,2}} ?(?:::?|：)[*_]{{0,2}}(?!//)(.*)"
+)
 # Several may share a line: **Date:** 4 March | **Status:** Accepted
 _BETWEEN_PAIRS = r" [|·•] |<br ?/?>| (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))"
 _TABLE_RULE = r"[\s|:-]+"
@@ -30,14 +32,21 @@ class Field(NamedTuple):
 
 def header_fields(lines: list[str], headings: list[Heading]) -> list[Field]:
     """`lines` have their code blanked."""
-    top = list(islice((number for number, line in enumerate(lines) if line and not line.isspace()), _NEAR_THE_TOP))
+    top = list(
+        islice(
+            (number for number, line in enumerate(lines) if line and not line.isspace()),
+            _NEAR_THE_TOP,
+        )
+    )
     below_title = headings[1:] if headings and headings[0].level == 1 else headings
     sections = (heading.line for heading in below_title if heading.line not in top[:1])
     header_ends = next(sections, len(lines))
     found = []
     for number in top:
         line = lines[number]
-        for label, value in _pairs(lines, number) if ":" in line or "|" in line or "：" in line else ():
+        for label, value in (
+            _pairs(lines, number) if ":" in line or "|" in line or "：" in line else ()
+        ):
             found.append(Field(_folded(label), value.strip(_MARKS), number, number < header_ends))
     return found
 
@@ -74,7 +83,10 @@ def _folded(label: str) -> str:
 
 
 def sections_called(pattern: str, lines: list[str], headings: list[Heading]) -> list[list[str]]:
-    """The first lines of each section with such a heading. `## Status: Accepted` has its value as the first."""
+    """The first lines of each section with such a heading.
+
+    `## Status: Accepted` has its value as the first.
+    """
     found = []
     for position, heading in enumerate(headings):
         label, _, value = heading.text.replace("：", ":").partition(":")
@@ -94,10 +106,15 @@ def items_below(lines: list[str], number: int) -> list[str]:
 
 
 def inline_fields(text: str) -> Iterator[tuple[str, str]]:
-    """Dataview's and Logseq's `key:: value`, on a line of its own or in brackets. `text` is without its code."""
+    """Dataview's and Logseq's `key:: value`, on a line of its own or in brackets.
+
+    `text` is without its code.
+    """
     if "::" not in text:
         return
     key = r"[*_]{0,2}([^\W\d_][\w ./-]{0,40}?)[*_]{0,2}"
     yield from re.findall(rf"(?m)^[ \t>]*+(?:[-*+] +)?{key}::[*_]{{0,2}} +(.+)", text)
-    yield from re.findall(rf"\[{key}:: *((?:\[\[[^\[\]\n]{{1,300}}\]\]|[^\[\]\n]){{1,300}})\]", text)
+    yield from re.findall(
+        rf"\[{key}:: *((?:\[\[[^\[\]\n]{{1,300}}\]\]|[^\[\]\n]){{1,300}})\]", text
+    )
     yield from re.findall(rf"\({key}:: +([^()\n]{{1,300}})\)", text)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from recall.formats import EXTENSIONS
-from recall.parsing.inline import MARKDOWN_LINK, WIKILINK, link_target, without_tags
+from recall.formats import FILE_TYPES, extensions_of
+from recall.parsing.inline import WIKILINK, link_target, without_tags
+from recall.parsing.markup import link_addresses
 from recall.parsing.names import proper_names
 from recall.parsing.paths import page_name, without_extension
 from recall.parsing.properties import ENTITY_KEYS, Properties, linked_name, scalars
@@ -25,7 +26,9 @@ def inline_tags(text: str) -> list[str]:
     if not re.search(r"#[^\s#]", text):
         return []
     text = re.sub(r"\]\(#", "](", without_tags(text))
-    found = re.findall(rf"#(?<![^\s(（。、，*]#)(?:{WIKILINK}|([\w{_PICTURES}][\w/{_PICTURES}-]{{0,80}}))", text)
+    found = re.findall(
+        rf"#(?<![^\s(（。、，*]#)(?:{WIKILINK}|([\w{_PICTURES}][\w/{_PICTURES}-]{{0,80}}))", text
+    )
     tags = (linked or plain.rstrip("/-") for linked, plain in found)
     return [tag for tag in tags if not re.fullmatch(_NO_TAG, tag)]
 
@@ -44,20 +47,14 @@ def links(text: str) -> Iterator[Mention]:
         target = re.sub(r"^(?:\.{0,2}/)+", "", link_target(inner))
         if target and not re.search(_ATTACHMENT, target):
             yield Mention(without_extension(target), "link")
-    for address in _addresses(text):
-        folder, name = os.path.split(unquote(re.split("[#?]", address.strip("<>"))[0]).rstrip("/"))
-        is_outside = re.match(r"<?(?:[A-Za-z][\w+.-]*:|//|www\.|@)", address)
-        is_other_file = re.search(r"\.[A-Za-z]\w{0,9}$", name) and not name.lower().endswith(EXTENSIONS)
-        if name.strip(".") and not is_outside and not is_other_file:
+    for address in link_addresses(text):
+        folder, name = os.path.split(unquote(re.split("[#?]", address)[0]).rstrip("/"))
+        is_outside = re.match(r"(?:[A-Za-z][\w+.-]*:|//|www\.|@)", address)
+        is_other_file = re.search(r"\.[A-Za-z]\w{0,9}$", name) and not name.lower().endswith(
+            extensions_of(FILE_TYPES)
+        )
+        if name.strip(".") and not name.startswith("[[") and not is_outside and not is_other_file:
             yield Mention(page_name(without_extension(name)), f"link:{folder or '.'}")
-
-
-def _addresses(text: str) -> list[str]:
-    addresses = [address for _, address in re.findall(MARKDOWN_LINK, text)]
-    if "]:" in text:
-        used = {fold(label) for label in re.findall(r"\[([^\[\]\n]{1,300})\](?![:(])", text)}
-        addresses += [address for label, address in link_definitions(text).items() if label in used]
-    return addresses
 
 
 def mentions(text: str, properties: Properties, tags: list[str]) -> set[Mention]:
@@ -77,13 +74,20 @@ def _entities(properties: Properties) -> Iterator[str]:
         value = properties.values.get(key)
         if isinstance(value, list):  # an entry may be {name: Ana, type: person}
             named = (item.get("name", item) if isinstance(item, dict) else item for item in value)
-            yield from (linked_name(text) for item in named for text in scalars(item) if not text.startswith("{{"))
+            yield from (
+                linked_name(text)
+                for item in named
+                for text in scalars(item)
+                if not text.startswith("{{")
+            )
         else:
             yield from properties.items(key)
 
 
 def _relations(value: Any) -> Iterator[Mention]:
-    """`{uses: Redis}`, `[{type: uses, target: Redis}]`, `[{subject, predicate, object}]` or `["uses [[Redis]]"]`."""
+    """`{uses: Redis}`, `[{type: uses, target: Redis}]`, `[{subject, predicate, object}]` or `["uses
+    [[Redis]]"]`.
+    """
     for entry in value if isinstance(value, list) else [value]:
         if isinstance(entry, str):
             match = re.fullmatch(r"([\w -]{1,40}?)(?::\s*|\s+(?=\[\[))(.+)", entry)

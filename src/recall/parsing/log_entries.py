@@ -43,7 +43,10 @@ def date_alone(line: str, order: str | None) -> FoundDate | None:
 
 
 def date_of_heading(heading: str, order: str | None) -> FoundDate | None:
-    """The date that opens or closes a heading. A deadline, or a date in mid-sentence, is only mentioned."""
+    """The date that opens or closes a heading.
+
+    A deadline, or a date in mid-sentence, is only mentioned.
+    """
     found = find_date(text := fold(heading), order)
     if not found:
         return None
@@ -55,10 +58,14 @@ def date_of_heading(heading: str, order: str | None) -> FoundDate | None:
 
 
 def dated_headings(headings: list[Heading], order: str | None) -> dict[Heading, FoundDate]:
-    return {heading: found for heading in headings if (found := date_of_heading(heading.text, order))}
+    return {
+        heading: found for heading in headings if (found := date_of_heading(heading.text, order))
+    }
 
 
-def heading_entries(headings: list[Heading], dated: dict[Heading, FoundDate]) -> dict[Heading, FoundDate]:
+def heading_entries(
+    headings: list[Heading], dated: dict[Heading, FoundDate]
+) -> dict[Heading, FoundDate]:
     """The dated headings that have a dated sibling."""
     families: dict[Heading, tuple[int, int]] = {}
     above: list[Heading] = []
@@ -66,14 +73,21 @@ def heading_entries(headings: list[Heading], dated: dict[Heading, FoundDate]) ->
         above = [*(parent for parent in above if parent.level < heading.level), heading]
         if heading in dated:
             # Entries grouped under undated headings, such as months, are siblings all the same.
-            parent_line = next((parent.line for parent in reversed(above[:-1]) if parent in dated), -1)
+            parent_line = next(
+                (parent.line for parent in reversed(above[:-1]) if parent in dated), -1
+            )
             families[heading] = (heading.level, parent_line)
     sizes = Counter(families.values())
     return {heading: dated[heading] for heading, family in families.items() if sizes[family] > 1}
 
 
-def line_entries(lines: list[str], headings: list[Heading], name: str, order: str | None) -> list[Entry]:
-    """Entries that open with a bold date, a bullet or `[2026-03-04 09:00]`. `lines` have their code blanked."""
+def line_entries(
+    lines: list[str], headings: list[Heading], name: str, order: str | None
+) -> list[Entry]:
+    """Entries that open with a bold date, a bullet or `[2026-03-04 09:00]`.
+
+    `lines` have their code blanked.
+    """
     heading_at = {heading.line: fold(heading.text) for heading in headings}
     opens_entry = re.compile(_ENTRY_LINE).match
     entries: list[Entry] = []
@@ -82,7 +96,11 @@ def line_entries(lines: list[str], headings: list[Heading], name: str, order: st
     calls_itself_a_log = False
     for number, line in enumerate(lines):
         opening = opens_entry(line) if number not in heading_at else None
-        found = _opening_date(line, opening, order) if opening and not re.search(_NOT_YET, heading) else None
+        found = (
+            _opening_date(line, opening, order)
+            if opening and not re.search(_NOT_YET, heading)
+            else None
+        )
         leaves_list = current and current.text[:2] in ("- ", "* ", "+ ") and line[:1].strip()
         if current and (found or leaves_list or number in heading_at):
             entries.append(current._replace(end=number))
@@ -90,7 +108,9 @@ def line_entries(lines: list[str], headings: list[Heading], name: str, order: st
         heading = heading_at.get(number, heading)
         if found:
             current = Entry(number, len(lines), found, line)
-            calls_itself_a_log = calls_itself_a_log or bool(re.search(_LOG, f"{heading} {fold(name)}"))
+            calls_itself_a_log = calls_itself_a_log or bool(
+                re.search(_LOG, f"{heading} {fold(name)}")
+            )
     if current:
         entries.append(current)
     share = sum(entry.end - entry.start for entry in entries) / len(lines)
@@ -100,7 +120,8 @@ def line_entries(lines: list[str], headings: list[Heading], name: str, order: st
 def _opening_date(line: str, opening: re.Match[str], order: str | None) -> FoundDate | None:
     text = fold(line[opening.end() : opening.end() + 80])
     found = find_date(text, order)
-    if not found or "]" in text[: found.start] or not _is_filler(text[: found.start]):  # "]" closes a task's box
+    # "]" closes a task's box.
+    if not found or "]" in text[: found.start] or not _is_filler(text[: found.start]):
         return None
     if found.day and found.day > today() + timedelta(1):  # a plan, not a record
         return None

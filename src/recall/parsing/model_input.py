@@ -2,14 +2,18 @@
 
 import re
 
-from recall.parsing.inline import TOOL_CALL, opening_headings, prose, visible
+from recall.parsing.inline import TOOL_CALL, opening_headings, prose
+from recall.parsing.markup import visible
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
-    """The heading and the body that decide a passage's vector. A date or an id as a title says nothing."""
+    """The heading and the body that decide a passage's vector.
+
+    A date or an id as a title says nothing.
+    """
     is_named = re.search(r"[^\W\d_a-fA-F]|[a-fA-F]{2}(?![\w-]*\d)", title) is not None
     heading = " > ".join(filter(None, (title if is_named else "", section)))
     # The headings that open the passage are in its heading already.

@@ -39,15 +39,23 @@ _PARTICLES = ("de", "del", "la", "van", "von", "der", "da", "di", "bin", "al")
 
 
 def proper_names(text: str) -> Iterator[str]:
-    """Capitalised words inside a sentence. Any word may open one, so there a capital says nothing."""
+    """Capitalised words inside a sentence.
+
+    Any word may open one, so there a capital says nothing.
+    """
     text = _ADDRESS.sub("", _CAPITALISED_ANYWAY.sub("\n", f"\n{text}"))
     for match in _CAPITALISED.finditer(text):
         start, end = match.span()
-        if text[start - 2 : start] in ("- ", "> ") and " " not in match[0]:  # most: one word that opens a line
+        # Most: one word that opens a line.
+        if text[start - 2 : start] in ("- ", "> ") and " " not in match[0]:
             continue
         opens = not _IN_SENTENCE.search(text, max(start - 4, 0), start)
         is_inside_word = start and text[start - 1].isalnum() and text[start - 1] < "\u2e80"
-        if is_inside_word or (opens and " " not in match[0]) or re.match("['’][tlmvrd]", text[end : end + 2]):
+        if (
+            is_inside_word
+            or (opens and " " not in match[0])
+            or re.match("['’][tlmvrd]", text[end : end + 2])
+        ):
             continue
         words = match[0].split(" ")
         kept = [position for position, word in enumerate(words) if fold(word) not in _NOT_NAMES]
@@ -70,7 +78,9 @@ def listed_people(body: Body) -> Iterator[str]:
             lines += [each.value] if each.value else items_below(body.prose_lines, each.line)
     for line in lines:
         # "Team members: Ana (chair), Bo"
-        listed = re.sub(r"[(（<][^()<>]*[)）>]", "", unlink(line)).replace("：", ":").rpartition(":")[2]
+        listed = (
+            re.sub(r"[(（<][^()<>]*[)）>]", "", unlink(line)).replace("：", ":").rpartition(":")[2]
+        )
         for piece in re.split(r"[,;、，/&]| (?:and|y) ", listed):
             name = re.split(r" [-–—] ", piece.strip(" \t*_+-.@[]`\\"))[0]
             if _is_name(name):

@@ -10,8 +10,9 @@ from recall.parsing.blocks import read_structure
 from recall.parsing.body import Body, read_body
 from recall.parsing.dates import FILE_DATES, NoteDate, Timeline, read_timeline
 from recall.parsing.frontmatter import Frontmatter, read_frontmatter
-from recall.parsing.inline import unlink, visible
+from recall.parsing.inline import unlink
 from recall.parsing.labels import inline_fields
+from recall.parsing.markup import visible
 from recall.parsing.names import listed_people
 from recall.parsing.passages import chunk, cut_text
 from recall.parsing.paths import kind_key, kind_of_folder
@@ -26,7 +27,7 @@ _LONGEST_TITLE = 300
 _LONGEST_FACET = 300
 
 
-def outline(text: str) -> Outline:
+def read_outline(text: str) -> Outline:
     body_start = read_frontmatter(text).body_start
     body = "".join(text.split("\n", body_start)[body_start:])
     return Outline(body_start, read_structure(body, with_blocks=False).headings)
@@ -48,9 +49,15 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
         timeline = session.session_timeline(file, properties, body)
     else:
         timeline = read_timeline(file, folders, stem, title, properties, body, date_order)
-    status, successions = read_status(properties, body.fields, body.prose_lines, body.structure.headings)
+    status, successions = read_status(
+        properties, body.fields, body.prose_lines, body.structure.headings
+    )
 
-    passages = [] if is_conversation else list(_property_passages(frontmatter, properties, timeline.outside_entries))
+    passages = (
+        []
+        if is_conversation
+        else list(_property_passages(frontmatter, properties, timeline.outside_entries))
+    )
     passages += _body_passages(body, frontmatter.body_start, title, timeline)
     # A note with no words is still found by its name.
     passages = passages or [Passage("", 1, "", *timeline.note_date)]
@@ -82,14 +89,18 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
         passages=passages,
         readings=_readings(passages, body, frontmatter.body_start),
         names=[*_names(note, page, folders), *((alias, "alias") for alias in aliases)],
-        labels=_distinct([title, page, *aliases, *tags, *properties.items("keywords"), *named_folders])[1:],
+        labels=_distinct(
+            [title, page, *aliases, *tags, *properties.items("keywords"), *named_folders]
+        )[1:],
         facets={*_facets(note, kinds, scopes, properties), *_field_facets(prose)},
         mentions=links.mentions(prose, properties, tags) | people | successions,
         warnings=frontmatter.warnings + timeline.warnings,
     )
 
 
-def _body_passages(body: Body, body_start: int, title: str, timeline: Timeline) -> Iterator[Passage]:
+def _body_passages(
+    body: Body, body_start: int, title: str, timeline: Timeline
+) -> Iterator[Passage]:
     # The title need not head every section's path as well.
     is_only_h1 = sum(heading.level == 1 for heading in body.structure.headings) == 1
     unnamed = body.opening if body.opening and body.opening.text == title and is_only_h1 else None
@@ -101,15 +112,21 @@ def _body_passages(body: Body, body_start: int, title: str, timeline: Timeline) 
 
 def _readings(passages: list[Passage], body: Body, body_start: int) -> list[str]:
     inside_fences = {body_start + line + 1 for block in body.structure.code for line in block[1:]}
-    return [visible(passage.text, starts_in_code=passage.line in inside_fences) for passage in passages]
+    return [
+        visible(passage.text, starts_in_code=passage.line in inside_fences) for passage in passages
+    ]
 
 
 def _names(note: Note, page: str, folders: list[str]) -> Iterator[tuple[str, str]]:
     yield page, "page"
     # A link may give any tail of the path.
     yield from (("/".join([*folders[start:], page]), "path") for start in range(len(folders)))
-    yield from ((name, how) for name, how in ((note.slug, "slug"), (note.title, "title")) if name != page)
-    yield from ((number, "number") for number in own_numbers(page, note.title) if note.kind != "session")
+    yield from (
+        (name, how) for name, how in ((note.slug, "slug"), (note.title, "title")) if name != page
+    )
+    yield from (
+        (number, "number") for number in own_numbers(page, note.title) if note.kind != "session"
+    )
 
 
 def _scope_folder(source: Source, folders: list[str]) -> list[str]:
@@ -117,7 +134,9 @@ def _scope_folder(source: Source, folders: list[str]) -> list[str]:
     return [path[path.index("scopes") + 1]] if "scopes" in path[:-1] else []
 
 
-def _property_passages(frontmatter: Frontmatter, properties: Properties, dated: NoteDate) -> Iterator[Passage]:
+def _property_passages(
+    frontmatter: Frontmatter, properties: Properties, dated: NoteDate
+) -> Iterator[Passage]:
     """Descriptive values as `key: value`, each on the line of its key."""
     lines = [""] * frontmatter.body_start
     for key, value in properties.descriptions():
@@ -127,11 +146,18 @@ def _property_passages(frontmatter: Frontmatter, properties: Properties, dated: 
     for start, end in cut_text(text) if text.strip() else ():
         start = end - len(text[start:end].lstrip())
         if start < end:
-            # A list's items stand on the lines below its key, so the last key reaches to the next one.
+            # A list's items stand on the lines below its key, so the last key reaches to the next
+            # one.
             last = text.count("\n", 0, start) + text[start:end].rstrip().count("\n")
             following = [line for line in frontmatter.key_lines.values() if line > last]
             below = min(following, default=frontmatter.body_start - 1) - last - 1
-            yield Passage(text[start:end].rstrip() + "\n" * below, text.count("\n", 0, start) + 1, "", *dated, True)
+            yield Passage(
+                text[start:end].rstrip() + "\n" * below,
+                text.count("\n", 0, start) + 1,
+                "",
+                *dated,
+                True,
+            )
 
 
 def _inherited_kind(source: Source, folders: list[str]) -> str:
@@ -146,7 +172,9 @@ def _distinct(names: list[str]) -> list[str]:
     return list(first_spellings.values())
 
 
-def _facets(note: Note, kinds: list[str], scopes: list[str], properties: Properties) -> Iterator[tuple[str, str]]:
+def _facets(
+    note: Note, kinds: list[str], scopes: list[str], properties: Properties
+) -> Iterator[tuple[str, str]]:
     yield from (("kind", kind_key(kind)) for kind in kinds)
     yield from (("scope", fold(scope)) for scope in scopes)
     yield from (("project", fold(project)) for project in properties.all("project") or scopes)
@@ -155,13 +183,19 @@ def _facets(note: Note, kinds: list[str], scopes: list[str], properties: Propert
         yield UNDATED
     for key, value in properties.values.items():
         texts = scalars(value)
-        yield from ((f"={normal_key(fold(key))}", fold(linked_name(text))[:_LONGEST_FACET]) for text in texts)
+        yield from (
+            (f"={normal_key(fold(key))}", fold(linked_name(text))[:_LONGEST_FACET])
+            for text in texts
+        )
 
 
 def _field_facets(prose: str) -> Iterator[tuple[str, str]]:
     for key, value in inline_fields(prose):
         key = normal_key(fold(key))
-        for item in {linked_name(value.strip()), *Properties({key: value[: 10 * _LONGEST_FACET]}).items(key)}:
+        for item in {
+            linked_name(value.strip()),
+            *Properties({key: value[: 10 * _LONGEST_FACET]}).items(key),
+        }:
             wanted = fold(item)[:_LONGEST_FACET]
             yield f"={key}", wanted
             if key == "project":

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from recall.parsing.blocks import Structure
 from recall.parsing.inline import is_only_headings
-from recall.parsing.records import Heading, Span
+from recall.parsing.records import Heading
+from recall.results import Span
 
 BUDGET = 1000  # in UTF-8 bytes, which counts a CJK character three times, much as a tokenizer does
 _SHORTEST = 0.6  # of the budget, for a passage that is not the last of its section
@@ -36,7 +37,9 @@ def sections(lines: list[str], headings: list[Heading]) -> Iterator[Section]:
     start = 0
     for heading in headings:
         is_bare = (
-            path and heading.level > path[-1].level and not "".join(lines[path[-1].line + 1 : heading.line]).strip()
+            path
+            and heading.level > path[-1].level
+            and not "".join(lines[path[-1].line + 1 : heading.line]).strip()
         )
         if not is_bare:
             yield Section(path, start, heading.line)
@@ -89,7 +92,9 @@ def _pieces(text: str, start: int, end: int, cuts: list[tuple[int, int]]) -> Ite
         yield from _fine_pieces(text, start, end, _FINER_CUTS)
         return
     shallowest = min(depth for _, depth in inside)
-    for first, last in pairwise([start, *(offset for offset, depth in inside if depth == shallowest), end]):
+    for first, last in pairwise(
+        [start, *(offset for offset, depth in inside if depth == shallowest), end]
+    ):
         yield from _pieces(text, first, last, cuts)
 
 
@@ -107,8 +112,9 @@ def _fine_pieces(text: str, start: int, end: int, patterns: tuple[str, ...]) -> 
 def _pack(text: str, pieces: list[Span]) -> Iterator[Span]:
     """Join neighbouring pieces up to the budget.
 
-    Among the places where a passage could end, the text that follows decides. After an edit the cuts therefore
-    soon fall where they fell before, and the rest of a long section keeps its vectors.
+    Among the places where a passage could end, the text that follows decides. After an edit the
+    cuts therefore soon fall where they fell before, and the rest of a long section keeps its
+    vectors.
     """
     if len(pieces) == 1:
         yield pieces[0]
@@ -119,11 +125,17 @@ def _pack(text: str, pieces: list[Span]) -> Iterator[Span]:
         furthest = max(bisect_right(totals, totals[first] + BUDGET) - 1, first + 1)
         if furthest < len(pieces) and totals[furthest] - totals[first] < BUDGET // 10:
             furthest += 1  # a heading or a lead-in stays with the block that it introduces
-        if totals[-1] - totals[first] <= BUDGET * 1.2 and totals[-1] - totals[furthest] < BUDGET // 5:
+        if (
+            totals[-1] - totals[first] <= BUDGET * 1.2
+            and totals[-1] - totals[furthest] < BUDGET // 5
+        ):
             furthest = len(pieces)  # a short tail would be too little to stand alone
         last = furthest
         if furthest < len(pieces):
             nearest = min(bisect_left(totals, totals[first] + BUDGET * _SHORTEST), furthest)
-            last = min(range(nearest, furthest + 1), key=lambda n: zlib.crc32(text[slice(*pieces[n])][:80].encode()))
+            last = min(
+                range(nearest, furthest + 1),
+                key=lambda n: zlib.crc32(text[slice(*pieces[n])][:80].encode()),
+            )
         yield pieces[first][0], pieces[last - 1][1]
         first = last

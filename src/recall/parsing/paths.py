@@ -4,11 +4,25 @@ import os
 import re
 from urllib.parse import unquote
 
-from recall.formats import EXTENSIONS
+from recall.formats import FILE_TYPES, extensions_of
 from recall.text.analyzer import fold
 
-_KINDS = ("session", "web", "minutes", "diary", "wiki", "decision", "preference", "fact", "playbook", "warning")
-_BY_NAME = {name: kind for kind in _KINDS for name in (kind, kind + "s")} | {"diaries": "diary", "minute": "minutes"}
+_KINDS = (
+    "session",
+    "web",
+    "minutes",
+    "diary",
+    "wiki",
+    "decision",
+    "preference",
+    "fact",
+    "playbook",
+    "warning",
+)
+_BY_NAME = {name: kind for kind in _KINDS for name in (kind, kind + "s")} | {
+    "diaries": "diary",
+    "minute": "minutes",
+}
 
 _CONFLICT_MARKS = (
     r"\.sync-conflict-\d{8}-\d{6}(?:-\w{7})?"  # Syncthing
@@ -39,8 +53,12 @@ def original_name(name: str) -> str | None:
 
 def page_name(file_stem: str) -> str:
     """Logseq writes A/B as A___B, and other awkward characters in percent-encoding."""
-    return unquote(file_stem.replace("___", "/")) if "%" in file_stem or "___" in file_stem else file_stem
+    return (
+        unquote(file_stem.replace("___", "/"))
+        if "%" in file_stem or "___" in file_stem
+        else file_stem
+    )
 
 
 def without_extension(name: str) -> str:
-    return os.path.splitext(name)[0] if name.lower().endswith(EXTENSIONS) else name
+    return os.path.splitext(name)[0] if name.lower().endswith(extensions_of(FILE_TYPES)) else name

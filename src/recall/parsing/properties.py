@@ -52,7 +52,9 @@ def scalars(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from scalars(item)
-    elif value is not None and (text := str(value).lower() if isinstance(value, bool) else str(value).strip()):
+    elif value is not None and (
+        text := str(value).lower() if isinstance(value, bool) else str(value).strip()
+    ):
         yield text
 
 
@@ -84,7 +86,9 @@ class Properties:
         spellings = {bare_key(key): key for key in self.values}
         for prefix in ("", "metadata.") if spellings else ():
             for key in keys:
-                if (written := spellings.get(prefix + key)) and (value := self.first(f"{written}.date", written)):
+                if (written := spellings.get(prefix + key)) and (
+                    value := self.first(f"{written}.date", written)
+                ):
                     yield written, value
 
     def items(self, *keys: str) -> list[str]:
@@ -93,7 +97,9 @@ class Properties:
         for key in keys if self.values else ():
             value = self.values.get(key)
             if isinstance(value, str) and not value.startswith(("{{", "<%")):
-                pieces = re.findall(rf"#?{WIKILINK.replace('(', '(?:')}|[^,;，、\s][^,;，、]*", value)
+                pieces = re.findall(
+                    rf"#?{WIKILINK.replace('(', '(?:')}|[^,;，、\s][^,;，、]*", value
+                )
                 found += [linked_name(piece.strip()) for piece in pieces]
             else:
                 found += self.all(key)
@@ -101,15 +107,27 @@ class Properties:
 
     def tags(self) -> list[str]:
         tags = self.items(*TAG_KEYS)
-        spaced = any(isinstance(value := self.values.get(key), str) and "[[" not in value for key in TAG_KEYS)
-        pieces = tags[0].split() if spaced and len(tags) == 1 else [part for tag in tags for part in tag.split(" #")]
+        spaced = any(
+            isinstance(value := self.values.get(key), str) and "[[" not in value for key in TAG_KEYS
+        )
+        pieces = (
+            tags[0].split()
+            if spaced and len(tags) == 1
+            else [part for tag in tags for part in tag.split(" #")]
+        )
         return [name for piece in pieces if (name := piece.strip("#[]\"' "))]
 
     def descriptions(self) -> Iterator[tuple[str, str]]:
         """Each descriptive key as it is written, with its values as one line of text."""
         for key, value in self.written.items():
             is_date = bare_key(key) in DATE_KEYS or bare_key(key) in UPDATED_KEYS
-            if normal_key(key) not in _NOT_DESCRIPTIVE and not is_date and not isinstance(value, bool):
-                text = ", ".join(unlink(item) for item in scalars(value) if not item.startswith(("{{", "<%")))
+            if (
+                normal_key(key) not in _NOT_DESCRIPTIVE
+                and not is_date
+                and not isinstance(value, bool)
+            ):
+                text = ", ".join(
+                    unlink(item) for item in scalars(value) if not item.startswith(("{{", "<%"))
+                )
                 if text:
                     yield key, " ".join(without_blobs(text).split())

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from recall.config import Source
 
-Span = tuple[int, int]
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
 
@@ -23,10 +22,11 @@ class Passage(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A name that a note uses, and how: link, tag, declared, name, one of SUCCESSIONS, or a relation.
+    """A name that a note uses, and how: link, tag, declared, name, one of SUCCESSIONS, or a
+    relation.
 
-    A link that is written as a path is `link:FOLDER`.
-    A relation is `relation:LABEL`, a line break, and its subject where that is not the note.
+    A link that is written as a path is `link:FOLDER`. A relation is `relation:LABEL`, a line break,
+    and its subject where that is not the note.
     """
 
     name: str
@@ -54,7 +54,8 @@ class ParsedNote(NamedTuple):
     note: Note
     passages: list[Passage]
     readings: list[str]  # each passage as a reader sees it
-    names: list[tuple[str, str]]  # what it answers to, and as what: page, path, slug, title, alias or number
+    # What it answers to, and as what: page, path, slug, title, alias or number.
+    names: list[tuple[str, str]]
     labels: list[str]  # searchable beside the title
     facets: set[tuple[str, str]]  # what filters match
     mentions: set[Mention]

@@ -1,4 +1,7 @@
-"""A note that `recall import` wrote. Whatever its messages say, they set no heading, date, status, tag or link."""
+"""A note that `recall import` wrote.
+
+Whatever its messages say, they set no heading, date, status, tag or link.
+"""
 
 import re
 
@@ -29,8 +32,14 @@ def without_markup(prose: str) -> str:
 
 
 def session_timeline(file: NoteFile, properties: Properties, body: Body) -> Timeline:
-    started = DateReader(None).from_creation_keys(properties, None) or file_date(file.committed, file.mtime)
+    started = DateReader(None).from_creation_keys(properties, None) or file_date(
+        file.committed, file.mtime
+    )
     days = {
-        heading: NoteDate(heading.text, None, "heading") for heading in body.structure.headings if heading.level == 2
+        heading: NoteDate(heading.text, None, "heading")
+        for heading in body.structure.headings
+        if heading.level == 2
     }
-    return Timeline(max([started, *days.values()], key=lambda dated: dated.date), started, days, [], [], [])
+    return Timeline(
+        max([started, *days.values()], key=lambda dated: dated.date), started, days, [], [], []
+    )

@@ -19,7 +19,16 @@ from recall.text.dates import YEAR
 ACTIVE = "active"
 
 _LABEL = "(?:adr |decision |current |document )?status|estado|estatus|状态|狀態|状態|ステータス"
-NOT_IN_FORCE = ("proposed", "draft", "rejected", "withdrawn", "pending", "propuesto", "propuesta", "borrador")
+NOT_IN_FORCE = (
+    "proposed",
+    "draft",
+    "rejected",
+    "withdrawn",
+    "pending",
+    "propuesto",
+    "propuesta",
+    "borrador",
+)
 _USUAL = (
     "accepted approved active adopted agreed decided final implemented done complete completed obsolete retired "
     "deferred postponed abandoned declined review provisional experimental amended superseded deprecated "
@@ -27,7 +36,10 @@ _USUAL = (
     "已接受 已采纳 已批准 提议 草案 已拒绝 承認 承認済み 採用 提案 却下"
 )
 _SPELLINGS = {word: word for word in (*_USUAL.split(), *NOT_IN_FORCE)} | {
-    **dict.fromkeys(("superceded", "reemplazado", "reemplazada", "sustituido", "sustituida", "已取代"), "superseded"),
+    **dict.fromkeys(
+        ("superceded", "reemplazado", "reemplazada", "sustituido", "sustituida", "已取代"),
+        "superseded",
+    ),
     **dict.fromkeys(("obsoleto", "obsoleta", "已废弃", "已弃用", "廃止", "非推奨"), "deprecated"),
 }
 _IN_PART = r"(?i)\bpart(?:ly|ially)\b|\bin part\b|\bparcialmente\b|\ben parte\b|部分|一部"
@@ -39,7 +51,8 @@ _WORDINGS = (
     r"|(?P<amends>amends|extends|clarifies))\b"
 )
 _REPLACED_IN_CJK = (
-    r"被\s*([^\n]{1,200}?)\s*(?:部分)?(?:取代|替代)|^([^\n]{1,200}?)\s*(?:により|によって|に|で)(?:一部)?置き換え"
+    r"被\s*([^\n]{1,200}?)\s*(?:部分)?(?:取代|替代)"
+    r"|^([^\n]{1,200}?)\s*(?:により|によって|に|で)(?:一部)?置き換え"
 )
 _SERIES = r"(?:[a-z]{2,20}-){0,2}(?:m?adr|rfc|rfd|dr|decision|record)(?:-[a-z]{2,20}){0,3}"
 _NUMBERED = rf"(?i)(?<![\w-])({_SERIES})[-_ ]{{0,2}}#?(\d{{1,5}})(?!\d)"
@@ -52,7 +65,9 @@ class StatedStatus(NamedTuple):
     successions: set[Mention]
 
 
-def read_status(properties: Properties, fields: list[Field], lines: list[str], headings: list[Heading]) -> StatedStatus:
+def read_status(
+    properties: Properties, fields: list[Field], lines: list[str], headings: list[Heading]
+) -> StatedStatus:
     """`lines` have their code blanked."""
     in_frontmatter = properties.first("status", "metadata.status")
     statement = [in_frontmatter] if in_frontmatter else _statement(fields, lines, headings)
@@ -60,11 +75,20 @@ def read_status(properties: Properties, fields: list[Field], lines: list[str], h
     in_text = set()
     if statement or rows:
         body = "\n".join(lines)
-        in_text = {found for line in (*statement, *rows) for found in _successions(_inlined(line, body))}
+        in_text = {
+            found for line in (*statement, *rows) for found in _successions(_inlined(line, body))
+        }
     status = _word(statement[0], in_text) if statement else ACTIVE
     if status in ("superseded", "amended") and not in_text:  # the link may stand further down
-        later = (found for line in lines if "](" in line or "[[" in line for found in _successions(line[:2000]))
-        in_text = {found._replace(how=f"{status}_by") for found in later if found.how.endswith("_by")}
+        later = (
+            found
+            for line in lines
+            if "](" in line or "[[" in line
+            for found in _successions(line[:2000])
+        )
+        in_text = {
+            found._replace(how=f"{status}_by") for found in later if found.how.endswith("_by")
+        }
     if status in NOT_IN_FORCE:  # a proposal replaces nothing yet
         in_text = {found for found in in_text if found.how.endswith("_by")}
     if not statement:  # outside a decision record, "Replaces: the old pump" is about no note
@@ -73,16 +97,25 @@ def read_status(properties: Properties, fields: list[Field], lines: list[str], h
 
 
 def _statement(fields: list[Field], lines: list[str], headings: list[Heading]) -> list[str]:
-    """The lines that give the status. Minutes report statuses too, so below the header it takes a usual word."""
+    """The lines that give the status.
+
+    Minutes report statuses too, so below the header it takes a usual word.
+    """
     stated = [each for each in fields if re.fullmatch(_LABEL, each.label) and each.value]
     for each in sorted(stated, key=lambda each: not _is_usual(each.value)):
         is_short = len(each.value.split()) <= 3 and each.value[0].isalpha()
-        if (each.is_in_header and is_short) or (_is_usual(each.value) and (each.is_in_header or len(stated) == 1)):
+        if (each.is_in_header and is_short) or (
+            _is_usual(each.value) and (each.is_in_header or len(stated) == 1)
+        ):
             # adr-tools puts "Supersedes …" on a line of its own, with no colon.
             following = (line.lstrip("-*+ ") for line in lines[each.line + 1 : each.line + 5])
             return [each.value, *(line[:2000] for line in following if re.match(_WORDINGS, line))]
     sections = sections_called(_LABEL, lines, headings)
-    if len(sections) == 1 and sections[0] and (_is_usual(sections[0][0]) or sections[0][0].isalpha()):
+    if (
+        len(sections) == 1
+        and sections[0]
+        and (_is_usual(sections[0][0]) or sections[0][0].isalpha())
+    ):
         return sections[0]
     return []
 
@@ -97,7 +130,11 @@ def _is_usual(text: str) -> bool:
     words = _words(text)
     is_template = "|" in text and sum(word in _SPELLINGS for word in words) > 2
     is_succession = re.search(_WORDINGS, " ".join(words[:4])) or re.search(_REPLACED_IN_CJK, text)
-    return bool(words) and not is_template and (any(word in _SPELLINGS for word in words[:2]) or bool(is_succession))
+    return (
+        bool(words)
+        and not is_template
+        and (any(word in _SPELLINGS for word in words[:2]) or bool(is_succession))
+    )
 
 
 def _word(text: str, successions: set[Mention]) -> str:
@@ -105,7 +142,11 @@ def _word(text: str, successions: set[Mention]) -> str:
     usual = _SPELLINGS.get(words[0]) if words else None
     if usual != "superseded" and usual:
         return usual
-    is_replaced = usual or any(found.how.endswith("_by") for found in successions) or "superseded" in words[:3]
+    is_replaced = (
+        usual
+        or any(found.how.endswith("_by") for found in successions)
+        or "superseded" in words[:3]
+    )
     if is_replaced and re.search(_IN_PART, text):
         return "amended"
     if usual or any(found.how == "superseded_by" for found in successions):
@@ -140,10 +181,15 @@ def _successions(line: str) -> Iterator[Mention]:
         if re.search(_IN_PART, unlink(around)):
             how = "amended_by" if how.endswith("_by") else "amends"
         may_be_a_title = match[0].lower().startswith(("super", "deprecated"))
-        yield from (Mention(name, how) for name in _references(line[match.end() : end], may_be_a_title))
+        yield from (
+            Mention(name, how) for name in _references(line[match.end() : end], may_be_a_title)
+        )
     if not line.isascii() and (replaced := re.search(_REPLACED_IN_CJK, line)):
         how = "amended_by" if re.search(_IN_PART, line) else "superseded_by"
-        yield from (Mention(name, how) for name in _references(replaced[1] or replaced[2], may_be_a_title=False))
+        yield from (
+            Mention(name, how)
+            for name in _references(replaced[1] or replaced[2], may_be_a_title=False)
+        )
 
 
 def _references(text: str, may_be_a_title: bool) -> list[str]:
@@ -156,8 +202,12 @@ def _references(text: str, may_be_a_title: bool) -> list[str]:
         if "://" not in path or path.endswith(".md"):
             names.append(os.path.basename(path) if "://" in path else path)
     # A sentence that goes on may mention other records.
-    first_sentence = re.split(r"(?<=[^\d\s])[.;] | (?:because|which|see) ", re.sub(WIKILINK, "", text))[0]
-    names += _numbers(re.sub(MARKDOWN_LINK, "", first_sentence) if names else unlink(first_sentence))
+    first_sentence = re.split(
+        r"(?<=[^\d\s])[.;] | (?:because|which|see) ", re.sub(WIKILINK, "", text)
+    )[0]
+    names += _numbers(
+        re.sub(MARKDOWN_LINK, "", first_sentence) if names else unlink(first_sentence)
+    )
     if may_be_a_title and not re.search(r"[\[\]]", text) and not re.fullmatch(_PLACEHOLDER, text):
         names.append(text.rstrip(". "))
     return [without_extension(name) for name in names if name]
@@ -166,7 +216,9 @@ def _references(text: str, may_be_a_title: bool) -> list[str]:
 def _numbers(text: str) -> list[str]:
     numbered = [_number_name(series, number) for series, number in re.findall(_NUMBERED, text)]
     bare = re.findall(_BARE_NUMBER, text) if numbered or re.match(r"#?\d", text) else []
-    return numbered + [_number_name("", number) for number in bare if not re.fullmatch(YEAR, number)]
+    return numbered + [
+        _number_name("", number) for number in bare if not re.fullmatch(YEAR, number)
+    ]
 
 
 def _number_name(series: str, number: str) -> str:
@@ -183,7 +235,10 @@ def own_numbers(stem: str, title: str) -> set[str]:
 
 
 def _in_frontmatter(properties: Properties) -> Iterator[Mention]:
-    """A comma may part two names or belong to one, so both readings are offered. A dangling one does no harm."""
+    """A comma may part two names or belong to one, so both readings are offered.
+
+    A dangling one does no harm.
+    """
     for key in SUCCESSIONS if properties.values else ():
         for name in {*properties.all(key), *properties.items(key)}:
             link = re.fullmatch(MARKDOWN_LINK, name)

@@ -1,113 +1,139 @@
-"""Looks at the leading results' passages: how much of the question each holds, and how close it is."""
+"""Scores that mean the same from one question to the next. Ranks do not: something is first."""
 
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from recall.models.calibration import Calibration
 from recall.parsing.inline import has_no_words
 from recall.parsing.records import Passage
-from recall.search.fusion import Result
 from recall.search.options import WEAK_BELOW
-from recall.search.plan import Plan
-from recall.search.retrievers.keyword import KeywordRanking
-from recall.search.retrievers.vector import QueryEmbedding, similarities
+from recall.search.retrievers.vector import similarities
+from recall.search.state import Evidence, Ranked, Search
 from recall.search.weights import Tuning
 from recall.store import fulltext, notes
-from recall.store.index import Index
 from recall.store.notes import StoredPassage
 from recall.text.languages import UNSTEMMED
 
 _ALL_WORDS = 0.99
-
-
-class Evidence(NamedTuple):
-    stored: StoredPassage
-    coverage: float  # with its title and headings
-    own_coverage: float  # by its text alone
-    similarity: float | None
-    confidence: float
-    confidence_as_meant: float  # if each corrected word is what was meant
-
-
-EvidenceByPassage = Mapping[int, Evidence]
+_NEARLY_AS_GOOD = 0.75
 
 
 def is_bare(passage: Passage) -> bool:
+    """Tell whether a passage holds only properties, headings or embedded files."""
     return passage.is_properties or has_no_words(passage.text)
 
 
-def with_offers(
-    results: list[Result], keywords: KeywordRanking, direction: int, per_note: bool, tuning: Tuning
-) -> list[Result]:
-    """Each route's choice of passage; for a whole note, also its next best keyword matches."""
-    offered = []
+def gather_evidence(search: Search) -> None:
+    """Choose each result's best passages, and measure how well each matches."""
+    index, page, embedding = search.index, search.page, search.embedding
+    results = [each._replace(passages=_best_passages(search, each)) for each in page.results]
+    stored = notes.passages(index, {passage for each in results for passage in each.passages})
+    page.results = []
     for result in results:
-        offers = [candidate.passage_id for candidate in result.candidates.values()]
-        if per_note:
-            offers += keywords.best_of(result.note_id, tuning.runners_up)
-        if per_note and direction:
-            offers += keywords.outermost_of(result.note_id, direction, tuning.runners_up)
-        offered.append(result._replace(offers=tuple(dict.fromkeys(offers)), is_pinned=not per_note))
-    return offered
-
-
-def gather(
-    index: Index, results: list[Result], plan: Plan, embedding: QueryEmbedding | None, per_note: bool, tuning: Tuning
-) -> tuple[list[Result], EvidenceByPassage]:
-    """A note whose offers say nothing is offered at its top too."""
-    stored = notes.passages(index, {passage for result in results for passage in result.offers})
-    completed = []
-    for result in results:
-        if per_note and all(is_bare(stored[passage].passage) for passage in result.offers):
-            leading = notes.leading_passage(index, result.note_id, plan.selection)
+        if search.options.dedupe and all(is_bare(stored[each].passage) for each in result.passages):
+            leading = notes.leading_passage(index, result.note_id, search.selection)
             stored[leading.id] = leading
-            result = result._replace(offers=(*result.offers, leading.id))
-        completed.append(result)
-    similarity = similarities(index, embedding, stored) if embedding and embedding.reads_language else {}
-    evidence = {}
-    for found in fulltext.terms_of(index, stored):
-        evidence[found.id] = _judged(stored[found.id], found, similarity.get(found.id), plan, embedding, tuning)
-    return completed, evidence
+            result = result._replace(passages=(*result.passages, leading.id))
+        page.results.append(result)
+
+    similarity = {}
+    if embedding and embedding.reads_language:
+        similarity = similarities(index, embedding, stored)
+    for terms in fulltext.terms_of(index, stored):
+        page.evidence[terms.id] = _evidence(
+            search, stored[terms.id], terms, similarity.get(terms.id)
+        )
 
 
-def _judged(
-    stored: StoredPassage,
-    found: fulltext.PassageTerms,
-    similarity: float | None,
-    plan: Plan,
-    embedding: QueryEmbedding | None,
-    tuning: Tuning,
+def _best_passages(search: Search, result: Ranked) -> tuple[int, ...]:
+    """List each retriever's choice, and for a whole note also its next best keyword matches."""
+    chosen = list(result.candidates.values())
+    if search.options.dedupe:
+        count, direction = search.tuning.runners_up, search.query.direction
+        matches = search.page.keyword_matches.get(result.note_id, [])
+        best_first = sorted(matches, key=lambda each: (-each.score, each.passage_id))
+        chosen += best_first[:count]
+        if direction and matches:  # the newest or oldest of a log's entries that match as well
+            good = [each for each in matches if each.score >= _NEARLY_AS_GOOD * best_first[0].score]
+            chosen += sorted(good, key=lambda each: -direction * each.moment)[:count]
+    return tuple(dict.fromkeys(candidate.passage_id for candidate in chosen))
+
+
+def _evidence(
+    search: Search, stored: StoredPassage, held: fulltext.PassageTerms, similarity: float | None
 ) -> Evidence:
-    def confidence_at(coverage: float, rise: float = 0) -> float:
-        if plan.terms.is_only_time and (fit := plan.query.period_fit(stored.moment)):
-            return by_words(tuning.time_only_coverage * fit, tuning)
-        if is_empty:
-            is_named = coverage > _ALL_WORDS and not plan.query.is_question
-            return by_words(coverage, tuning) if is_named else tuning.empty_confidence * coverage
-        if similarity is None or not embedding:
-            return by_words(coverage, tuning)
-        is_unspaced = stored.language in UNSTEMMED and plan.query.likely_language in UNSTEMMED
-        cut = blend_cut(embedding.calibration_for(stored.language), plan.totals.passages, is_unspaced, tuning)
-        return by_words_and_meaning(coverage, similarity, cut + rise, is_unspaced, tuning)
+    terms, tuning = search.terms, search.tuning
+    own_terms = set(held.body.split())
+    all_terms = own_terms.union(held.head.split())
+    coverage = terms.coverage(all_terms)
+    as_meant = terms.coverage_as_meant(all_terms) if terms.corrections else coverage
 
-    is_empty = has_no_words(stored.passage.text)
-    is_same_language = stored.language == plan.query.likely_language
-    own_terms = set(found.body.split())
-    all_terms = own_terms.union(found.head.split())
-    coverage = plan.terms.coverage(all_terms)
-    as_meant = plan.terms.coverage_as_meant(all_terms) if plan.terms.corrections else coverage
-    own_coverage = plan.terms.coverage(own_terms)
-    # A model makes much of one shared word. That bears on the score, and says little about the order.
-    shares_one_word = (
-        is_same_language and stored.language not in UNSTEMMED and plan.terms.is_one_among_strangers(all_terms)
-    )
-    sureness = confidence_at(coverage, tuning.one_word_rise if shares_one_word else 0)
-    if coverage and not own_coverage and not plan.terms.is_only_time:
-        sureness = min(sureness, tuning.title_only_confidence)
-    if plan.terms.telling and is_same_language and similarity is not None:
-        sureness *= tuning.unknown_word_factor
-    return Evidence(stored, coverage, own_coverage, similarity, sureness, confidence_at(as_meant))
+    # A model makes much of one shared word. That bears on the score, not on the order.
+    is_same_language = stored.language == search.query.likely_language
+    is_stemmed = stored.language not in UNSTEMMED
+    shares_one_word = is_same_language and is_stemmed and terms.shares_only_one_word(all_terms)
+    rise = tuning.one_word_rise if shares_one_word else 0
+    confidence = _confidence(search, stored, coverage, similarity, rise)
+    if coverage and not terms.coverage(own_terms) and not terms.is_only_time:
+        confidence = min(confidence, tuning.title_only_confidence)
+    if terms.rare_unknown and is_same_language and similarity is not None:
+        confidence *= tuning.unknown_word_factor
+    confidence_as_meant = _confidence(search, stored, as_meant, similarity, rise=0)
+    return Evidence(stored, coverage, similarity, confidence, confidence_as_meant)
+
+
+def _confidence(
+    search: Search, stored: StoredPassage, coverage: float, similarity: float | None, rise: float
+) -> float:
+    query, tuning = search.query, search.tuning
+    period_fit = query.period_fit(stored.moment)
+    if search.terms.is_only_time and period_fit:
+        return by_words(tuning.time_only_coverage * period_fit, tuning)
+    if has_no_words(stored.passage.text):
+        if coverage > _ALL_WORDS and not query.is_question:  # the query only names the note
+            return by_words(coverage, tuning)
+        return tuning.empty_confidence * coverage
+    if similarity is None or not search.embedding:
+        return by_words(coverage, tuning)
+    is_unspaced = stored.language in UNSTEMMED and query.likely_language in UNSTEMMED
+    calibration = search.embedding.calibration_for(stored.language)
+    cut = blend_cut(calibration, search.totals.passages, is_unspaced, tuning)
+    return by_words_and_vectors(coverage, similarity, cut + rise, is_unspaced, tuning)
+
+
+def weigh_by_confidence(search: Search) -> None:
+    """Let a doubtful result yield to a sure one, since a retriever ranks something first anyway."""
+    page, floor = search.page, search.tuning.confidence_floor
+    evidence = [[page.evidence[passage] for passage in each.passages] for each in page.results]
+    as_meant = [max(each.confidence_as_meant for each in own) for own in evidence]
+    surest = max(as_meant, default=0)
+    weighed = []
+    for result, own, confidence in zip(page.results, evidence, as_meant, strict=True):
+        best = max(own, key=lambda each: each.confidence)
+        factor = math.sqrt((confidence + floor) / (surest + floor))
+        result = result.scaled(
+            "evidence", factor, coverage=best.coverage, similarity=best.similarity
+        )
+        weighed.append(result._replace(confidence=best.confidence))
+    page.results = weighed
+
+
+def assign_scores(search: Search) -> None:
+    """Score the results. Scores never rise, and a result above a sure one shares its confidence."""
+    results, tuning = search.page.results, search.tuning
+    faded = search.view.visibility.faded
+    confidences = [
+        each.confidence * (tuning.dimmed_score if each.note_id in faded else 1) for each in results
+    ]
+    score = search.lowest_score
+    scored = []
+    for position, result in enumerate(results):
+        shared = max(confidences[position : position + tuning.score_lookahead])
+        falloff = (result.value / results[0].value) ** tuning.score_falloff
+        score = min(shared * falloff, score)
+        result = result.after("score", confidence=result.confidence, score=score)
+        scored.append(result._replace(score=round(score, 3)))
+    search.page.results = scored
+    search.lowest_score = round(score, 3)
 
 
 def by_words(coverage: float, tuning: Tuning) -> float:
@@ -116,7 +142,9 @@ def by_words(coverage: float, tuning: Tuning) -> float:
 
 
 def blend_cut(model: Calibration, passages: int, is_unspaced: bool, tuning: Tuning) -> float:
-    """Chance alone brings some passage closer the more passages there are, and the noisier the model is."""
+    """Chance alone brings some passage closer the more passages there are, and the noisier the
+    model is.
+    """
     size = max(passages, 1)
     cut = tuning.blend_cut
     cut += tuning.cut_rise_with_size * math.log(size / tuning.cut_passages)
@@ -128,11 +156,15 @@ def blend_cut(model: Calibration, passages: int, is_unspaced: bool, tuning: Tuni
     return cut
 
 
-def by_words_and_meaning(coverage: float, similarity: float, cut: float, is_unspaced: bool, tuning: Tuning) -> float:
-    # Models set any two Chinese or Japanese texts close together, while character pairs seldom match by chance.
+def by_words_and_vectors(
+    coverage: float, similarity: float, cut: float, is_unspaced: bool, tuning: Tuning
+) -> float:
+    # Models set any two Chinese or Japanese texts close together, while character pairs seldom
+    # match by chance.
     share = tuning.unspaced_coverage_share if is_unspaced else tuning.coverage_share
     blend = share * coverage + (1 - share) * similarity
-    # A passage with every word of the question is on topic even if the model cannot tell, as with a rare name.
+    # A passage with every word of the question is on topic even if the model cannot tell, as with a
+    # rare name.
     by_all_words = tuning.all_words_confidence * by_words(coverage, tuning) * coverage**3
     return max(_rescaled(blend, cut, cut + tuning.blend_range), by_all_words)
 

@@ -11,12 +11,19 @@ def idf(holders: float, total: float) -> float:
 
 
 def saturation(count: float, relative_length: float, k1: float, b: float) -> float:
-    """BM25's weight for a term that occurs `count` times in a text so many times the mean length."""
+    """BM25's weight for a term that occurs `count` times in a text so many times the mean
+    length.
+    """
     return count * (k1 + 1) / (count + k1 * (1 - b + b * relative_length))
 
 
-def proximity(occurrences: Sequence[tuple[int, int]], weights: Sequence[float], cutoff: int) -> float:
-    """A bonus for different terms that stand close together. `occurrences` are (position, term) in order."""
+def proximity(
+    occurrences: Sequence[tuple[int, int]], weights: Sequence[float], cutoff: int
+) -> float:
+    """A bonus for different terms that stand close together.
+
+    `occurrences` are (position, term) in order.
+    """
     nearness = [0.0] * len(weights)
     for (before, first), (after, second) in pairwise(occurrences):
         if first != second and after - before <= cutoff:

@@ -1,72 +1,90 @@
-"""What a search says beside its hits: what it could not use, and what to try when it finds little."""
+"""What a search says beside its hits: what it could not use, and what to try if it finds little."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from recall.config import Config
-from recall.reporting import Notices, counted
+from recall.index.model_choice import pending_passages
+from recall.models.catalog import label
+from recall.notes.view import View
+from recall.reporting import counted
 from recall.results import Hit
 from recall.search.options import Options
-from recall.search.terms import Terms
-from recall.store.selection import Criteria
+from recall.search.state import FULLTEXT, Search
 
 _UNKNOWN_LISTED = 8
 
 
-def of_missing_vectors(options: Options, pending: int, keywords_answered: bool, notices: Notices) -> None:
-    notices.pending = pending
-    if options.mode == "keyword" or notices.has("no_model"):
+def report(search: Search, hits: Sequence[Hit]) -> None:
+    """Add the notices about a finished search."""
+    embedding = search.embedding
+    is_weak = not hits or hits[0].weak
+    _report_missing_vectors(search, hits)
+    if search.options.mode != "vector" or not embedding:
+        _report_corrections(search)
+    if not search.totals.notes:
+        _report_empty_corpus(search)
+    elif is_weak and embedding and not embedding.reads_language:
+        _report_unread_language(search, label(embedding.model))
+    elif is_weak:
+        report_weak(search.view, hits, search.terms.unknown, search.options)
+    elif search.terms.rare_unknown and search.options.low_score_threshold > 0:
+        listed = ", ".join(search.terms.rare_unknown[:_UNKNOWN_LISTED])
+        message = f"Found in no note: {listed}. These hits are about the rest of the question."
+        search.notices.add("unknown_words", message)
+
+
+def _report_missing_vectors(search: Search, hits: Sequence[Hit]) -> None:
+    notices, mode = search.notices, search.options.mode
+    notices.pending = pending_passages(search.index, search.model_choice)
+    if mode == "keyword" or notices.has("no_model"):
         return
-    if pending:
-        waiting = counted(pending, "passage")
-        notices.add("pending", f"{waiting} still to embed; keywords stand in. `recall ingest` finishes that.")
-    elif options.mode == "vector" and keywords_answered:
+    if notices.pending:
+        waiting = counted(notices.pending, "passage")
+        message = f"{waiting} still to embed; keywords stand in. `recall ingest` finishes that."
+        notices.add("pending", message)
+    elif mode == "vector" and any(hit.ranks[FULLTEXT] for hit in hits):
         notices.add("no_model", "No model is in use, so keywords answered. Set `model: auto`.")
 
 
-def of_corrections(terms: Terms, notices: Notices) -> None:
-    if terms.corrections:
-        readings = ", ".join(f'"{nearest}" for "{word}"' for word, nearest in terms.corrections)
-        notices.add("corrected", f"Also searched for {readings}, found in no note.")
+def _report_corrections(search: Search) -> None:
+    pairs = [f'"{nearest}" for "{word}"' for word, nearest in search.terms.corrections]
+    if pairs:
+        search.notices.add("corrected", f"Also searched for {', '.join(pairs)}, found in no note.")
 
 
-def of_telling_words(terms: Terms, options: Options, notices: Notices) -> None:
-    is_said = notices.has("weak", "no_results")  # those name them already
-    if terms.telling and options.low_score_threshold > 0 and not is_said:
-        listed = ", ".join(terms.telling[:_UNKNOWN_LISTED])
-        notices.add("unknown_words", f"Found in no note: {listed}. These hits are about the rest of the question.")
-
-
-def of_unread_language(language: str, model: str, notices: Notices) -> None:
-    name = "this language" if language == "other" else language.capitalize()
-    remedy = "Ask in English, or set `model: multilingual` and run `recall ingest`."
-    notices.add("unread_language", f"The model {model} cannot read {name}, so only exact words could match. {remedy}")
-
-
-def of_empty_corpus(config: Config, notices: Notices) -> None:
+def _report_empty_corpus(search: Search) -> None:
     from recall.sources.inventory import describe_empty_corpus
 
-    notices.add("no_results", "No match so far." if notices.has("partial_index") else describe_empty_corpus(config))
+    if search.index.last_sync():
+        search.notices.add("no_results", describe_empty_corpus(search.config))
+    else:
+        search.notices.add("no_results", "No match so far.")
 
 
-def of_weak_result(
-    hits: Sequence[Hit], unknown: Sequence[str], criteria: Criteria, options: Options, origin: Path, notices: Notices
-) -> None:
-    if options.low_score_threshold <= 0 or (hits and not hits[0].weak):
+def _report_unread_language(search: Search, model: str) -> None:
+    language = search.query.likely_language
+    name = "this language" if language == "other" else language.capitalize()
+    cause = f"The model {model} cannot read {name}, so only exact words could match."
+    remedy = "Ask in English, or set `model: multilingual` and run `recall ingest`."
+    search.notices.add("unread_language", f"{cause} {remedy}")
+
+
+def report_weak(view: View, hits: Sequence[Hit], unknown: Sequence[str], options: Options) -> None:
+    """Say that nothing good was found, and what to try."""
+    if options.low_score_threshold <= 0:
         return
     found = f"Only weak matches (best {hits[0].score:.2f})" if hits else "No match"
-    whereabouts = "not be in your notes"
-    if notices.has("hidden_superseded", "hidden_forgotten"):
-        whereabouts = f"be in a hidden note, or {whereabouts}"
-    sentences = [f"{found} in {origin}; it may {whereabouts}."]
+    place = "not be in your notes"
+    if view.notices.hidden:
+        place = f"be in a hidden note, or {place}"
+    sentences = [f"{found} in {view.corpus.config.origin}; it may {place}."]
     if unknown:
         sentences.append(f"Found in no note: {', '.join(unknown[:_UNKNOWN_LISTED])}.")
     advice = ["other words"]
-    if any(criteria):
+    if any(view.criteria):
         advice.append("fewer filters")
     if options.min_score > 0:
         advice.append("a lower --min-score")
     if options.mode in ("keyword", "literal"):
         advice.append("--mode hybrid")
     sentences.append(f"Try {', '.join(advice)} or `recall recent`.")
-    notices.add("weak" if hits else "no_results", " ".join(sentences))
+    view.notices.add("weak" if hits else "no_results", " ".join(sentences))

@@ -1,63 +1,79 @@
-"""A result that is to be shown becomes a hit."""
+"""Turns a ranked note into a cited hit."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from recall.notes.excerpts import Snippet, excerpt_fields, snippet_between, without_blank_lines
-from recall.notes.visibility import Visibility
 from recall.results import Hit
-from recall.search.options import Options
-from recall.search.retrieve import Signals
-from recall.search.retrievers.candidates import ENTITY, FULLTEXT, RERANK, VECTOR
-from recall.search.snippets.choose import Shown
+from recall.search.snippets.choose import windows_of
 from recall.search.snippets.windows import Window
-from recall.search.terms import Terms
-from recall.store.index import Index
+from recall.search.state import ENTITY, FULLTEXT, RERANK, VECTOR, Ranked, Search
+from recall.store import notes
 
 _WINDOWS_LISTED = 5
 
 
-def cite(index: Index, visibility: Visibility, shown: Shown, options: Options, explain: dict[str, Any] | None) -> Hit:
-    result, window = shown.result, shown.windows[0]
-    routes = [FULLTEXT, VECTOR, ENTITY]
+class SearchResult(NamedTuple):
+    """A hit, with the other places in its note that might answer."""
+
+    hit: Hit
+    windows: list[Window]  # the best first, which is the hit's snippet
+    value: float  # in the fused ranking
+    is_by_date: bool  # it was placed by its date, not by that value
+    digest: bytes  # of its file, for the record of recalls
+
+    @property
+    def passage_id(self) -> int:
+        return self.windows[0].best_sentence.stored.id
+
+
+def cite(search: Search, ranked: Ranked) -> SearchResult:
+    """Choose the snippet, and put the hit together."""
+    options = search.options
+    windows = windows_of(search, ranked)
+    best = windows[0]
+    excerpt = search.view.excerpt(ranked.note_id, best.passage, best.snippet(), ranked.replaces)
+    retrievers = [FULLTEXT, VECTOR, ENTITY]
     if options.rerank:
-        routes.append(RERANK)
-    breakdown = {route: round(result.score * result.shares.get(route, 0) / result.value, 4) for route in routes}
-    return Hit(
-        **excerpt_fields(index, visibility, result.note_id, window.passage, snippet_at(window), result.replaces),
-        score=result.score,
-        weak=result.score < options.low_score_threshold,
+        retrievers.append(RERANK)
+    breakdown = {
+        name: round(ranked.score * ranked.shares.get(name, 0) / ranked.value, 4)
+        for name in retrievers
+    }
+    hit = Hit(
+        **vars(excerpt),
+        score=ranked.score,
+        weak=ranked.score < options.low_score_threshold,
         score_breakdown=breakdown,
-        ranks={route: result.ranks.get(route) for route in routes},
-        explain=explain,
+        ranks={name: ranked.ranks.get(name) for name in retrievers},
+        explain=_rounded(_explanation(search, ranked, windows)) if options.explain else None,
     )
+    ((_, digest),) = notes.digests(search.index, [hit.path])
+    return SearchResult(hit, windows, ranked.value, ranked.is_by_date, digest)
 
 
-def snippet_at(window: Window) -> Snippet:
-    passage = window.passage
-    snippet = snippet_between(passage.text, window.start, window.end, window.reading.matches, passage.is_properties)
-    return without_blank_lines(snippet) if passage.is_properties else snippet
-
-
-def explanation(shown: Shown, terms: Terms, signals: Signals, weights: Mapping[str, float]) -> dict[str, Any]:
-    result = shown.result
-    routes = {
-        route: {"rank": result.ranks[route], "score": candidate.score, "weight": weights[route]}
-        for route, candidate in result.candidates.items()
+def _explanation(search: Search, ranked: Ranked, windows: list[Window]) -> dict[str, Any]:
+    """Say what each stage contributed, as plain data."""
+    terms = [
+        {"word": term.word, "passages": term.frequency, "weight": term.weight * term.idf}
+        for term in search.terms.all
+    ]
+    retrievers = {
+        name: {
+            "rank": ranked.ranks[name],
+            "score": found.score,
+            "weight": search.page.weights[name],
+        }
+        for name, found in ranked.candidates.items()
     }
-    explained = {
-        "terms": [
-            {"word": term.word, "passages": term.frequency, "weight": term.weight * term.idf} for term in terms.all
-        ],
-        "signals": signals._asdict(),
-        "routes": routes,
-        "stages": [{"stage": step.stage, "value": step.value, **step.details} for step in result.steps],
-        "passages": [{"line": window.line, "appeal": window.appeal} for window in shown.windows[:_WINDOWS_LISTED]],
-        "window": {
-            name: float(value) for name, value in shown.windows[0].likeliest.features._asdict().items() if value
-        },
+    places = [{"line": each.line, "probability": each.probability} for each in windows]
+    features = windows[0].best_sentence.features._asdict()
+    return {
+        "terms": terms,
+        "signals": search.page.signals,
+        "routes": retrievers,
+        "stages": list(ranked.steps),
+        "passages": places[:_WINDOWS_LISTED],
+        "window": {name: float(value) for name, value in features.items() if value},
     }
-    return dict(_rounded(explained))
 
 
 def _rounded(value: Any) -> Any:

@@ -4,33 +4,34 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from typing import Any
 
 from recall import limits
-from recall.config import Config
+from recall.corpus import Corpus
 from recall.errors import UsageError
-from recall.formats import format_of
-from recall.notes.excerpts import Match, excerpt_fields, snippet_of
-from recall.notes.filters import read_filters
-from recall.notes.visibility import Visibility, read_visibility, record_recalls
+from recall.index.workspace import Workspace
+from recall.models.registry import Models
+from recall.notes.excerpts import Match, snippet_of
+from recall.notes.view import View
+from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile, Passage
-from recall.reporting import Notices
-from recall.results import Filters, Hit, Results
+from recall.results import Excerpt, Filters, Hit, Results
 from recall.search import hints
 from recall.search.options import Options
-from recall.search.retrievers.candidates import ENTITY, FULLTEXT, VECTOR
-from recall.search.rules import find_successors
+from recall.search.rules import successors_of
+from recall.search.state import ENTITY, FULLTEXT, VECTOR
 from recall.sources.discover import Listing
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.sources.git import commit_date, last_commits
 from recall.store import documents, notes
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
-from recall.store.selection import EVERY_PASSAGE, Selection, select
-from recall.store.usage import UsageStore
-from recall.text.dates import today
+from recall.store.selection import EVERY_PASSAGE
 
-_SUCCESSION_WORDS = "(?i)super[sc]ed|amend|replace|obsolet|deprecat|reemplaz|sustitu|取代|替代|置き換え"
+_SUCCESSION_WORDS = (
+    "(?i)super[sc]ed|amend|replace|obsolet|deprecat|reemplaz|sustitu|取代|替代|置き換え"
+)
 
 
 class _TimedPattern:
@@ -42,7 +43,9 @@ class _TimedPattern:
         try:
             self._compiled = regex.compile(expression, regex.IGNORECASE | regex.MULTILINE)
         except (regex.error, RecursionError, OverflowError) as error:
-            raise UsageError(f"That is no regular expression ({error}). Escape its marks, or drop --regex.") from None
+            raise UsageError(
+                f"That is no regular expression ({error}). Escape its marks, or drop --regex."
+            ) from None
 
     def search(self, text: str, start: int = 0) -> Any:
         """A match of nothing, as of `x*`, is none."""
@@ -51,7 +54,9 @@ class _TimedPattern:
     def finditer(self, text: str, start: int = 0) -> Iterator[Any]:
         try:
             yield from (
-                match for match in self._compiled.finditer(text, start, timeout=limits.REGEX_SECONDS) if match[0]
+                match
+                for match in self._compiled.finditer(text, start, timeout=limits.REGEX_SECONDS)
+                if match[0]
             )
         except TimeoutError:
             raise UsageError(
@@ -63,43 +68,47 @@ Pattern = re.Pattern[str] | _TimedPattern
 
 
 def search_literally(
-    config: Config, needle: str, filters: Filters, options: Options, record: bool, notices: Notices
+    workspace: Workspace, needle: str, filters: Filters, options: Options, *, record: bool
 ) -> Results[Hit]:
-    """The notes go into a scratch index, so that filters and hiding work as in every other mode."""
-    pattern = _TimedPattern(needle) if options.regex else re.compile(re.escape(needle), re.IGNORECASE)
+    """Scan the files. They go into a scratch index, so that filters work as in any other mode."""
+    pattern = _TimedPattern(needle) if options.regex else re.compile(re.escape(needle), re.I)
+    config, notices = workspace.config, workspace.new_notices()
     with closing(Index.in_memory(INDEX_FORMAT)) as index:
-        texts = _scan(index, config, pattern, any(vars(filters).values()), notices)
-        criteria = read_filters(index, config, filters, notices)
-        selection = select(index, criteria, index.totals())
-        hits = _hits(index, texts, pattern, selection, read_visibility(index, config, filters), options, notices)
-        hints.of_weak_result(hits, (), criteria, options, config.origin, notices)
+        corpus = Corpus(config, index, Models(), notices, workspace.progress)
+        texts = _scan(corpus, pattern, is_filtered=any(vars(filters).values()))
+        view = View(corpus, filters)
+        hits = _hits(view, texts, pattern, options)
+        if not hits or hits[0].weak:
+            hints.report_weak(view, hits, (), options)
         if record and config.index_path.exists():
-            record_recalls(index, UsageStore(config.index_path), (hit.path for hit in hits), today())
+            workspace.record_recalls(notes.digests(index, [hit.path for hit in hits]))
     return notices.results(hits)
 
 
-def _scan(index: Index, config: Config, pattern: Pattern, reads_all: bool, notices: Notices) -> dict[int, str]:
+def _scan(corpus: Corpus, pattern: Pattern, *, is_filtered: bool) -> dict[int, str]:
     """Index the files, and return the text of each note that matches.
 
-    Parsing is the slow part, so the notes that do not match are left out unless a filter or a successor needs them.
+    Parsing is slow, so other notes are left out unless a filter or a successor needs them.
     """
+    index, config = corpus.index, corpus.config
     listing = Listing(config)
-    notices.add_missing_sources(source.path for source in listing.missing if not source.is_optional)
+    missing = [source.path for source in listing.missing if not source.is_optional]
+    corpus.notices.add_missing_sources(missing)
     files = list(_readable_files(listing, config.redact))
     matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
-    if matching and not reads_all:
-        reads_all = any(re.search(_SUCCESSION_WORDS, file.text) for file, _ in files)
+    has_successors = matching and any(re.search(_SUCCESSION_WORDS, file.text) for file, _ in files)
     commits = last_commits(matching)
     entries = []
     for file, data in files:
-        if reads_all or file.path in matching:
+        if is_filtered or has_successors or file.path in matching:
             file = file._replace(committed=commit_date(commits.get(file.path), data))
             with suppress(Exception):  # ingest reports a bad file; here it must not stop the rest
-                parsed = format_of(file.path).parse_note(file, config.date_order)
+                parsed = parse_note(file, config.date_order)
                 entries.append(documents.unanalyzed(parsed, file.source.path, content_digest(data)))
     with index.writing():
         documents.add(index, entries)
-    return {note: text for path, text in matching.items() if (note := notes.by_path(index, path))}
+    note_ids = {path: notes.by_path(index, path) for path in matching}
+    return {note: matching[path] for path, note in note_ids.items() if note}
 
 
 def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, bytes]]:
@@ -107,49 +116,43 @@ def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, 
         for path in paths:
             with suppress(Exception):
                 data, status = read_bytes(path)
-                yield NoteFile(path, source, to_text(data, redact), status.st_mtime, masks=redact), data
+                yield (
+                    NoteFile(
+                        path, source, to_text(path, data, redact), status.st_mtime, masks=redact
+                    ),
+                    data,
+                )
 
 
-def _hits(
-    index: Index,
-    texts: dict[int, str],
-    pattern: Pattern,
-    selection: Selection,
-    visibility: Visibility,
-    options: Options,
-    notices: Notices,
-) -> list[Hit]:
-    """Newest first."""
-    ranked = [note for note in notes.newest(index, selection, -1) if note in texts]
-    notices.add_hidden(visibility.count_hidden(ranked[: options.top]))
-    successors = find_successors(index, visibility, selection, set(ranked))
-    shown = dict.fromkeys(successors.get(note, note) for note in ranked)
+def _hits(view: View, texts: dict[int, str], pattern: Pattern, options: Options) -> list[Hit]:
+    """List the matches, newest note first."""
+    ranked = [note for note in notes.newest(view.index, view.selection, -1) if note in texts]
+    view.report_hidden(ranked[: options.top])
+    successors = successors_of(view, view.selection, ranked)
     hits: list[Hit] = []
-    for note in (note for note in shown if note not in visibility.hidden):
+    for note in dict.fromkeys(successors.get(note, note) for note in ranked):
+        if view.is_hidden(note):
+            continue
         replaces = [old for old in ranked if successors.get(old) == note] if successors else []
         limit = 1 if options.dedupe else options.top - len(hits)
-        places = list(_places(index, note, texts.get(note, ""), pattern, selection, limit))
+        places = list(islice(_places(view, note, texts.get(note, ""), pattern), limit))
         if replaces and not places:
-            places = [notes.leading_passage(index, note, selection).passage]
-        hits += [_hit(index, visibility, note, passage, pattern, replaces, options) for passage in places]
+            places = [view.leading_passage(note)]
+        for passage in places:
+            matches = [
+                Match(match.start(), match.end(), "", 1) for match in pattern.finditer(passage.text)
+            ]
+            excerpt = view.excerpt(note, passage, snippet_of(passage, matches), replaces)
+            hits.append(_hit(excerpt, len(matches), options))
         if len(hits) >= options.top:
             break
     return hits
 
 
-def _hit(
-    index: Index,
-    visibility: Visibility,
-    note: int,
-    passage: Passage,
-    pattern: Pattern,
-    replaces: list[int],
-    options: Options,
-) -> Hit:
-    matches = [Match(match.start(), match.end(), "", 1) for match in pattern.finditer(passage.text)]
-    explained = {"stages": [{"stage": "literal", "value": 1.0, "matches": len(matches)}]}
+def _hit(excerpt: Excerpt, matches: int, options: Options) -> Hit:
+    explained = {"stages": [{"stage": "literal", "value": 1.0, "matches": matches}]}
     return Hit(
-        **excerpt_fields(index, visibility, note, passage, snippet_of(passage, matches), replaces),
+        **vars(excerpt),
         score=1.0,
         weak=options.low_score_threshold > 1,
         score_breakdown={FULLTEXT: 1.0, VECTOR: 0.0, ENTITY: 0.0},
@@ -158,21 +161,20 @@ def _hit(
     )
 
 
-def _places(
-    index: Index, note: int, text: str, pattern: Pattern, selection: Selection, limit: int
-) -> Iterator[Passage]:
-    """The matching lines as they stand in the file, each with the section and date of the passage around it."""
-    everything = notes.passages_of(index, note, EVERY_PASSAGE)
-    selected = {stored.id for stored in notes.passages_of(index, note, selection)}
+def _places(view: View, note: int, text: str, pattern: Pattern) -> Iterator[Passage]:
+    """The matching lines as they stand in the file, each with the section and date of the passage
+    around it.
+    """
+    everything = notes.passages_of(view.index, note, EVERY_PASSAGE)
+    selected = {stored.id for stored in notes.passages_of(view.index, note, view.selection)}
     starts = [stored.passage.line for stored in everything]
     line, counted_to = 1, 0
-    while limit and (match := pattern.search(text, counted_to)):
+    while match := pattern.search(text, counted_to):
         line += text.count("\n", counted_to, match.start())
         line_start = text.rfind("\n", 0, match.start()) + 1
         line_end = text.find("\n", match.end()) % (len(text) + 1)
         around = everything[max(bisect_right(starts, line) - 1, 0)]
         if around.id in selected:
-            limit -= 1
             start = max(line_start, match.start() - limits.SNIPPET_CHARS)
             end = min(line_end, match.end() + limits.SNIPPET_CHARS)
             yield around.passage._replace(text=text[start:end], line=line, is_properties=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from recall import limits
 from recall.errors import UsageError
 from recall.results import Mode
+from recall.search.weights import TUNING, Tuning
 from recall.system.escaping import encodable
 
 WEAK_BELOW = 0.3
@@ -20,20 +21,33 @@ class Options(NamedTuple):
     min_score: float = 0
     explain: bool = False
     regex: bool = False
-    is_statement: bool = False  # no question: its new names count against no note, and it asks for no order
+    tuning: Tuning = TUNING
+    # No question: its new names count against no note, and it asks for no order.
+    is_statement: bool = False
     passages_read: int = 4  # of each note, in looking for its window
 
 
 def checked_query(text: str) -> str:
     if len(text) > limits.QUERY_CHARS:
-        raise UsageError(f"The query has {len(text):,} characters; the limit is {limits.QUERY_CHARS:,}. Shorten it.")
+        raise UsageError(
+            f"The query has {len(text):,} characters; the limit is {limits.QUERY_CHARS:,}. Shorten it."
+        )
     if not text.strip():
-        raise UsageError('The query is empty. Say what to look for, as in: recall search "why did we choose Postgres"')
+        raise UsageError(
+            'The query is empty. Say what to look for, as in: recall search "why did we choose Postgres"'
+        )
     return unicodedata.normalize("NFC", encodable(text)).strip() or "?"
 
 
 def checked_budget(tokens: int) -> int:
     """In characters."""
     if not 10 <= tokens <= limits.CONTEXT_TOKENS:
-        raise UsageError(f"--tokens must be between 10 and {limits.CONTEXT_TOKENS:,}, not {tokens}.")
+        raise UsageError(
+            f"--tokens must be between 10 and {limits.CONTEXT_TOKENS:,}, not {tokens}."
+        )
     return tokens * limits.CHARACTERS_PER_TOKEN
+
+
+def without_syntax(text: str) -> str:
+    """Make a query of text whose quotes and dashes were not meant as phrases and exclusions."""
+    return " ".join(word.lstrip("-") for word in text.replace('"', " ").split())

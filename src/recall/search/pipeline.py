@@ -1,144 +1,120 @@
-"""One search: plan the query, run the routes, fuse, weigh, rerank, replace what is superseded, show and cite."""
+"""One search, as a list of stages."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from recall.config import Config
-from recall.index import model_choice
-from recall.models.catalog import label
-from recall.models.runner import Runner
-from recall.notes.visibility import Visibility
+from recall.corpus import Corpus
+from recall.index.workspace import Access, Workspace
+from recall.notes.view import View
 from recall.reporting import Notices
-from recall.results import Hit
-from recall.search import confidence, fusion, hints, rerank, rules
-from recall.search.fusion import next_results, rounds
-from recall.search.hits import cite
+from recall.results import Filters
+from recall.search import confidence, fusion, hints, prepare, rerank, rules
+from recall.search.hits import SearchResult, cite
 from recall.search.options import Options
-from recall.search.plan import Plan, is_real_word, plan_query, with_telling_words
-from recall.search.retrieve import has_subject, reach_past_hidden, retrieve, signals_of
-from recall.search.retrievers.candidates import FULLTEXT
-from recall.search.retrievers.vector import QueryEmbedding, meaning_of
-from recall.search.snippets.choose import Shown, show
-from recall.search.weights import TUNING, Tuning
+from recall.search.retrievers import graph, keyword, vector
+from recall.search.state import Cutoff, Page, Search
 from recall.store import notes
-from recall.store.index import Index
-from recall.store.notes import StoredPassage
-from recall.store.selection import Criteria
-from recall.text.dates import today
 
-CrossEncoder = Callable[[list[StoredPassage]], dict[int, float]]
+Stage = Callable[[Search], None]
+
+QUERY_STAGES: list[Stage] = [
+    prepare.parse,
+    prepare.select_passages,
+    prepare.expand_terms,
+    vector.embed_query,
+    prepare.mark_rare_unknown_words,
+]
+RANKING_STAGES: list[Stage] = [
+    keyword.retrieve,
+    vector.retrieve,
+    graph.retrieve,
+    rules.find_successors,
+    fusion.weigh_retrievers,
+    fusion.report_hidden,
+    fusion.fuse,
+    rules.lower_faded,
+    fusion.keep_one_page,
+    confidence.gather_evidence,
+    confidence.weigh_by_confidence,
+    rules.level_repeats,
+    rerank.rerank,
+    rules.order_by_date,
+    rules.put_titled_first,
+    rules.lower_conflict_copies,
+    confidence.assign_scores,
+    rules.replace_superseded,
+]
+
+_FIRST_PAGE = 20
+_PAGE_GROWTH = 4
+_MIN_DEPTH = 100
 
 
 class Found(NamedTuple):
-    hit: Hit
-    shown: Shown
+    """What a search returns. Nothing in it needs the index."""
+
+    results: list[SearchResult]
+    notices: Notices
+
+    def digests(self, paths: Iterable[str]) -> list[tuple[str, bytes]]:
+        """Pair each of these results' paths with its file's digest."""
+        by_path = {result.hit.path: result.digest for result in self.results}
+        return [(path, by_path[path]) for path in paths]
 
 
 def search(
-    index: Index,
-    text: str,
-    criteria: Criteria,
-    visibility: Visibility,
-    options: Options,
-    config: Config,
-    runner: Runner,
-    notices: Notices,
-    tuning: Tuning = TUNING,
-) -> list[Found]:
-    choice = model_choice.read_choice(index, config)
-    model = model_choice.usable_model(choice) if options.mode != "keyword" else None
-    is_word = partial(is_real_word, model=model.name if model and model.calibration else None, runner=runner)
-    plan = plan_query(index, text, criteria, config, today(), is_word, tuning, notices)
-    embedding = None
-    if options.mode != "keyword" and has_subject(index, plan, options.mode):
-        embedding = meaning_of(index, choice, runner, plan.query, tuning, notices)
-    if options.is_statement:
-        plan = plan._replace(query=plan.query._replace(direction=0))
-    else:
-        plan = with_telling_words(plan, embedding.model if embedding else None, runner)
-    judge = partial(rerank.cross_encode, index, query=plan.query, model=config.reranker, runner=runner, notices=notices)
+    workspace: Workspace, text: str, filters: Filters, options: Options, access: Access
+) -> Found:
+    """Refresh the index, search it, and close it."""
 
-    ranked = ranked_hits(index, plan, embedding, visibility, options, config.weights, judge, tuning, notices)
-    found = list(islice(takewhile(lambda each: each.hit.score >= options.min_score, ranked), options.top))
-    hits = [each.hit for each in found]
+    def work(corpus: Corpus) -> Found:
+        return Found(run(Search(View(corpus, filters), text, options)), corpus.notices)
 
-    pending = model_choice.pending_passages(index, choice)
-    hints.of_missing_vectors(options, pending, any(hit.ranks[FULLTEXT] for hit in hits), notices)
-    if options.mode != "vector" or not embedding:
-        hints.of_corrections(plan.terms, notices)
-    if not plan.totals.notes:
-        hints.of_empty_corpus(config, notices)
-    elif embedding and not embedding.reads_language and (not hits or hits[0].weak):
-        hints.of_unread_language(plan.query.likely_language, label(embedding.model), notices)
-    else:
-        hints.of_weak_result(hits, plan.terms.unknown, criteria, options, config.origin, notices)
-        hints.of_telling_words(plan.terms, options, notices)
-    return found
+    return workspace.read(work, access._replace(needs_vectors=options.mode != "keyword"))
 
 
-def ranked_hits(
-    index: Index,
-    plan: Plan,
-    embedding: QueryEmbedding | None,
-    visibility: Visibility,
-    options: Options,
-    configured_weights: Mapping[str, float],
-    judge: CrossEncoder,
-    tuning: Tuning,
-    notices: Notices,
-) -> Iterator[Found]:
-    """Every hit in order, worked out only as far as the caller reads. The order does not depend on `options.top`."""
-    weighed: set[int] = set()
-    cited: set[tuple[int, int]] = set()
-    covered: dict[str, float] = {}
-    ceiling = 1.0
-    for depth, size in rounds(bool(plan.query.direction)):
-        cutoff = reach_past_hidden(index, visibility, depth, options.dedupe)
-        found = retrieve(index, plan, embedding, options.mode, cutoff, tuning)
-        plan = plan._replace(terms=found.keywords.terms)
-        ranked_notes = {candidate.note_id for ranking in found.rankings.values() for candidate in ranking}
-        successors = rules.find_successors(index, visibility, plan.allowed, ranked_notes)
-        visible = found._replace(rankings=rules.without_hidden(found.rankings, visibility, successors))
+def run(search: Search) -> list[SearchResult]:
+    """Run the stages, and return as many results as the options ask for."""
+    options = search.options
+    for stage in QUERY_STAGES:
+        stage(search)
+    good_enough = takewhile(lambda each: each.hit.score >= options.min_score, _results(search))
+    results = list(islice(good_enough, options.top))
+    hints.report(search, [result.hit for result in results])
+    return results
 
-        sessions = notes.of_kind(index, "session", ranked_notes)
-        signals = signals_of(index, visible, plan.query.likely_language, embedding)
-        weights = fusion.route_weights(visible.rankings, signals, configured_weights, tuning)
-        if not weighed and not ranked_notes.isdisjoint(visibility.hidden):
-            unhidden = fusion.fuse(found.rankings, weights, cutoff, found.unembedded, sessions, tuning)
-            notices.add_hidden(rules.count_hidden(unhidden[: options.top], visibility, tuning))
-        fused = fusion.fuse(visible.rankings, weights, cutoff, found.unembedded, sessions, tuning)
-        fused = fusion.dim(fused, visibility.faded, tuning)
 
-        results = next_results(fused, weighed, size + len(successors), found.named_outright)
-        results = confidence.with_offers(results, found.keywords, plan.query.direction, options.dedupe, tuning)
-        results, by_passage = confidence.gather(index, results, plan, embedding, options.dedupe, tuning)
-        results = rules.temper(results, by_passage, tuning)
-        results = rules.level_repeats(results, by_passage, visibility.faded)
-        logits = judge(rerank.passages_to_read(results, by_passage, tuning)) if options.rerank and not weighed else {}
-        results = rerank.rerank(results, logits, tuning)
-        results = results if weighed else rules.by_date(results, by_passage, plan.query, tuning)
-        results = rules.named_first(results, found.named_outright, tuning)
-        is_last_round = len(results) < size
-        weighed.update(result.key for result in results)
-        results = rules.below_originals(index, results, by_passage, covered, tuning)
-        results = rules.with_scores(results, visibility.faded, ceiling, tuning)
-        results = rules.replace_superseded(results, successors, tuning)
-
-        for result in results:
-            ceiling = result.score
-            if (result.note_id, 0) in cited:  # a successor, in the place of one more note
+def _results(search: Search) -> Iterator[SearchResult]:
+    """Yield every result in order, ranking a further page only when the caller reads on."""
+    cited: set[int] = set()
+    for page in _pages(search):
+        search.page = page
+        for stage in RANKING_STAGES:
+            stage(search)
+        for ranked in search.page.results:
+            # A successor may stand in the place of several notes.
+            if search.options.dedupe and ranked.note_id in cited:
                 continue
-            shown = show(index, result, logits, plan, embedding, found.spellings, options.passages_read, tuning)
-            identity = (result.note_id, 0 if options.dedupe else shown.windows[0].likeliest.part.stored.id)
-            if identity not in cited:
-                cited.add(identity)
-                explained = None
-                if options.explain:
-                    from recall.search.hits import explanation
-
-                    explained = explanation(shown, plan.terms, signals, weights)
-                yield Found(cite(index, visibility, shown, options, explained), shown)
-        if is_last_round:
+            result = cite(search, ranked)
+            key = ranked.note_id if search.options.dedupe else result.passage_id
+            if key not in cited:
+                cited.add(key)
+                yield result
+        if search.page.is_last:
             return
+
+
+def _pages(search: Search) -> Iterator[Page]:
+    per_note = search.options.dedupe
+    # Hidden notes are ranked too, to be counted and replaced.
+    hidden = search.view.visibility.hidden
+    spare = len(hidden) if per_note else notes.passage_count(search.index, hidden)
+    # The newest note on a recurring subject may lie far down, so a question for it starts wider.
+    total = 2 * _FIRST_PAGE if search.query.direction else _FIRST_PAGE
+    done = 0
+    while True:
+        depth = max(_MIN_DEPTH, 2 * total) + spare
+        yield Page(total - done, Cutoff(depth, per_note), is_first=not done)
+        done = total
+        total *= _PAGE_GROWTH

@@ -1,4 +1,7 @@
-"""Reads a query: plain words, "phrases" and -exclusions. Nothing else is syntax, and nothing is an error."""
+"""Reads a query: plain words, "phrases" and -exclusions.
+
+Nothing else is syntax, and nothing is an error.
+"""
 
 import re
 from datetime import date
@@ -11,7 +14,8 @@ from recall.text.cues import find_direction
 from recall.text.periods import find_period
 
 _SYNTAX = (
-    r'(?<=\s)-(?:["“”](?P<unwanted>[^"“”]+)["“”]|(?P<word>[^\W\d_]\S*|\d+[^\W\d]\S*))|["“”](?P<phrase>[^"“”]+)["“”]'
+    r'(?<=\s)-(?:["“”](?P<unwanted>[^"“”]+)["“”]|(?P<word>[^\W\d_]\S*|\d+[^\W\d]\S*))'
+    r'|["“”](?P<phrase>[^"“”]+)["“”]'
 )
 
 
@@ -54,11 +58,27 @@ def parse_query(text: str, today: date, date_order: str | None, usual_language: 
         return f" {words} " if match["phrase"] else ""
 
     text = text if text.isascii() else one_width(text)
-    plain = " ".join((re.sub(_SYNTAX, take, text) if re.search(r'["“”]|\s-', text) else text).split())
+    plain = " ".join(
+        (re.sub(_SYNTAX, take, text) if re.search(r'["“”]|\s-', text) else text).split()
+    )
     period = find_period(plain, today, date_order)
-    ranges = [(moment(str(first)), moment(str(last), "23:59:59")) for first, last in period.ranges] if period else []
+    ranges = (
+        [(moment(str(first)), moment(str(last), "23:59:59")) for first, last in period.ranges]
+        if period
+        else []
+    )
     language = languages.detect(plain, folded_words(plain))
     period_words = period.words if period else ""
     direction, direction_words = (0, "") if period or phrases else find_direction(plain)
     likely_language = language or usual_language
-    return Query(plain, phrases, excluded, language, likely_language, ranges, period_words, direction, direction_words)
+    return Query(
+        plain,
+        phrases,
+        excluded,
+        language,
+        likely_language,
+        ranges,
+        period_words,
+        direction,
+        direction_words,
+    )

@@ -11,9 +11,12 @@ _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
 
 def nearest_word(index: Index, written: str, is_real_word: Callable[[str], bool]) -> str | None:
-    """One slip away; else a completion; else, for a long word, two slips away. The commoner word wins.
+    """One slip away; else a completion; else, for a long word, two slips away.
 
-    A real word is taken only for a variant that is one slip away: "colour" for "color", not "accident" for "accent".
+    The commoner word wins.
+
+    A real word is taken only for a variant that is one slip away: "colour" for "color", not
+    "accident" for "accent".
     """
     word = fold(written)
     if not 4 <= len(word) <= 30 or (written.isupper() and len(word) < 7):
@@ -26,23 +29,38 @@ def nearest_word(index: Index, written: str, is_real_word: Callable[[str], bool]
 
 
 def _commonest(words: dict[str, int]) -> str | None:
-    usable = (word for word in words if word not in STOP_WORDS["english"] and word not in STOP_WORDS["spanish"])
+    usable = (
+        word
+        for word in words
+        if word not in STOP_WORDS["english"] and word not in STOP_WORDS["spanish"]
+    )
     return min(usable, key=lambda word: (-words[word], len(word), word), default=None)
 
 
 def _one_slip(word: str) -> set[str]:
-    """Most short words are a letter away from some other word, so only the likelier slips count for them."""
+    """Most short words are a letter away from some other word, so only the likelier slips count for
+    them.
+    """
     splits = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     letters = {*_ALPHABET, *word}
-    likely_mistakes = {left + right[1] + right[0] + right[2:] for left, right in splits if len(right) > 1}
+    likely_mistakes = {
+        left + right[1] + right[0] + right[2:] for left, right in splits if len(right) > 1
+    }
     if len(word) >= 5:
-        likely_mistakes |= {left + letter + right for left, right in splits[1:] for letter in letters}
         likely_mistakes |= {
-            left + right[1:] for left, right in splits[1:] if right and (len(word) > 5 or right[0] == left[-1])
+            left + letter + right for left, right in splits[1:] for letter in letters
+        }
+        likely_mistakes |= {
+            left + right[1:]
+            for left, right in splits[1:]
+            if right and (len(word) > 5 or right[0] == left[-1])
         }
     if len(word) >= 6:
         likely_mistakes |= {
-            left + letter + right[1:] for left, right in splits[len(word) < 7 :] if right for letter in letters
+            left + letter + right[1:]
+            for left, right in splits[len(word) < 7 :]
+            if right
+            for letter in letters
         }
     if len(word) >= 7:
         likely_mistakes |= {word[1:], *(letter + word for letter in letters)}
@@ -52,12 +70,18 @@ def _one_slip(word: str) -> set[str]:
 def _two_slips(index: Index, word: str) -> dict[str, int]:
     letters = set(word)
     similar = fulltext.words_starting(index, word[:2], len(word) - 2, len(word) + 2)
-    return {other: n for other, n in similar.items() if len(letters ^ set(other)) <= 3 and _within(word, other, 2)}
+    return {
+        other: n
+        for other, n in similar.items()
+        if len(letters ^ set(other)) <= 3 and _within(word, other, 2)
+    }
 
 
 def _within(first: str, second: str, edits: int) -> bool:
     """Whether so many insertions, deletions, substitutions and swaps turn one into the other."""
-    same = next((n for n, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None)
+    same = next(
+        (n for n, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None
+    )
     if same is None:
         return abs(len(first) - len(second)) <= edits
     first, second = first[same:], second[same:]

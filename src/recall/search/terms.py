@@ -7,7 +7,15 @@ from typing import NamedTuple
 from recall.search.query import Query
 from recall.search.weights import Tuning
 from recall.text import languages
-from recall.text.analyzer import character_pairs, fold, is_unspaced, parts, stands_alone, tokens, whole_terms
+from recall.text.analyzer import (
+    character_pairs,
+    fold,
+    is_unspaced,
+    parts,
+    stands_alone,
+    tokens,
+    whole_terms,
+)
 
 Forms = tuple[str, ...]
 
@@ -25,7 +33,8 @@ class Term(NamedTuple):
     weight: float  # in ranking
     need: float  # in confidence: 0 for a term that the question can be answered without
     frequency: int  # passages in the whole index
-    substitutes: tuple[tuple[Forms, float], ...] = ()  # other terms, and the share of this one that each makes up for
+    # Other terms, and the share of this one that each makes up for.
+    substitutes: tuple[tuple[Forms, float], ...] = ()
     correction: Forms = ()
     is_secondary: bool = False  # adds to the score of a passage that matches anyway
     idf: float = 0  # within the selection
@@ -38,7 +47,9 @@ class Term(NamedTuple):
     def share_held(self, present: Set[str]) -> float:
         if not present.isdisjoint(self.forms):
             return 1
-        return min(sum(share for forms, share in self.substitutes if not present.isdisjoint(forms)), 1)
+        return min(
+            sum(share for forms, share in self.substitutes if not present.isdisjoint(forms)), 1
+        )
 
 
 class Terms(NamedTuple):
@@ -46,10 +57,13 @@ class Terms(NamedTuple):
     unknown: tuple[str, ...] = ()  # words that are in no note
     corrections: tuple[tuple[str, str], ...] = ()  # as typed, and the nearest word in the notes
     is_only_time: bool = False
-    telling: tuple[str, ...] = ()  # unknown words that are names or rare, and so no mere paraphrase
+    # Unknown words that are names or rare, and so no mere paraphrase.
+    rare_unknown: tuple[str, ...] = ()
 
     def with_idf(self, by_forms: Mapping[Forms, float]) -> "Terms":
-        return self._replace(all=tuple(term._replace(idf=by_forms.get(term.forms, term.idf)) for term in self.all))
+        return self._replace(
+            all=tuple(term._replace(idf=by_forms.get(term.forms, term.idf)) for term in self.all)
+        )
 
     def coverage(self, present: Set[str]) -> float:
         """The share of the question's information that a passage with these terms holds."""
@@ -62,11 +76,18 @@ class Terms(NamedTuple):
 
     def coverage_as_meant(self, present: Set[str]) -> float:
         """The same, if each correction is what was meant."""
-        mended = {form for term in self.all if not present.isdisjoint(term.correction) for form in term.forms}
+        mended = {
+            form
+            for term in self.all
+            if not present.isdisjoint(term.correction)
+            for form in term.forms
+        }
         return self.coverage(mended.union(present))
 
     def identifier_coverage(self, present: Set[str]) -> float:
-        """The share of the question that is identifiers, such as OPS-0217, which such a passage holds whole."""
+        """The share of the question that is identifiers, such as OPS-0217, which such a passage
+        holds whole.
+        """
         identifiers = {term.forms[0] for term in self.all if term.is_identifier}
         return self.coverage(identifiers & present)
 
@@ -78,15 +99,19 @@ class Terms(NamedTuple):
     def snippet_weights(self) -> dict[str, float]:
         return {form: term.weight * term.idf for term in self.shown() for form in term.forms}
 
-    def is_one_among_strangers(self, present: Set[str]) -> bool:
-        """Whether a passage with these terms shares one word with a question whose others are largely in no note."""
+    def shares_only_one_word(self, present: Set[str]) -> bool:
+        """Whether a passage with these terms shares one word with a question whose others are
+        largely in no note.
+        """
         needed = [term for term in self.all if term.need == 1]
         is_strange = len(needed) > 2 and 2 * len(self.unknown) >= len(needed) - 1
         return is_strange and sum(term.share_held(present) > 0 for term in needed) == 1
 
 
 def word_forms(word: str, stemmers: Iterable[str]) -> Forms:
-    return tuple(dict.fromkeys(term for language in stemmers for term in whole_terms(word, language)))
+    return tuple(
+        dict.fromkeys(term for language in stemmers for term in whole_terms(word, language))
+    )
 
 
 class Vocabulary(NamedTuple):
@@ -97,13 +122,18 @@ class Vocabulary(NamedTuple):
     nearest_word: Callable[[str], str | None]
 
 
-def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str]], tuning: Tuning) -> Terms:
+def expand(
+    query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str]], tuning: Tuning
+) -> Terms:
     words = tokens(query.text)
     time_words = set(tokens(query.period_words))
     subjects = _subjects(query.subject, query, vocabulary.stemmers)
     beside_the_time = [word for word in map(fold, subjects) if word not in time_words]
-    is_only_time = bool(query.period) and all(re.fullmatch(languages.EVENT_WORDS, word) for word in beside_the_time)
-    # A time's own words count only where they are the whole query, which may then be looking for them.
+    is_only_time = bool(query.period) and all(
+        re.fullmatch(languages.EVENT_WORDS, word) for word in beside_the_time
+    )
+    # A time's own words count only where they are the whole query, which may then be looking for
+    # them.
     is_bare_time = time_words.issuperset(map(fold, words))
 
     draft = _TermBuilder(vocabulary, tuning)
@@ -127,7 +157,9 @@ def _subjects(text: str, query: Query, stemmers: list[str]) -> list[str]:
     stop_words = [languages.STOP_WORDS.get(language, frozenset()) for language in spoken]
     subjects = []
     for position, word in enumerate(tokens(text)):
-        is_acronym = word.isupper() and word not in ("I", "AND", "OR") and (position or len(word) > 1)
+        is_acronym = (
+            word.isupper() and word not in ("I", "AND", "OR") and (position or len(word) > 1)
+        )
         is_stop_word = any(fold(word).removesuffix("'s") in listed for listed in stop_words)
         if any(word in phrase for phrase in query.phrases):
             subjects.append(word)
@@ -142,7 +174,11 @@ def _subjects(text: str, query: Query, stemmers: list[str]) -> list[str]:
 
 def _spelled_out(wording: str, query: Query, stemmers: list[str]) -> list[str]:
     words = _subjects(wording, query, stemmers)
-    return [piece for word in words for piece in (character_pairs(word) if is_unspaced(word) else [word])]
+    return [
+        piece
+        for word in words
+        for piece in (character_pairs(word) if is_unspaced(word) else [word])
+    ]
 
 
 class _TermBuilder:
@@ -159,10 +195,14 @@ class _TermBuilder:
     def _add(self, word: str, weight: float, need: float = 0, is_secondary: bool = False) -> Forms:
         forms = self._forms(word)
         if known := self.terms.get(forms):
-            self.terms[forms] = known._replace(weight=max(known.weight, weight), need=max(known.need, need))
+            self.terms[forms] = known._replace(
+                weight=max(known.weight, weight), need=max(known.need, need)
+            )
         else:
             frequency = self._vocabulary.frequency(forms)
-            self.terms[forms] = Term(word, forms, weight, need, frequency, is_secondary=is_secondary)
+            self.terms[forms] = Term(
+                word, forms, weight, need, frequency, is_secondary=is_secondary
+            )
         return forms
 
     def _add_substitute(self, other: Forms, share: float, for_forms: Forms) -> None:
@@ -188,7 +228,9 @@ class _TermBuilder:
         tuning = self._tuning
         pairs = []
         for two in character_pairs(run):
-            particles = sum("ぁ" <= character <= "ゖ" or character in _CHINESE_PARTICLES for character in two)
+            particles = sum(
+                "ぁ" <= character <= "ゖ" or character in _CHINESE_PARTICLES for character in two
+            )
             weight = tuning.grammar_weight if particles == len(two) else 1
             pairs.append(self._add(two, weight, need * (tuning.grammar_need if particles else 1)))
         for position, pair in enumerate(pairs if len(run) > 1 else ()):
@@ -204,18 +246,28 @@ class _TermBuilder:
         """Each member of the group is a list of words."""
         for member in group:
             said = [self._forms(word) for word in member]
-            if not said or not all(forms in self.terms and self.terms[forms].need for forms in said):
+            if not said or not all(
+                forms in self.terms and self.terms[forms].need for forms in said
+            ):
                 continue
             for other in (other for other in group if other != member):
                 for word in other:
-                    synonym = self._add(word, self._tuning.synonym_weight * min(len(said) / len(other), 1))
+                    synonym = self._add(
+                        word, self._tuning.synonym_weight * min(len(said) / len(other), 1)
+                    )
                     for forms in said:
                         self._add_substitute(synonym, 1 / len(other), forms)
 
     def unknown_words(self) -> list[str]:
         absent = (term for term in self.terms.values() if term.need == 1 and not term.frequency)
-        found_anywhere = {form for term in self.terms.values() if term.frequency for form in term.forms}
-        return [term.word for term in absent if term.share_held(found_anywhere) < 1 and not is_unspaced(term.word)]
+        found_anywhere = {
+            form for term in self.terms.values() if term.frequency for form in term.forms
+        }
+        return [
+            term.word
+            for term in absent
+            if term.share_held(found_anywhere) < 1 and not is_unspaced(term.word)
+        ]
 
     def is_unknown_run(self, run: str) -> bool:
         pairs = [self.terms[pair,] for pair in character_pairs(run) if (pair,) in self.terms]

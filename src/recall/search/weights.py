@@ -1,10 +1,13 @@
-"""Every number that shapes the ranking. docs/ranking.md explains them, and scripts/fit_fusion.py fits `Odds`."""
+"""The ranking's main weights and thresholds. docs/ranking.md explains them."""
 
 from typing import NamedTuple
 
 
-class Odds(NamedTuple):
-    """Coefficients of the log odds of keywords against vectors. Each but the first multiplies a `Signals` field."""
+class FusionWeights(NamedTuple):
+    """Coefficients of the log odds of keywords against vectors.
+
+    Each but the first multiplies a signal.
+    """
 
     bias: float = -1.3
     keyword_lead: float = 3.3
@@ -14,19 +17,20 @@ class Odds(NamedTuple):
     is_foreign: float = -0.8
 
 
-class Appeal(NamedTuple):
-    """What a sentence offers, or the weight of each such thing. scripts/fit_windows.py fits the weights."""
+class SentenceFeatures(NamedTuple):
+    """A sentence's features, or the weight of each."""
 
     words: float = 0.35  # the share of the question that it holds
-    telling_words: float = 0.84  # the same, with each word weighted by its rarity within the note
+    note_rare_words: float = 0.84  # the same, with each word weighted by its rarity within the note
     rare_words: float = 1.54  # and by its rarity among the sentences that are read
-    words_before: float = 1.33  # only in the sentences above it, since an answer tends to follow its cue
+    # Only in the sentences above it, since an answer tends to follow its cue.
+    words_before: float = 1.33
     words_around: float = 1.05  # in its neighbours, its parent bullets and its headings
     heading_words: float = 0.91
     passage_words: float = 0.56
     similarity: float = 1.75  # of its passage
     length: float = 0.56  # without links and markup
-    verdict: float = 0.14  # "we will", "agreed"
+    decision_word: float = 0.14  # "we will", "agreed"
     asked_verdict: float = 1.4  # that or a Decision section, if the question asks what was decided
     denial: float = 0.98  # "not", "only", if the question asks why or whether
     reason: float = 1.12  # "because", if the question asks why
@@ -61,7 +65,7 @@ class Tuning(NamedTuple):
     neighbour_share: float = 0.25  # a character, or the next pair, for a pair
     grammar_need: float = 0.2
 
-    # The keyword route
+    # Keywords
     k1: float = 1.0
     b: float = 0.85
     head_weight: float = 1.5
@@ -70,20 +74,21 @@ class Tuning(NamedTuple):
     proximity_reach: int = 12  # in terms
     keyword_period_boost: float = 0.7
 
-    # The vector route
+    # Vectors
     vector_period_boost: float = 0.25
-    whole_note_share: float = 0.35  # of a note's cosine that is the mean over its passages, not their best
+    # Of a note's cosine that is the mean over its passages, not their best.
+    whole_note_share: float = 0.35
     everyday_penalty: float = 0.25  # times the cosine of a passage with the mean of everyday texts
     fit_in_latin_script: float = 0.15  # of an English model, for another language
     fit_in_other_scripts: float = 0.02
 
-    # The graph route
+    # The graph
     own_page_strength: float = 2.0
     link_strength: float = 1.2
     entity_weight: float = 0.08
 
     # Fusion
-    odds: Odds = Odds()
+    fusion: FusionWeights = FusionWeights()
     rank_k: float = 2.0
     session_crowding: float = 0.5  # n sessions above a note cost it n to this power in rank
     dimmed_value: float = 0.85
@@ -106,10 +111,12 @@ class Tuning(NamedTuple):
     unspaced_coverage_share: float = 0.4
     unspaced_rise: float = 0.03
     all_words_confidence: float = 0.7
-    one_word_rise: float = 0.1  # in the cut, for a passage that shares one word with an otherwise strange question
+    # In the cut, for a passage that shares one word with an otherwise strange question.
+    one_word_rise: float = 0.1
     title_only_confidence: float = 0.65  # at most
-    unknown_word_factor: float = 0.65  # for a telling word that no note holds
-    empty_confidence: float = 0.25  # at most, for a passage that says nothing, unless the query only names it
+    unknown_word_factor: float = 0.65  # for a name or rare word that no note holds
+    # At most, for a passage that says nothing, unless the query only names it.
+    empty_confidence: float = 0.25
     time_only_coverage: float = 0.9
     dimmed_score: float = 0.9
     score_lookahead: int = 3
@@ -117,7 +124,7 @@ class Tuning(NamedTuple):
 
     # Reranking
     rerank_depth: int = 12
-    rerank_weight: float = 1.3  # against about 1 for all the routes together
+    rerank_weight: float = 1.3  # against about 1 for all the retrievers together
     rerank_temperature: float = 5.0  # in logits
     rerank_half_trusted: float = -4.0  # as the best logit
     rerank_trust_width: float = 4.0
@@ -133,13 +140,15 @@ class Tuning(NamedTuple):
 
     # The window to show
     runners_up: int = 5
-    period_promise: float = 0.5
-    verdict_promise: float = 0.3
+    period_bonus: float = 0.5
+    heading_bonus: float = 0.3
     mid_block_value: float = 0.95
     late_loss: float = 0.15  # of a sentence at the very end of a window: the eye starts at the top
-    buried_value: float = 0.5  # of a window with its best sentence in a later section, or a full match far down
-    next_section_value: float = 0.9  # a window goes on past a heading only for a good part of its worth
-    appeal: Appeal = Appeal()
+    # Of a window with its best sentence in a later section, or a full match far down.
+    buried_value: float = 0.5
+    # A window goes on past a heading only for a good part of its worth.
+    next_section_value: float = 0.9
+    sentence: SentenceFeatures = SentenceFeatures()
 
 
 TUNING = Tuning()

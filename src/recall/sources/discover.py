@@ -8,9 +8,10 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from recall.config import Config, Source
-from recall.formats import EXTENSIONS
+from recall.formats import extensions_of
 from recall.system.globs import glob_regex
 
+_SIDE_FILES = ("._", ".#")
 _SKIPPED_FOLDERS = ("trashbox", "node_modules")
 
 Stamp = tuple[int, int, int]  # size, mtime and ctime
@@ -19,13 +20,16 @@ Stamp = tuple[int, int, int]  # size, mtime and ctime
 stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
 
 
-def is_note_name(name: str) -> bool:
+def is_note_name(name: str, source: Source) -> bool:
+    """Tell whether the source reads files of that name."""
     # ._x.md and .#x.md are the side files of macOS and Emacs.
-    return (name[-3:] == ".md" or name.lower().endswith(EXTENSIONS)) and name[:2] not in ("._", ".#")
+    return name.lower().endswith(extensions_of(source.types)) and not name.startswith(_SIDE_FILES)
 
 
 def unreadable(error: OSError) -> str:
-    return f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
+    return (
+        f"cannot be read ({error.strerror}); what was indexed from it stays. Check its permissions."
+    )
 
 
 def _composed(path: str) -> str:
@@ -43,14 +47,17 @@ class Listing:
         self.missing: list[Source] = []
         self.empty: list[Source] = []
         self._base = f"{config.base}{os.sep}"
-        # A rule with a folder in it, such as notes/drafts/, may start at the source or at the config's folder.
+        # A rule with a folder in it, such as notes/drafts/, may start at the source or at the
+        # config's folder.
         self._rules = [
             (re.compile(regex).match, excludes, is_anchored)
             for regex, excludes, is_anchored in reversed(config.exclude)
         ]
         self._taken: dict[str, set[str]] = {}  # names, by the real path of their folder
         # A source that names a kind is more specific than one that merely contains the same files.
-        for source in sorted(config.sources, key=lambda source: -len(source.path) if source.kind else 0):
+        for source in sorted(
+            config.sources, key=lambda source: -len(source.path) if source.kind else 0
+        ):
             self._scan(source)
 
     def _scan(self, source: Source) -> None:
@@ -73,14 +80,19 @@ class Listing:
         try:
             status = os.stat(path)
         except OSError as error:
-            self.unreachable.append(path + os.sep)  # it may lead to a folder on a volume that is not mounted
-            if is_note_name(os.path.basename(path)) or not os.path.splitext(path)[1]:
-                self.problems[path] = f"is a link that leads nowhere ({error.strerror}). Mend or remove it."
+            # It may lead to a folder on a volume that is not mounted.
+            self.unreachable.append(path + os.sep)
+            if is_note_name(os.path.basename(path), source) or not os.path.splitext(path)[1]:
+                self.problems[path] = (
+                    f"is a link that leads nowhere ({error.strerror}). Mend or remove it."
+                )
             return
         if stat.S_ISDIR(status.st_mode):
             if self._enters(path, source):
                 self._walk(path, source)
-        elif path == source.path or (is_note_name(os.path.basename(path)) and self._is_wanted(path, source)):
+        elif path == source.path or (
+            is_note_name(os.path.basename(path), source) and self._is_wanted(path, source)
+        ):
             self._add(path, status, source)
 
     def _walk(self, top: str, source: Source) -> None:
@@ -90,12 +102,18 @@ class Listing:
             if real not in self._visited:
                 self._visited.add(real)
                 below = self._list_folder(folder.rstrip(os.sep) + os.sep, real, source)
-                stack += [(path, os.path.join(real, os.path.basename(path))) for path in sorted(below)]
+                stack += [
+                    (path, os.path.join(real, os.path.basename(path))) for path in sorted(below)
+                ]
         self._links.sort()
 
     def _list_folder(self, prefix: str, real: str, source: Source) -> list[str]:
-        """Take the folder's notes and return its folders. Every search runs this over every note."""
+        """Take the folder's notes and return its folders.
+
+        Every search runs this over every note.
+        """
         folders = []
+        extensions = extensions_of(source.types)
         taken = self._taken.setdefault(real, set())
         try:
             # With a descriptor, the kernel need not resolve the whole path again for each file.
@@ -105,10 +123,14 @@ class Listing:
                 for entry in list(os.scandir(descriptor)):
                     if not entry.is_file(follow_symlinks=False):
                         folders += self._list_other(entry, prefix + entry.name, source)
-                    elif ((name := entry.name)[-3:] == ".md" and name[0] != ".") or is_note_name(name):
+                    elif entry.name.lower().endswith(extensions) and not entry.name.startswith(
+                        _SIDE_FILES
+                    ):
                         notes.append(entry)
                 if self._rules or self._wanted:
-                    notes = [entry for entry in notes if self._is_wanted(prefix + entry.name, source)]
+                    notes = [
+                        entry for entry in notes if self._is_wanted(prefix + entry.name, source)
+                    ]
                 self._saw_notes = self._saw_notes or bool(notes)
                 notes = [entry for entry in notes if entry.name not in taken] if taken else notes
                 self._take(notes, prefix, self.files[source])
@@ -148,14 +170,18 @@ class Listing:
         self._saw_notes = True
         folder, name = os.path.split(os.path.realpath(path))
         if not stat.S_ISREG(status.st_mode):
-            self.problems[path] = "is not a regular file; skipped. Rename it or add it to `exclude`."
+            self.problems[path] = (
+                "is not a regular file; skipped. Rename it or add it to `exclude`."
+            )
         elif name not in self._taken.setdefault(folder, set()):
             self._taken[folder].add(name)
             self.files[source][path] = stamp_of(status)
 
     def _may_follow(self, path: str, source: Source) -> bool:
         return (
-            not self._is_excluded(path, source) if is_note_name(os.path.basename(path)) else self._enters(path, source)
+            not self._is_excluded(path, source)
+            if is_note_name(os.path.basename(path), source)
+            else self._enters(path, source)
         )
 
     def _is_wanted(self, path: str, source: Source) -> bool:
@@ -174,7 +200,9 @@ class Listing:
                 return False
         if source.pattern:
             # Walk no further than the glob can reach.
-            for part, step in zip(pattern, os.path.relpath(folder, source.root).split(os.sep), strict=False):
+            for part, step in zip(
+                pattern, os.path.relpath(folder, source.root).split(os.sep), strict=False
+            ):
                 if "**" in part:
                     break
                 if not re.match(glob_regex(part), step):
@@ -184,7 +212,9 @@ class Listing:
     def _is_excluded(self, path: str, source: Source) -> bool:
         """As in git, the last rule that matches decides."""
         inside = _composed(path[len(source.root) :].lstrip(os.sep))
-        from_base = _composed(path.removeprefix(self._base)) if path.startswith(self._base) else inside
+        from_base = (
+            _composed(path.removeprefix(self._base)) if path.startswith(self._base) else inside
+        )
         for matches, excludes, reads_from_base in self._rules:
             if matches(inside) or (reads_from_base and matches(from_base)):
                 self._saw_notes = self._saw_notes or excludes  # left out on purpose, not gone

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from recall.formats import EXTENSIONS
+from recall.formats import FILE_TYPES, extensions_of
 
 _TIMEOUT_SECONDS = 20
 _MAX_NAMED = 100  # with more files, git is asked about every note
@@ -30,7 +30,10 @@ def commit_date(commit: Commit | None, content: bytes) -> str | None:
         return None
     algorithm = "sha1" if len(commit.blob) == 40 else "sha256"
     for stored in (content, content.replace(b"\r\n", b"\n")):
-        if hashlib.new(algorithm, b"blob %d\0%b" % (len(stored), stored)).hexdigest() == commit.blob:
+        if (
+            hashlib.new(algorithm, b"blob %d\0%b" % (len(stored), stored)).hexdigest()
+            == commit.blob
+        ):
             return commit.when
     return None
 
@@ -48,7 +51,9 @@ def last_commits(paths: Iterable[str]) -> dict[str, Commit]:
     commits: dict[str, Commit] = {}
     for tree, wanted in by_tree.items():
         with suppress(OSError):
-            commits |= {wanted[name]: commit for name, commit in _ask_git(tree, set(wanted)).items()}
+            commits |= {
+                wanted[name]: commit for name, commit in _ask_git(tree, set(wanted)).items()
+            }
     return commits
 
 
@@ -70,7 +75,7 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
     if len(waiting) <= _MAX_NAMED:
         patterns = [f":(literal){name}" for name in waiting]
     else:
-        patterns = [f":(icase)*{extension}" for extension in EXTENSIONS]
+        patterns = [f":(icase)*{extension}" for extension in extensions_of(FILE_TYPES)]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     commits = {}
     with subprocess.Popen(
@@ -99,7 +104,10 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
 
 
 def _changes(log: IO[bytes]) -> Iterator[tuple[str, Commit]]:
-    """Newest first. The oldest commit of a shallow clone seems to add every file, and so dates none."""
+    """Newest first.
+
+    The oldest commit of a shallow clone seems to add every file, and so dates none.
+    """
     when = ""
     fields = _fields(log)
     for field in map(str.strip, fields):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from recall.config import Config
-from recall.formats import EXTENSIONS
+from recall.formats import FILE_TYPES, extensions_of
 
 _MAX_FILES = 2000
 _DOCUMENTS = (".txt", ".org", ".rst", ".docx", ".html", ".pdf")
@@ -18,16 +18,23 @@ def describe_empty_corpus(config: Config) -> str:
     if not kinds:
         if all(source.is_optional for source in config.sources):
             return (
-                "There are no notes yet. `recall import` brings in conversations, and `recall init --add DIR` a folder."
+                "There are no notes yet. "
+                "`recall import` brings in conversations, and `recall init --add DIR` a folder."
             )
         return f"There are no notes in {config.origin}. Check the path; `recall doctor` tells more."
     listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(4))
-    if kinds.keys() & EXTENSIONS:
+    if kinds.keys() & extensions_of(FILE_TYPES):
         advice = "Its markdown files are left out: check `exclude` and the sources."
-    elif kinds.keys() & {".jsonl", ".zst", ".zip"} or any(name.startswith("conversations") for name in names):
-        advice = "If those are transcripts or exports, `recall import FOLDER` turns them into notes."
+    elif kinds.keys() & {".jsonl", ".zst", ".zip"} or any(
+        name.startswith("conversations") for name in names
+    ):
+        advice = (
+            "If those are transcripts or exports, `recall import FOLDER` turns them into notes."
+        )
     elif kinds.keys() & _DOCUMENTS:
-        advice = "recall reads markdown: rename plain text to .md, or convert the rest, as pandoc does."
+        advice = (
+            "recall reads markdown: rename plain text to .md, or convert the rest, as pandoc does."
+        )
     else:
         advice = "recall reads .md, .markdown and .mdx files; check the path."
     return f"There are no notes in {config.origin}, only these files: {listed}. {advice}"

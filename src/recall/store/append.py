@@ -19,14 +19,18 @@ class Growth(NamedTuple):
     redated: dict[int, Passage]
 
 
-def outer_passages(index: Index, note_id: int, top: int, end: int) -> tuple[list[StoredPassage], list[StoredPassage]]:
+def outer_passages(
+    index: Index, note_id: int, top: int, end: int
+) -> tuple[list[StoredPassage], list[StoredPassage]]:
     ids = sorted(index.column("SELECT id FROM passages WHERE note_id = ?", (note_id,)))
     found = notes.passages(index, ids[:top] + ids[-end:])
     return [found[each] for each in ids[:top]], [found[each] for each in ids[-end:]]
 
 
 def passages_dated(index: Index, note_id: int, date: str) -> list[int]:
-    return index.column("SELECT id FROM passages WHERE note_id = ? AND moment = ?", (note_id, moment(date, None)))
+    return index.column(
+        "SELECT id FROM passages WHERE note_id = ? AND moment = ?", (note_id, moment(date, None))
+    )
 
 
 def grow(index: Index, growth: Growth) -> None:
@@ -35,10 +39,16 @@ def grow(index: Index, growth: Growth) -> None:
     documents.add_passages(index, {note_id: entry.passages})
     for passage_id, passage in redated.items():
         index.run("UPDATE contents SET date = ? WHERE id = ?", (passage.date, passage_id))
-        index.run("UPDATE passages SET moment = ? WHERE id = ?", (moment(passage.date, passage.time), passage_id))
+        index.run(
+            "UPDATE passages SET moment = ? WHERE id = ?",
+            (moment(passage.date, passage.time), passage_id),
+        )
 
     totals = "SELECT count(*), min(moment), max(moment), max(last_moment) FROM passages WHERE note_id = ?1"
-    index.run(f"UPDATE notes SET (passages, first_moment, moment, last_moment) = ({totals}) WHERE id = ?1", (note_id,))
+    index.run(
+        f"UPDATE notes SET (passages, first_moment, moment, last_moment) = ({totals}) WHERE id = ?1",
+        (note_id,),
+    )
     length = index.value("SELECT sum(length) FROM passages WHERE note_id = ?", (note_id,))
     index.run("UPDATE passages SET note_length = ? WHERE note_id = ?", (length, note_id))
 
@@ -52,7 +62,8 @@ def grow(index: Index, growth: Growth) -> None:
     for table in ("facets", "mentions"):
         for row in rows[table]:
             index.run(
-                f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES (?{', ?' * (len(row) - 1)})", [*row.values()]
+                f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES (?{', ?' * (len(row) - 1)})",
+                [*row.values()],
             )
     state = (entry.state.stamp, entry.state.digest, os.fsencode(entry.parsed.note.path))
     index.run("UPDATE files SET stamp = ?, digest = ? WHERE path = ?", state)

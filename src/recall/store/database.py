@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+from urllib.parse import quote
 
 import apsw
 
@@ -16,8 +17,20 @@ from recall.system.files import file_lock
 Row = tuple[Any, ...]
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes an id_list
 _SIDE_FILES = ("-wal", "-shm", "-journal")
-_DAMAGE = (apsw.CorruptError, apsw.NotADBError, apsw.FormatError, apsw.ConstraintError, UnicodeDecodeError)
-_NO_WRITING = (apsw.ReadOnlyError, apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.PermissionsError)
+_DAMAGE = (
+    apsw.CorruptError,
+    apsw.NotADBError,
+    apsw.FormatError,
+    apsw.ConstraintError,
+    UnicodeDecodeError,
+)
+_NO_WRITING = (
+    apsw.ReadOnlyError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.CantOpenError,
+    apsw.PermissionsError,
+)
 _MISSING_PIECES = ("no such table", "no such column", "unsupported file format", "vtable constructor failed",
                    "invalid fts5 file format", "Error reading", "dimension mismatch")  # fmt: skip
 
@@ -35,8 +48,11 @@ class Database:
         self.path = path  # None: in memory
 
     @classmethod
-    def open(cls, path: Path, form: Format, may_write: bool, timeout_ms: int = 30_000) -> Self:
-        """With `may_write`, create or migrate the file as needed. Without, an older format is migrated in memory."""
+    def open(cls, path: Path, form: Format, *, may_write: bool, timeout_ms: int = 30_000) -> Self:
+        """With `may_write`, create or migrate the file as needed.
+
+        Without, an older format is migrated in memory.
+        """
         with translating_errors(path):
             if may_write and not exists(path):
                 _create(path, form)
@@ -72,7 +88,9 @@ class Database:
         with self.writing():
             for step in range(self.value("PRAGMA user_version"), form.version):
                 if step not in form.migrations:
-                    raise DamagedIndexError(f"{self.path or 'The index'} has a format version that never existed")
+                    raise DamagedIndexError(
+                        f"{self.path or 'The index'} has a format version that never existed"
+                    )
                 self.run(f"{form.migrations[step]}; PRAGMA user_version = {step + 1}")
 
     def close(self) -> None:
@@ -108,7 +126,8 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        # IMMEDIATE, because a read that turns into a write fails at once instead of waiting its turn.
+        # IMMEDIATE, because a read that turns into a write fails at once instead of waiting its
+        # turn.
         with self._transaction("BEGIN IMMEDIATE"):
             yield
 
@@ -150,7 +169,10 @@ def exists(path: Path) -> bool:
 
 
 def belongs_to(path: Path, form: Format) -> bool:
-    """Whether the header carries our mark. It is read by hand, since SQLite will not read a damaged file's."""
+    """Whether the header carries our mark.
+
+    It is read by hand, since SQLite will not read a damaged file's.
+    """
     try:
         if not path.is_file():
             return False
@@ -168,7 +190,9 @@ def is_sqlite(path: Path) -> bool:
 
 
 def set_aside(path: Path, inode: int | None) -> Path:
-    """Move a damaged file out of the way, unless another process has replaced it since it had that inode."""
+    """Move a damaged file out of the way, unless another process has replaced it since it had that
+    inode.
+    """
     aside = path.with_name(f"{path.name}.damaged")
     with translating_errors(path), file_lock(lock_path(path, "create")):
         if inode is not None and inode == inode_of(path):
@@ -198,13 +222,21 @@ def translating_errors(path: Path | None) -> Iterator[None]:
 
 
 def _translated(error: Exception, path: Path | None) -> StoreError:
-    if isinstance(error, _DAMAGE) or (isinstance(error, apsw.SQLError) and any(map(str(error).count, _MISSING_PIECES))):
-        return DamagedIndexError(f"{path} is damaged ({error}). `recall ingest` sets it aside and builds a new one.")
+    if isinstance(error, _DAMAGE) or (
+        isinstance(error, apsw.SQLError) and any(map(str(error).count, _MISSING_PIECES))
+    ):
+        return DamagedIndexError(
+            f"{path} is damaged ({error}). `recall ingest` sets it aside and builds a new one."
+        )
     if isinstance(error, (*_NO_WRITING, OSError)):
         reason = error.strerror if isinstance(error, OSError) else error
-        return UnwritableIndexError(f"Cannot write {path} ({reason}). Check its permissions and the free disk space.")
+        return UnwritableIndexError(
+            f"Cannot write {path} ({reason}). Check its permissions and the free disk space."
+        )
     if isinstance(error, apsw.BusyError):
-        return UnwritableIndexError(f"Another program holds a lock on {path}. Close it and try again.")
+        return UnwritableIndexError(
+            f"Another program holds a lock on {path}. Close it and try again."
+        )
     return StoreError(f"{path} cannot be used ({error}). Run `recall doctor`.")
 
 
@@ -223,7 +255,9 @@ def _create(path: Path, form: Format) -> None:
         draft.unlink(missing_ok=True)
         _remove_side_files(draft)
         draft.touch(mode=0o600)
-        connection = apsw.Connection(_uri(draft), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI)
+        connection = apsw.Connection(
+            _uri(draft), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+        )
         try:
             marks = f"PRAGMA application_id = {form.application_id}; PRAGMA user_version = {form.version}"
             setup = f"PRAGMA page_size = 8192; BEGIN; {marks}; {form.schema}; COMMIT; PRAGMA journal_mode = WAL"
@@ -235,41 +269,58 @@ def _create(path: Path, form: Format) -> None:
 
 
 def _uri(path: Path, options: str = "") -> str:
-    """A URI can spell a file name that is not UTF-8."""
-    escaped = "".join(
-        chr(byte) if 32 < byte < 127 and byte not in b"%?#" else f"%{byte:02X}" for byte in os.fsencode(path)
-    )
-    return f"file:{escaped}{options}"
+    """Spell the path as a URI, which can hold a file name that is not UTF-8."""
+    return f"file:{quote(os.fsencode(path))}{options}"
 
 
 def _refuse_newer(path: Path | None, version: int, form: Format) -> None:
     if version > form.version:
-        raise StoreError(f"{path} was written by a newer recall and was left untouched. Upgrade, or pass another --db.")
+        raise StoreError(
+            f"{path} was written by a newer recall and was left untouched. Upgrade, or pass another --db."
+        )
 
 
 def _connect(path: Path, form: Format, timeout_ms: int) -> apsw.Connection:
     if not path.is_file():
         raise DamagedIndexError(f"{path} is not a file")
-    # An immutable connection takes no locks and makes no side files, so looking harms no stranger's database.
-    frozen = apsw.Connection(_uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
-    # The file may be ahead of its header while another process checkpoints; only the marks matter here.
+    # An immutable connection takes no locks and makes no side files, so looking harms no stranger's
+    # database.
+    frozen = apsw.Connection(
+        _uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+    )
+    # The file may be ahead of its header while another process checkpoints; only the marks matter
+    # here.
     frozen.config(apsw.SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1)
     try:
         if frozen.pragma("application_id") != form.application_id:
-            raise DamagedIndexError(f"{path} is not a database of recall's. `recall ingest` sets it aside.")
+            raise DamagedIndexError(
+                f"{path} is not a database of recall's. `recall ingest` sets it aside."
+            )
         _refuse_newer(path, frozen.pragma("user_version"), form)
     finally:
         frozen.close()
-    connection = apsw.Connection(_uri(path), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI)
+    connection = apsw.Connection(
+        _uri(path), flags=apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI
+    )
     connection.set_busy_timeout(timeout_ms)
     try:
-        connection.execute("PRAGMA synchronous = NORMAL; SELECT count(*) FROM sqlite_schema").fetchall()
-    except _NO_WRITING:  # WAL needs a side file, which a read-only folder or a full disk cannot take
+        connection.execute(
+            "PRAGMA synchronous = NORMAL; SELECT count(*) FROM sqlite_schema"
+        ).fetchall()
+    # WAL needs a side file, which a read-only folder or a full disk cannot take.
+    except _NO_WRITING:
         connection.close()
-        connection = apsw.Connection(_uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+        connection = apsw.Connection(
+            _uri(path, "?immutable=1"), flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        )
     except BaseException:
         connection.close()
         raise
-    settings = "temp_store = MEMORY", "cache_size = -32000", "journal_size_limit = 16000000", "secure_delete = FAST"
+    settings = (
+        "temp_store = MEMORY",
+        "cache_size = -32000",
+        "journal_size_limit = 16000000",
+        "secure_delete = FAST",
+    )
     connection.execute("".join(f"PRAGMA {setting};" for setting in settings)).fetchall()
     return connection

@@ -1,4 +1,7 @@
-"""Writes notes into the index and takes them out. Callers hold a transaction, so each file's update is atomic."""
+"""Writes notes into the index and takes them out.
+
+Callers hold a transaction, so each file's update is atomic.
+"""
 
 import json
 import os
@@ -50,7 +53,7 @@ class Entry(NamedTuple):
 
 
 def unanalyzed(parsed: ParsedNote, source: str, digest: bytes) -> Entry:
-    """An entry that filters and citations can use, but that no route will find."""
+    """An entry that filters and citations can use, but that no retriever will find."""
     passages = [Analyzed(passage, "", "", "", b"") for passage in parsed.passages]
     return Entry(FileState(source, "", digest, ""), parsed, passages, "")
 
@@ -62,7 +65,10 @@ def file_states(index: Index) -> dict[str, FileState]:
 
 
 def restamp(index: Index, stamps: dict[str, str]) -> None:
-    index.run_many("UPDATE files SET stamp = ? WHERE path = ?", [(s, os.fsencode(path)) for path, s in stamps.items()])
+    index.run_many(
+        "UPDATE files SET stamp = ? WHERE path = ?",
+        [(s, os.fsencode(path)) for path, s in stamps.items()],
+    )
 
 
 def is_dated_by_file(index: Index, path: str) -> bool:
@@ -80,7 +86,10 @@ def set_problems(index: Index, changes: dict[str, Problem | None]) -> None:
     for path, problem in changes.items():
         index.run("DELETE FROM problems WHERE path = ?", (os.fsencode(path),))
         if problem:
-            index.run("INSERT INTO problems (path, stamp, message) VALUES (?, ?, ?)", (os.fsencode(path), *problem))
+            index.run(
+                "INSERT INTO problems (path, stamp, message) VALUES (?, ?, ?)",
+                (os.fsencode(path), *problem),
+            )
 
 
 def remove(index: Index, paths: Iterable[str]) -> None:
@@ -89,8 +98,13 @@ def remove(index: Index, paths: Iterable[str]) -> None:
     if not note_ids:
         return
     notes = (id_list(note_ids),)
-    words = Counter(" ".join(index.column(f"SELECT words FROM note_details WHERE id {AMONG}", notes)).split())
-    index.run_many("UPDATE words SET notes = notes - ? WHERE word = ?", [(n, word) for word, n in words.items()])
+    words = Counter(
+        " ".join(index.column(f"SELECT words FROM note_details WHERE id {AMONG}", notes)).split()
+    )
+    index.run_many(
+        "UPDATE words SET notes = notes - ? WHERE word = ?",
+        [(n, word) for word, n in words.items()],
+    )
     index.run(f"DELETE FROM words WHERE notes <= 0 AND word {AMONG}", (id_list(words),))
 
     remove_passages(index, f"p.note_id {AMONG}", *notes)
@@ -103,7 +117,10 @@ def remove(index: Index, paths: Iterable[str]) -> None:
 def remove_passages(index: Index, condition: str, parameter: object) -> None:
     """`condition` is SQL about the passages `p`."""
     theirs = f"FROM passages p JOIN contents c USING (id) WHERE {condition}"
-    _add_totals(index, index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", (parameter,)))
+    _add_totals(
+        index,
+        index.run(f"SELECT language, -count(*), -sum(length) {theirs} GROUP BY 1", (parameter,)),
+    )
     for sql in (
         f"INSERT OR IGNORE INTO released SELECT text_id FROM passages p WHERE {condition}",
         f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}",
@@ -125,10 +142,15 @@ def add_passages(index: Index, by_note: Mapping[int, list[Analyzed]]) -> None:
     first = index.value("SELECT coalesce(max(id), 0) + 1 FROM passages")
     ids = count(first)
     text_ids = _text_ids(index, [passage for passages in by_note.values() for passage in passages])
-    _insert(index, (passage_rows(note_id, passages, ids, text_ids) for note_id, passages in by_note.items()))
+    _insert(
+        index,
+        (passage_rows(note_id, passages, ids, text_ids) for note_id, passages in by_note.items()),
+    )
 
     new = "FROM passages JOIN contents USING (id) WHERE id >= ?"
-    _add_totals(index, index.run(f"SELECT language, count(*), sum(length) {new} GROUP BY 1", (first,)))
+    _add_totals(
+        index, index.run(f"SELECT language, count(*), sum(length) {new} GROUP BY 1", (first,))
+    )
     index.run(f"INSERT INTO fulltext (rowid, head, body) SELECT id, head, body {new}", (first,))
 
 
@@ -152,7 +174,9 @@ def note_rows(note_id: int, entry: Entry) -> Rows:
     note = parsed.note
     path = os.fsencode(note.path)
     moments = [moment(each.passage.date, each.passage.time) for each in passages]
-    rows["files"].append(state._asdict() | {"path": path, "note_id": note_id, "source": os.fsencode(state.source)})
+    rows["files"].append(
+        state._asdict() | {"path": path, "note_id": note_id, "source": os.fsencode(state.source)}
+    )
     rows["notes"].append(
         {
             "id": note_id,
@@ -160,7 +184,9 @@ def note_rows(note_id: int, entry: Entry) -> Rows:
             "passages": len(passages),
             "first_moment": min(moments),
             "moment": max(moments),
-            "last_moment": max(filter(None, (_last_moment(each.passage) for each in passages)), default=None),
+            "last_moment": max(
+                filter(None, (_last_moment(each.passage) for each in passages)), default=None
+            ),
             "status": note.status,
             "kind": note.kind,
         }
@@ -172,11 +198,15 @@ def note_rows(note_id: int, entry: Entry) -> Rows:
     for (key, how), name in names.items():
         rows["names"].append({"key": key, "note_id": note_id, "how": how, "name": name})
     for name, how in parsed.mentions:
-        rows["mentions"].append({"key": mention_key(name, how), "note_id": note_id, "how": how, "name": name})
+        rows["mentions"].append(
+            {"key": mention_key(name, how), "note_id": note_id, "how": how, "name": name}
+        )
     return rows
 
 
-def passage_rows(note_id: int, passages: list[Analyzed], ids: Iterable[int], text_ids: Mapping[bytes, int]) -> Rows:
+def passage_rows(
+    note_id: int, passages: list[Analyzed], ids: Iterable[int], text_ids: Mapping[bytes, int]
+) -> Rows:
     rows: Rows = defaultdict(list)
     note_length = sum(each.length for each in passages)
     for each, passage_id in zip(passages, ids, strict=False):
@@ -216,7 +246,9 @@ def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
             if not known:
                 new.append(each)
             ids[each.text_digest] = known or last + len(new)
-    sized = [(ids[each.text_digest], each.text_digest, len(each.passage.text.encode())) for each in new]
+    sized = [
+        (ids[each.text_digest], each.text_digest, len(each.passage.text.encode())) for each in new
+    ]
     index.run_many("INSERT INTO texts (id, digest, size) VALUES (?, ?, ?)", sized)
     dated = [(ids[each.text_digest], moment(each.passage.date, each.passage.time)) for each in new]
     index.run_many("INSERT INTO pending (id, moment) VALUES (?, ?)", dated)
@@ -234,8 +266,18 @@ def _add_totals(index: Index, rows: Iterable[Sequence[Any]]) -> None:
 
 def sweep(index: Index) -> None:
     """Drop the texts and vectors that no passage uses any more."""
-    index.run("DELETE FROM released WHERE EXISTS (SELECT 1 FROM passages WHERE text_id = released.id)")
-    for table in ("texts", "pending", "vectors", "signs", "english_pending", "english_vectors", "english_signs"):
+    index.run(
+        "DELETE FROM released WHERE EXISTS (SELECT 1 FROM passages WHERE text_id = released.id)"
+    )
+    for table in (
+        "texts",
+        "pending",
+        "vectors",
+        "signs",
+        "english_pending",
+        "english_vectors",
+        "english_signs",
+    ):
         index.run(f"DELETE FROM {table} WHERE id IN (SELECT id FROM released)")
     index.run("DELETE FROM released")
 
@@ -252,4 +294,6 @@ def clear(index: Index) -> None:
 def compact(index: Index) -> None:
     """Rewrite the file, so that nothing of removed text is left in it."""
     index.run("INSERT INTO fulltext (fulltext) VALUES ('optimize')")
-    index.run("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)")
+    index.run(
+        "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)"
+    )

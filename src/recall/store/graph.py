@@ -37,7 +37,10 @@ def mentions_in(index: Index, note_ids: Iterable[int]) -> list[NameUse]:
 
 
 def known_keys(index: Index, keys: Iterable[str], recurring: int) -> list[str]:
-    """Those of the keys that name an entity. A name seen only in running text must recur in so many notes."""
+    """Those of the keys that name an entity.
+
+    A name seen only in running text must recur in so many notes.
+    """
     sql = f"""SELECT value FROM json_each(?1) j
               WHERE EXISTS (SELECT 1 FROM names WHERE key = j.value AND how = 'alias')
                  OR EXISTS (SELECT 1 FROM mentions WHERE key = j.value AND how != 'name' AND NOT {_SUCCESSION})
@@ -71,7 +74,9 @@ def successions(index: Index) -> list[NameUse]:
 
 
 def dangling_successions(index: Index, limit: int) -> list[Row]:
-    """(path, how, name as written) where none of a note's names for its predecessor or successor leads anywhere."""
+    """(path, how, name as written) where none of a note's names for its predecessor or successor
+    leads anywhere.
+    """
     sql = f"""SELECT path, how, min(name) FROM mentions m JOIN notes n ON n.id = m.note_id WHERE {_SUCCESSION}
               GROUP BY 1, 2 HAVING NOT max(EXISTS (SELECT 1 FROM names WHERE key = m.key)) LIMIT ?"""
     return [(os.fsdecode(path), how, name) for path, how, name in index.run(sql, (limit,))]
@@ -92,4 +97,7 @@ def decay_settings(index: Index, kinds: Iterable[str], only_if_marked: bool) -> 
 
 
 def _name_uses(index: Index, clause: str, values: Iterable[object]) -> list[NameUse]:
-    return [NameUse(*row) for row in index.run(f"SELECT key, note_id, how, name FROM {clause}", (id_list(values),))]
+    return [
+        NameUse(*row)
+        for row in index.run(f"SELECT key, note_id, how, name FROM {clause}", (id_list(values),))
+    ]

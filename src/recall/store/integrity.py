@@ -46,13 +46,19 @@ def extension_version(index: Index) -> str:
 
 
 def inconsistencies(index: Index) -> list[str]:
-    index.define("vector_checksum", lambda *blobs: checksum(*blobs) if {*map(type, blobs)} == {bytes} else -1)
+    index.define(
+        "vector_checksum", lambda *blobs: checksum(*blobs) if {*map(type, blobs)} == {bytes} else -1
+    )
     with index.snapshot():
         found = [line for line in index.column("PRAGMA integrity_check(3)") if line != "ok"]
-        counts = {what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _BAD_ROWS.items()}
+        counts = {
+            what: index.value(f"SELECT count(*) FROM {rows}") for what, rows in _BAD_ROWS.items()
+        }
         found += [f"{count:,} {what}" for what, count in counts.items() if count]
         spelled = Counter(
-            word for words in index.column("SELECT words FROM note_details") for word in str(words).split()
+            word
+            for words in index.column("SELECT words FROM note_details")
+            for word in str(words).split()
         )
         if spelled != dict(index.run("SELECT word, notes FROM words")):
             found.append("the spelling list does not match the notes")

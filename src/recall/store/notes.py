@@ -24,7 +24,10 @@ class StoredPassage(NamedTuple):
 
 def notes(index: Index, ids: Iterable[int]) -> dict[int, Note]:
     sql = f"SELECT id, path, record FROM notes JOIN note_details USING (id) WHERE id {AMONG}"
-    return {id_: Note(os.fsdecode(path), *from_json(record)) for id_, path, record in index.run(sql, (id_list(ids),))}
+    return {
+        id_: Note(os.fsdecode(path), *from_json(record))
+        for id_, path, record in index.run(sql, (id_list(ids),))
+    }
 
 
 def paths(index: Index, ids: Iterable[int]) -> dict[int, str]:
@@ -58,13 +61,17 @@ def passage_count(index: Index, ids: Iterable[int]) -> int:
 
 
 def by_path(index: Index, path: str) -> int | None:
-    note_id: int | None = index.value("SELECT note_id FROM files WHERE path = ?", (os.fsencode(path),))
+    note_id: int | None = index.value(
+        "SELECT note_id FROM files WHERE path = ?", (os.fsencode(path),)
+    )
     return note_id
 
 
 def digests(index: Index, note_paths: Iterable[str]) -> list[tuple[str, bytes]]:
     sql = "SELECT digest FROM files WHERE path = ?"
-    return [(path, digest) for path in note_paths for digest in index.column(sql, (os.fsencode(path),))]
+    return [
+        (path, digest) for path in note_paths for digest in index.column(sql, (os.fsencode(path),))
+    ]
 
 
 def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
@@ -73,7 +80,9 @@ def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
 
 
 def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredPassage:
-    """The passage that stands for a note: the start of its newest entry, a selected one if there is any."""
+    """The passage that stands for a note: the start of its newest entry, a selected one if there is
+    any.
+    """
     unselected = f"CASE WHEN {selection.condition} THEN 0 ELSE 1 END"
     order = f"{unselected}, c.date_source != 'heading', c.is_properties, p.moment DESC, p.id"
     found = _passages(index, f"WHERE p.note_id = ? ORDER BY {order} LIMIT 12", note_id)
@@ -83,16 +92,26 @@ def leading_passage(index: Index, note_id: int, selection: Selection) -> StoredP
 
 def passage_at(index: Index, note_id: int, line: int) -> Passage | None:
     """The last that starts on or above the line."""
-    found = _passages(index, f"WHERE p.note_id = ? AND c.line <= {line} ORDER BY c.line DESC LIMIT 1", note_id)
+    found = _passages(
+        index, f"WHERE p.note_id = ? AND c.line <= {line} ORDER BY c.line DESC LIMIT 1", note_id
+    )
     return found[0].passage if found else None
 
 
-def passages_of(index: Index, note_id: int, selection: Selection, limit: int = -1) -> list[StoredPassage]:
-    return _passages(index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id LIMIT {limit}", note_id)
+def passages_of(
+    index: Index, note_id: int, selection: Selection, limit: int = -1
+) -> list[StoredPassage]:
+    return _passages(
+        index, f"WHERE p.note_id = ? AND {selection.test} ORDER BY p.id LIMIT {limit}", note_id
+    )
 
 
-def passages_among(index: Index, note_id: int, selection: Selection, ids: Iterable[int]) -> list[StoredPassage]:
-    return _passages(index, f"WHERE p.id {AMONG} AND +p.note_id = {note_id} AND {selection.test}", id_list(ids))
+def passages_among(
+    index: Index, note_id: int, selection: Selection, ids: Iterable[int]
+) -> list[StoredPassage]:
+    return _passages(
+        index, f"WHERE p.id {AMONG} AND +p.note_id = {note_id} AND {selection.test}", id_list(ids)
+    )
 
 
 def newest_entries(index: Index, selection: Selection, count: int) -> list[Row]:
@@ -118,7 +137,9 @@ def newest_passages(index: Index, selection: Selection, count: int, per_note: bo
 
 
 def of_kind(index: Index, kind: str, ids: Iterable[int]) -> set[int]:
-    return set(index.column(f"SELECT id FROM notes WHERE id {AMONG} AND kind = ?", (id_list(ids), kind)))
+    return set(
+        index.column(f"SELECT id FROM notes WHERE id {AMONG} AND kind = ?", (id_list(ids), kind))
+    )
 
 
 def kinds(index: Index) -> dict[str, int]:
@@ -126,7 +147,10 @@ def kinds(index: Index) -> dict[str, int]:
 
 
 def per_source(index: Index) -> dict[str, int]:
-    return {os.fsdecode(source): count for source, count in index.run("SELECT source, count(*) FROM files GROUP BY 1")}
+    return {
+        os.fsdecode(source): count
+        for source, count in index.run("SELECT source, count(*) FROM files GROUP BY 1")
+    }
 
 
 def _passages(index: Index, clause: str, parameter: object) -> list[StoredPassage]:

@@ -1,4 +1,4 @@
-"""Turns filters into one SQL condition, which every route applies before its cut-off."""
+"""Turns filters into one SQL condition, which every retriever applies before its cut-off."""
 
 import os
 import re
@@ -17,7 +17,8 @@ class Criteria(NamedTuple):
     """Filters in the form that notes are matched against."""
 
     facets: list[list[tuple[str, str]]]  # a note needs one (key, value) of each list
-    paths: list[tuple[str, str | None]]  # a prefix of the absolute path, and perhaps a regex for it; any may match
+    # A prefix of the absolute path, and perhaps a regex for it; any may match.
+    paths: list[tuple[str, str | None]]
     since: str | None
     until: str | None
     unwanted_facets: Sequence[tuple[str, str]] = ()
@@ -39,7 +40,10 @@ class Selection(NamedTuple):
 
     @property
     def test(self) -> str:
-        """The condition for rows that are found another way. Without the plus, SQLite may loop over it instead."""
+        """The condition for rows that are found another way.
+
+        Without the plus, SQLite may loop over it instead.
+        """
         return f"+({self.condition})"
 
 
@@ -50,15 +54,22 @@ def everything(totals: Totals) -> Selection:
     return Selection("1", totals.notes, totals.passages)
 
 
-def select(index: Index, criteria: Criteria, totals: Totals, without_notes: Iterable[int] = ()) -> Selection:
+def select(
+    index: Index, criteria: Criteria, totals: Totals, without_notes: Iterable[int] = ()
+) -> Selection:
     conditions: list[str] = []
     parameters: list[Any] = []
     subqueries = [_with_facets(options) for options in criteria.facets]
-    for sql, values in [*subqueries, *([_with_paths(index, criteria.paths)] if criteria.paths else [])]:
+    for sql, values in [
+        *subqueries,
+        *([_with_paths(index, criteria.paths)] if criteria.paths else []),
+    ]:
         conditions.append(f"id IN ({sql})")
         parameters += values
     unwanted = [_with_facets(list(criteria.unwanted_facets))] if criteria.unwanted_facets else []
-    unwanted += [_with_paths(index, list(criteria.unwanted_paths))] if criteria.unwanted_paths else []
+    unwanted += (
+        [_with_paths(index, list(criteria.unwanted_paths))] if criteria.unwanted_paths else []
+    )
     for sql, values in unwanted:
         conditions.append(f"id NOT IN ({sql})")
         parameters += values
@@ -72,7 +83,10 @@ def select(index: Index, criteria: Criteria, totals: Totals, without_notes: Iter
     if not conditions:
         return everything(totals)
     table = _temporary_table(index)
-    index.run(f"INSERT INTO {table} SELECT id, passages FROM notes WHERE {' AND '.join(conditions)}", parameters)
+    index.run(
+        f"INSERT INTO {table} SELECT id, passages FROM notes WHERE {' AND '.join(conditions)}",
+        parameters,
+    )
     notes, passages = index.run(f"SELECT count(*), coalesce(sum(passages), 0) FROM {table}")[0]
     dated = f" AND {_passage_overlaps(first, last)}" if criteria.is_dated else ""
     return Selection(f"p.note_id IN {_ids(table)}{dated}", notes, passages)
@@ -107,8 +121,12 @@ def within(index: Index, selection: Selection, ranges: list[tuple[int, int]]) ->
     """The selected passages whose moment lies in one of the ranges."""
     overlaps = " OR ".join(_note_overlaps(first, last) for first, last in ranges)
     inside = " OR ".join(_passage_overlaps(first, last) for first, last in ranges)
-    passages = min(selection.passages, int(index.value(f"SELECT total(passages) FROM notes WHERE {overlaps}")))
-    condition = f"p.note_id IN (SELECT id FROM notes WHERE {overlaps}) AND ({inside}) AND {selection.test}"
+    passages = min(
+        selection.passages, int(index.value(f"SELECT total(passages) FROM notes WHERE {overlaps}"))
+    )
+    condition = (
+        f"p.note_id IN (SELECT id FROM notes WHERE {overlaps}) AND ({inside}) AND {selection.test}"
+    )
     return selection._replace(condition=condition, passages=passages)
 
 
@@ -127,7 +145,9 @@ def notes_with_any(index: Index, key: str) -> list[int]:
     return index.column("SELECT note_id FROM facets WHERE key = ?", (key,))
 
 
-def tag_counts(index: Index, selection: Selection, without_notes: Iterable[int]) -> list[tuple[str, int, int]]:
+def tag_counts(
+    index: Index, selection: Selection, without_notes: Iterable[int]
+) -> list[tuple[str, int, int]]:
     """Each folded tag, the number of notes that have it, and one of those notes."""
     sql = f"""SELECT value, count(*), min(note_id) FROM facets f WHERE key = 'tag' AND note_id NOT {AMONG}
               AND EXISTS (SELECT 1 FROM passages p WHERE p.note_id = f.note_id AND {selection.test})
@@ -138,7 +158,8 @@ def tag_counts(index: Index, selection: Selection, without_notes: Iterable[int])
 def facet_values(index: Index, key: str, limit: int) -> list[str]:
     """The commonest first."""
     return index.column(
-        "SELECT value FROM facets WHERE key = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?", (key, limit)
+        "SELECT value FROM facets WHERE key = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?",
+        (key, limit),
     )
 
 
@@ -172,16 +193,27 @@ def _with_facets(options: list[tuple[str, str]]) -> tuple[str, list[Any]]:
     parameters = [part for option in options for part in option]
     for key, value in options:
         if key == "tag":  # it matches the tags nested in it too; "0" is the character after "/"
-            selects.append("SELECT note_id FROM facets WHERE key = 'tag' AND value > ? AND value < ?")
+            selects.append(
+                "SELECT note_id FROM facets WHERE key = 'tag' AND value > ? AND value < ?"
+            )
             parameters += [f"{value}/", f"{value}0"]
     return " UNION ALL ".join(selects), parameters
 
 
 def _with_paths(index: Index, rules: list[tuple[str, str | None]]) -> tuple[str, list[Any]]:
-    """Each rule is a prefix, which the primary key narrows to, and perhaps a regex that must match too."""
-    index.define("matches", lambda regex, path: re.match(os.fsdecode(regex), os.fsdecode(path)) is not None)
+    """Each rule is a prefix, which the primary key narrows to, and perhaps a regex that must match
+    too.
+    """
+    index.define(
+        "matches", lambda regex, path: re.match(os.fsdecode(regex), os.fsdecode(path)) is not None
+    )
     one = "SELECT note_id FROM files WHERE path >= ? AND path < ? AND (? OR matches(?, path))"
     parameters: list[Any] = []
     for prefix, regex in rules:
-        parameters += [os.fsencode(prefix), os.fsencode(prefix) + b"\xff\xff", not regex, os.fsencode(regex or "")]
+        parameters += [
+            os.fsencode(prefix),
+            os.fsencode(prefix) + b"\xff\xff",
+            not regex,
+            os.fsencode(regex or ""),
+        ]
     return " UNION ALL ".join([one] * len(rules)), parameters

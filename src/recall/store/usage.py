@@ -23,7 +23,9 @@ CREATE TABLE usage (
 CREATE INDEX usage_by_digest ON usage (digest);
 CREATE INDEX usage_gone ON usage (gone) WHERE gone IS NOT NULL
 """
-USAGE_FORMAT = Format(application_id=int.from_bytes(b"rclu", "big"), version=1, schema=_SCHEMA, migrations={})
+USAGE_FORMAT = Format(
+    application_id=int.from_bytes(b"rclu", "big"), version=1, schema=_SCHEMA, migrations={}
+)
 SOUND, MISSING, DAMAGED, FOREIGN = "sound", "missing", "damaged", "foreign"
 _SAMPLE = 20
 _KEPT_WHEN_GONE = timedelta(days=180)
@@ -48,8 +50,12 @@ class UsageStore:
             return FOREIGN if self._is_foreign() else DAMAGED
         try:
             if is_thorough:
-                with closing(Database.open(self.path, USAGE_FORMAT, False, timeout_ms=200)) as store:
-                    wrong_days = "SELECT count(*) FROM usage WHERE date(first_indexed) IS NOT first_indexed"
+                with closing(
+                    Database.open(self.path, USAGE_FORMAT, may_write=False, timeout_ms=200)
+                ) as store:
+                    wrong_days = (
+                        "SELECT count(*) FROM usage WHERE date(first_indexed) IS NOT first_indexed"
+                    )
                     if store.value("PRAGMA quick_check(1)") != "ok" or store.value(wrong_days):
                         return DAMAGED
         except StoreError as error:
@@ -73,20 +79,37 @@ class UsageStore:
     def adopt_from(self, others: Iterable[Path], today: date) -> None:
         """Take over, as notes that just went, those of each record whose files are all gone."""
         for other in others:
-            with suppress(StoreError), closing(Database.open(other, USAGE_FORMAT, False, timeout_ms=50)) as store:
-                sample = store.column("SELECT path FROM usage WHERE gone IS NULL LIMIT ?", (_SAMPLE,))
+            with (
+                suppress(StoreError),
+                closing(
+                    Database.open(other, USAGE_FORMAT, may_write=False, timeout_ms=50)
+                ) as store,
+            ):
+                sample = store.column(
+                    "SELECT path FROM usage WHERE gone IS NULL LIMIT ?", (_SAMPLE,)
+                )
                 if sample and not any(map(os.path.lexists, sample)):
-                    rows = store.run("SELECT path, digest, first_indexed, recalled, recalled_digest FROM usage")
+                    rows = store.run(
+                        "SELECT path, digest, first_indexed, recalled, recalled_digest FROM usage"
+                    )
                     with self._writing() as own:
-                        # As of yesterday, so that only the content, and no mere name, can claim one.
+                        # As of yesterday, so that only the content, and no mere name, can claim
+                        # one.
                         own.run_many(
                             "INSERT OR IGNORE INTO usage VALUES (?, ?, ?, ?, ?, ?)",
                             [(*row, str(today - timedelta(1))) for row in rows],
                         )
 
     def histories(self) -> dict[str, History]:
-        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, False, timeout_ms=200)) as store:
-            rows = store.run("SELECT path, first_indexed, recalled, recalled_digest FROM usage WHERE gone IS NULL")
+        with (
+            suppress(StoreError),
+            closing(
+                Database.open(self.path, USAGE_FORMAT, may_write=False, timeout_ms=200)
+            ) as store,
+        ):
+            rows = store.run(
+                "SELECT path, first_indexed, recalled, recalled_digest FROM usage WHERE gone IS NULL"
+            )
             return {os.fsdecode(path): History(*rest) for path, *rest in rows}
         return {}
 
@@ -102,17 +125,28 @@ class UsageStore:
 
     def record_gone(self, paths: Sequence[str], today: date) -> None:
         with suppress(StoreError), self._writing() as store:
-            store.run_many("UPDATE usage SET gone = ? WHERE path = ?", [(str(today), os.fsencode(p)) for p in paths])
+            store.run_many(
+                "UPDATE usage SET gone = ? WHERE path = ?",
+                [(str(today), os.fsencode(p)) for p in paths],
+            )
             store.run("DELETE FROM usage WHERE gone < ?", (str(today - _KEPT_WHEN_GONE),))
 
     def erase(self, paths: Sequence[str]) -> None:
         """A note's name may say what it was about."""
-        with suppress(StoreError), closing(Database.open(self.path, USAGE_FORMAT, True)) as store:
-            store.run_many("DELETE FROM usage WHERE path = ?", [(os.fsencode(path),) for path in paths])
+        with (
+            suppress(StoreError),
+            closing(Database.open(self.path, USAGE_FORMAT, may_write=True)) as store,
+        ):
+            store.run_many(
+                "DELETE FROM usage WHERE path = ?", [(os.fsencode(path),) for path in paths]
+            )
             store.run("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def record_indexed(self, notes: Sequence[tuple[str, bytes]], today: date) -> None:
-        """Start the clock of each new note. One that was moved or renamed takes its history along."""
+        """Start the clock of each new note.
+
+        One that was moved or renamed takes its history along.
+        """
         with suppress(StoreError), self._writing() as store:
             just_gone: dict[bytes, list[bytes]] = {}
             for path in store.column("SELECT path FROM usage WHERE gone = ?", (str(today),)):
@@ -120,18 +154,28 @@ class UsageStore:
             for name, digest in notes:
                 path = os.fsencode(name)
                 rows = store.run("SELECT path, gone FROM usage WHERE path = ?", (path,))
-                former = path if rows and not rows[0][1] else _former_path(store, path, digest, just_gone)
+                former = (
+                    path
+                    if rows and not rows[0][1]
+                    else _former_path(store, path, digest, just_gone)
+                )
                 moved = "UPDATE OR REPLACE usage SET path = ?, digest = ?, gone = NULL WHERE path = ? RETURNING 1"
                 if not (former and store.run(moved, (path, digest, former))):
                     store.run(
-                        "INSERT OR REPLACE INTO usage VALUES (?, ?, ?, NULL, NULL, NULL)", (path, digest, str(today))
+                        "INSERT OR REPLACE INTO usage VALUES (?, ?, ?, NULL, NULL, NULL)",
+                        (path, digest, str(today)),
                     )
 
     @contextmanager
     def _writing(self, timeout_ms: int = 2000) -> Iterator[Database]:
         inode = database.inode_of(self.path)
         try:
-            with closing(Database.open(self.path, USAGE_FORMAT, True, timeout_ms)) as store, store.writing():
+            with (
+                closing(
+                    Database.open(self.path, USAGE_FORMAT, may_write=True, timeout_ms=timeout_ms)
+                ) as store,
+                store.writing(),
+            ):
                 yield store
         except DamagedIndexError:
             if not self._is_foreign():
@@ -139,10 +183,18 @@ class UsageStore:
             raise
 
 
-def _former_path(store: Database, path: bytes, digest: bytes, just_gone: dict[bytes, list[bytes]]) -> bytes | None:
-    """Where a note was before: it has the same content, or the same name as the only such note that just went."""
-    same = store.column("SELECT path FROM usage WHERE digest = ? AND gone IS NOT NULL LIMIT 1", (digest,))
+def _former_path(
+    store: Database, path: bytes, digest: bytes, just_gone: dict[bytes, list[bytes]]
+) -> bytes | None:
+    """Where a note was before: it has the same content, or the same name as the only such note that
+    just went.
+    """
+    same = store.column(
+        "SELECT path FROM usage WHERE digest = ? AND gone IS NOT NULL LIMIT 1", (digest,)
+    )
     same = same or store.column("SELECT path FROM usage WHERE digest = ? LIMIT 3", (digest,))
     same_named = just_gone.get(os.path.basename(path), [])
     candidates = [*same, *(same_named if len(same_named) == 1 else ())]
-    return next((former for former in candidates if former == path or not os.path.lexists(former)), None)
+    return next(
+        (former for former in candidates if former == path or not os.path.lexists(former)), None
+    )

@@ -1,7 +1,7 @@
 """Stores vectors and finds the nearest, with sqlite-vec.
 
-They live in ordinary tables rather than vec0 ones: the scan is as fast, any filter applies before the cut,
-hits can be grouped by note, and deleted rows give their space back.
+They live in ordinary tables rather than vec0 ones: the scan is as fast, any filter applies before
+the cut, hits can be grouped by note, and deleted rows give their space back.
 """
 
 import math
@@ -16,7 +16,8 @@ from recall.store.selection import Selection
 
 EXACT_UP_TO = 50_000  # passages; above it, sign bits pick the vectors to compare
 _SHORTLIST = 5000
-_COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?1)), -1)"  # NULL for a zero vector
+# NULL for a zero vector.
+_COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(?1)), -1)"
 
 
 # The prefix of each set of tables.
@@ -40,25 +41,41 @@ class Neighbour(NamedTuple):
 
 
 def quantized(vector: Sequence[float]) -> bytes:
-    """A byte a dimension. Each vector is scaled to fill the range, which leaves its cosines as they are."""
+    """A byte a dimension.
+
+    Each vector is scaled to fill the range, which leaves its cosines as they are.
+    """
     scale = 127 / (max(map(abs, vector)) or 1)
     return array("b", [round(value * scale) for value in vector]).tobytes()
 
 
 def signs(vector: Sequence[float], centre: Sequence[float]) -> bytes:
-    """A bit a dimension. Some models put every text on one side of zero, so the sign is taken from their centre."""
-    bits = "".join(["1" if value > middle else "0" for value, middle in zip(vector, centre, strict=True)])
+    """A bit a dimension.
+
+    Some models put every text on one side of zero, so the sign is taken from their centre.
+    """
+    bits = "".join(
+        ["1" if value > middle else "0" for value, middle in zip(vector, centre, strict=True)]
+    )
     return int(bits, 2).to_bytes((len(bits) + 7) // 8, "big")
 
 
 def pending_passages(index: Index) -> int:
-    return int(index.value("SELECT count(*) FROM pending CROSS JOIN passages p ON p.text_id = pending.id"))
+    return int(
+        index.value("SELECT count(*) FROM pending CROSS JOIN passages p ON p.text_id = pending.id")
+    )
 
 
-def workload(index: Index, of_every_text: bool, limit: int = -1, space: str = MAIN) -> tuple[int, int]:
+def workload(
+    index: Index, *, every_text: bool = False, limit: int = -1, space: str = MAIN
+) -> tuple[int, int]:
     """The number of texts to embed and their bytes, counting no further than `limit` texts."""
-    chosen = "texts" if of_every_text else f"{space}pending CROSS JOIN texts USING (id) WHERE moment > 0"
-    count, size = index.run(f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (limit,))[0]
+    chosen = (
+        "texts" if every_text else f"{space}pending CROSS JOIN texts USING (id) WHERE moment > 0"
+    )
+    count, size = index.run(
+        f"SELECT count(*), total(size) FROM (SELECT size FROM {chosen} LIMIT ?)", (limit,)
+    )[0]
     return int(count), int(size)
 
 
@@ -73,15 +90,25 @@ def next_pending(index: Index, count: int, space: str) -> list[PendingText]:
 
 
 def save(
-    index: Index, texts: Sequence[PendingText], vectors: Sequence[Sequence[float]], centre: Sequence[float], space: str
+    index: Index,
+    texts: Sequence[PendingText],
+    vectors: Sequence[Sequence[float]],
+    centre: Sequence[float],
+    space: str,
 ) -> None:
-    rows = [(text, quantized(vector), signs(vector, centre)) for text, vector in zip(texts, vectors, strict=True)]
+    rows = [
+        (text, quantized(vector), signs(vector, centre))
+        for text, vector in zip(texts, vectors, strict=True)
+    ]
     with index.writing():
         for text, vector, bits in rows:
             # The note may have been edited, and the id reused, while the model was at work.
             still_wanted = f"DELETE FROM {space}pending WHERE id = (SELECT id FROM texts WHERE digest = ?) RETURNING id"
             for text_id in index.column(still_wanted, (text.digest,)):
-                index.run(f"INSERT INTO {space}vectors VALUES (?, ?, ?)", (text_id, vector, checksum(vector, bits)))
+                index.run(
+                    f"INSERT INTO {space}vectors VALUES (?, ?, ?)",
+                    (text_id, vector, checksum(vector, bits)),
+                )
                 index.run(f"INSERT INTO {space}signs VALUES (?, ?)", (text_id, bits))
 
 
@@ -153,7 +180,9 @@ def nearest(
         if len(found) >= min(count, 30) or len(shortlist) < wanted:
             break
         seen = ", ".join(str(neighbour.note_id) for neighbour in found)
-        selection = selection._replace(condition=f"{selection.condition} AND p.note_id NOT IN ({seen})")
+        selection = selection._replace(
+            condition=f"{selection.condition} AND p.note_id NOT IN ({seen})"
+        )
     return sorted(found, key=lambda neighbour: -neighbour.cosine)
 
 
@@ -169,10 +198,14 @@ def _compare(
     return [Neighbour(*row) for row in index.run(sql, (quantized(vector), count))]
 
 
-def _shortlist(index: Index, bits: bytes, selection: Selection, count: int, space: str) -> list[int]:
+def _shortlist(
+    index: Index, bits: bytes, selection: Selection, count: int, space: str
+) -> list[int]:
     chosen = f"{space}signs s"
     if not selection.is_everything:
-        chosen = f"passages p CROSS JOIN {space}signs s ON s.id = p.text_id WHERE {selection.condition}"
+        chosen = (
+            f"passages p CROSS JOIN {space}signs s ON s.id = p.text_id WHERE {selection.condition}"
+        )
     sql = f"SELECT s.id FROM {chosen} ORDER BY vec_distance_hamming(vec_bit(s.bits), vec_bit(?)) LIMIT ?"
     return index.column(sql, (bits, count))
 
@@ -183,11 +216,15 @@ def mean_vector(index: Index, note_id: int, limit: int = 200) -> list[float] | N
              WHERE p.note_id = ? ORDER BY p.id LIMIT ?"""
     stored = [array("b", blob) for blob in index.column(sql, (note_id, limit))]
     lengths = [math.hypot(*vector) or 1 for vector in stored]
-    units = [[value / length for value in vector] for vector, length in zip(stored, lengths, strict=True)]
+    units = [
+        [value / length for value in vector] for vector, length in zip(stored, lengths, strict=True)
+    ]
     return [sum(column) / len(units) for column in zip(*units, strict=True)] or None
 
 
-def cosines(index: Index, vector: Sequence[float], passage_ids: Iterable[int], space: str = MAIN) -> dict[int, float]:
+def cosines(
+    index: Index, vector: Sequence[float], passage_ids: Iterable[int], space: str = MAIN
+) -> dict[int, float]:
     """For those of the passages that have a vector."""
     sql = f"""SELECT p.id, {_COSINE} FROM passages p CROSS JOIN {space}vectors v ON v.id = p.text_id
               WHERE p.id IN (SELECT value FROM json_each(?2))"""

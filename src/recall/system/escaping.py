@@ -6,10 +6,14 @@ _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Control characters and undecodable bytes as visible escapes, except for the characters in `keep`."""
+    """Control characters and undecodable bytes as visible escapes, except for the characters in
+    `keep`.
+    """
     if text.isprintable():
         return text
-    return re.sub(_UNSAFE, lambda match: match[0] if match[0] in keep else _escape(ord(match[0])), text)
+    return re.sub(
+        _UNSAFE, lambda match: match[0] if match[0] in keep else _escape(ord(match[0])), text
+    )
 
 
 def _escape(code: int) -> str:
@@ -32,11 +36,15 @@ def json_safe(encoded: str) -> str:
     """JSON text with the unsafe characters that `json.dumps` leaves as they are escaped too."""
     if encoded.replace("\n", "").isprintable():
         return encoded
-    return re.sub(_UNSAFE, lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", encoded)
+    return re.sub(
+        _UNSAFE, lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", encoded
+    )
 
 
 def encodable(text: str) -> str:
-    """Text that can be encoded: NUL becomes a space and a lone surrogate a replacement character."""
+    """Text that can be encoded: NUL becomes a space and a lone surrogate a replacement
+    character.
+    """
     if text.isprintable():
         return text
     return re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\0", " ")
@@ -47,9 +55,13 @@ def escape_markdown(text: str) -> str:
     text = printable(text, keep="\t")
     if "<" not in text and "![" not in text:
         return text
-    has_plain_spans = "``" not in text and "\\`" not in text and "|" not in text and text.count("`") % 2 == 0
+    has_plain_spans = (
+        "``" not in text and "\\`" not in text and "|" not in text and text.count("`") % 2 == 0
+    )
     pieces = text.split("`") if has_plain_spans else [text]
-    pieces[::2] = [re.sub(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)", r"\1\1\\\2", piece) for piece in pieces[::2]]
+    pieces[::2] = [
+        re.sub(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)", r"\1\1\\\2", piece) for piece in pieces[::2]
+    ]
     return "`".join(pieces)
 
 

@@ -55,7 +55,10 @@ def write_private_file(path: Path, content: bytes, draft: Path | None = None) ->
 
 @contextmanager
 def file_lock(path: Path, timeout: float | None = None) -> Iterator[bool]:
-    """Yield whether the lock was had within `timeout` seconds. None waits for as long as it takes."""
+    """Yield whether the lock was had within `timeout` seconds.
+
+    None waits for as long as it takes.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         yield _acquire(descriptor, timeout)

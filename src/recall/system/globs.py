@@ -34,7 +34,9 @@ def read_rule(line: str) -> Rule | None:
     for position, step in enumerate(steps):
         is_last = position + 1 == len(steps)
         if is_anchored and re.fullmatch(r"\*{2,}", step):
-            regex += "[^/]+(?:/[^/]+)*" if is_last else "" if regex.endswith("/)*") else "(?:[^/]+/)*"
+            regex += (
+                "[^/]+(?:/[^/]+)*" if is_last else "" if regex.endswith("/)*") else "(?:[^/]+/)*"
+            )
         else:
             regex += _step(step) + ("" if is_last else "/")
     return Rule(f"(?s:{regex}(?<!/){'/' if only_folders else '/?'})\\Z", excludes, is_anchored)
@@ -48,7 +50,8 @@ def _step(step: str) -> str:
         else:
             between_stars[-1] += _character(piece)
     first, *rest = between_stars
-    # Each middle stretch takes its first match for good, so that many stars cost no more than a few.
+    # Each middle stretch takes its first match for good, so that many stars cost no more than a
+    # few.
     middle = "".join(f"(?>[^/]*?{stretch})" for stretch in rest[:-1])
     return f"{first}{middle}[^/]*{rest[-1]}" if rest else first
 
@@ -65,7 +68,11 @@ def _character(piece: str) -> str:
     for name, low, high in re.findall(_MEMBERS, piece[1 + is_negated : -1]):
         if name and name not in _CLASSES:
             raise ValueError(name)
-        members += _CLASSES[name] if name else re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
+        members += (
+            _CLASSES[name]
+            if name
+            else re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
+        )
     return f"(?!/)[{'^' * is_negated}{members}]"
 
 
@@ -77,7 +84,9 @@ def glob_regex(pattern: str) -> str:
     """A regex for the paths that match, and those below them. Only ** crosses folders."""
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     regex = ""
-    for piece in re.split(r"(\*\*/|\*\*|\*|\?|\[!?[\w-]+\])", re.sub(r"\*{3,}", "**", pattern.rstrip("/"))):
+    for piece in re.split(
+        r"(\*\*/|\*\*|\*|\?|\[!?[\w-]+\])", re.sub(r"\*{3,}", "**", pattern.rstrip("/"))
+    ):
         if piece in wildcards:
             regex += wildcards[piece]
         elif re.fullmatch(r"\[!?[\w-]+\]", piece) and _is_class(piece):
@@ -88,4 +97,6 @@ def glob_regex(pattern: str) -> str:
 
 
 def _is_class(piece: str) -> bool:
-    return "--" not in piece and all(low <= high for low, high in re.findall(r"(?=(\w)-(\w))", piece))
+    return "--" not in piece and all(
+        low <= high for low, high in re.findall(r"(?=(\w)-(\w))", piece)
+    )

@@ -16,7 +16,11 @@ class _Member(NamedTuple):
 
 def _blanked(text: str) -> str:
     """With spaces for comments, so that every place is the same."""
-    return re.sub(_STRING_OR_COMMENT, lambda found: found[0] if found[0][0] == '"' else " " * len(found[0]), text)
+    return re.sub(
+        _STRING_OR_COMMENT,
+        lambda found: found[0] if found[0][0] == '"' else " " * len(found[0]),
+        text,
+    )
 
 
 def parsed(text: str) -> dict[str, Any]:
@@ -38,7 +42,11 @@ def with_value(text: str, keys: list[str], value: Any) -> str:
         if key not in members:
             for inner in reversed(keys[depth + 1 :]):
                 value = None if value is None else {inner: value}
-            return text if value is None else _inserted(text, members, opening, closing, key, value, depth + 1)
+            return (
+                text
+                if value is None
+                else _inserted(text, members, opening, closing, key, value, depth + 1)
+            )
         if depth + 1 < len(keys):
             opening = members[key].value_start
             if plain[opening] != "{":
@@ -46,7 +54,11 @@ def with_value(text: str, keys: list[str], value: Any) -> str:
     member = members[keys[-1]]
     if value is not None:
         is_same = json.loads(plain[member.value_start : member.end]) == value
-        return text if is_same else text[: member.value_start] + _written(value, len(keys)) + text[member.end :]
+        return (
+            text
+            if is_same
+            else text[: member.value_start] + _written(value, len(keys)) + text[member.end :]
+        )
     if len(members) == 1 and len(keys) > 1:
         return with_value(text, keys[:-1], None)
     return _removed(text, plain, member)
@@ -74,12 +86,19 @@ def _written(value: Any, depth: int) -> str:
 
 
 def _inserted(
-    text: str, members: dict[str, _Member], opening: int, closing: int, key: str, value: Any, depth: int
+    text: str,
+    members: dict[str, _Member],
+    opening: int,
+    closing: int,
+    key: str,
+    value: Any,
+    depth: int,
 ) -> str:
     entry = f"\n{'  ' * depth}{json.dumps(key)}: {_written(value, depth)}"
     if not members:
         return (
-            f"{text[: opening + 1]}{entry}{text[opening + 1 : closing].rstrip()}\n{'  ' * (depth - 1)}{text[closing:]}"
+            f"{text[: opening + 1]}{entry}{text[opening + 1 : closing].rstrip()}"
+            f"\n{'  ' * (depth - 1)}{text[closing:]}"
         )
     end = max(member.end for member in members.values())
     return f"{text[:end]},{entry}{text[end:]}"

@@ -5,7 +5,8 @@ from typing import Any
 
 MASK = "[redacted]"
 
-# Each pattern starts with a literal, which the regex engine finds quickly. Group 1, if any, is kept.
+# Each pattern starts with a literal, which the regex engine finds quickly. Group 1, if any, is
+# kept.
 _FORMATS = {
     "gh": r"gh[pousr]_[A-Za-z0-9]{30,}",
     "github_pat_": r"github_pat_\w{22,}",
@@ -47,7 +48,9 @@ _PRIVATE_KEY = (
 def redact(text: str) -> str:
     """The text with credentials masked. The number of lines is kept, so that citations hold."""
     if "\\_" in text or "\\-" in text:  # an editor escapes these in what is pasted
-        text = re.sub(r"(?<![\w\\-])(?:[\w-]|\\[_-]){20,}+", _masked_if_escaped, text, flags=re.ASCII)
+        text = re.sub(
+            r"(?<![\w\\-])(?:[\w-]|\\[_-]){20,}+", _masked_if_escaped, text, flags=re.ASCII
+        )
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, lambda match: MASK + "\n" * match[0].count("\n"), text)
     for marker, pattern in _FORMATS.items():
@@ -73,6 +76,11 @@ def redact_within(value: Any) -> Any:
 
 def _mask(match: re.Match[str]) -> str:
     before = match.string[max(match.start() - 2, 0) : match.start()]
-    if match[0].startswith(("sk-", "pa-")) and before[-1:].isalpha() and before.isascii() and before != "\\n":
+    if (
+        match[0].startswith(("sk-", "pa-"))
+        and before[-1:].isalpha()
+        and before.isascii()
+        and before != "\\n"
+    ):
         return match[0]  # the end of a word: task-, spa-
     return (match[1] if match.lastindex else "") + MASK

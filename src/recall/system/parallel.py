@@ -1,6 +1,7 @@
 """A map over forked workers that leaves nothing behind when this process is killed.
 
-The standard pools will not do: their workers outlive a killed parent, and would keep its lock on the index.
+The standard pools will not do: their workers outlive a killed parent, and would keep its lock on
+the index.
 """
 
 import fcntl
@@ -28,7 +29,10 @@ def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Itera
         pipes: list[BinaryIO] = []
         if count > 1 and len(jobs) >= WORTH_FORKING:
             with suppress(OSError):
-                pipes = [stack.enter_context(_worker(work, chunks[first::count])) for first in range(count)]
+                pipes = [
+                    stack.enter_context(_worker(work, chunks[first::count]))
+                    for first in range(count)
+                ]
 
         def results() -> Iterator[Result]:
             for number, chunk in enumerate(chunks):
@@ -62,7 +66,9 @@ def _worker(work: Callable[[Job], Result], chunks: list[Sequence[Job]]) -> Itera
             os.waitpid(child, 0)  # with the pipe closed, it ends at its next write
 
 
-def _deliver(work: Callable[[Job], Result], chunks: list[Sequence[Job]], descriptor: int) -> NoReturn:
+def _deliver(
+    work: Callable[[Job], Result], chunks: list[Sequence[Job]], descriptor: int
+) -> NoReturn:
     try:
         os.closerange(0, descriptor)
         os.closerange(descriptor + 1, descriptor + 4096)

@@ -25,10 +25,19 @@ def detach(arguments: list[str], environment: dict[str, str] | None = None) -> N
     """The process holds none of this one's pipes, nor its terminal."""
     import subprocess
 
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "recall"]
+    program = (
+        [sys.executable]
+        if getattr(sys, "frozen", False)
+        else [sys.executable, "-P", "-m", "recall"]
+    )
     nothing = subprocess.DEVNULL
     child = subprocess.Popen(
-        [*program, *arguments], stdin=nothing, stdout=nothing, stderr=nothing, env=environment, start_new_session=True
+        [*program, *arguments],
+        stdin=nothing,
+        stdout=nothing,
+        stderr=nothing,
+        env=environment,
+        start_new_session=True,
     )
     threading.Thread(target=child.wait, daemon=True).start()  # leave no zombie in a server
 
@@ -38,7 +47,9 @@ def usable_cores() -> int:
 
 
 def forkable_cores() -> int:
-    """0 beside other threads: a fork copies their locks, but not the threads that would release them."""
+    """0 beside other threads: a fork copies their locks, but not the threads that would release
+    them.
+    """
     try:
         threads = len(os.listdir("/proc/self/task"))  # a library's own too
     except OSError:

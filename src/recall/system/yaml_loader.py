@@ -15,7 +15,10 @@ class TooComplexError(ValueError):
 
 
 class LiteralLoader(_Base):  # type: ignore[misc]
-    """Leaves `no`, `010`, `12:30`, `1.10` and dates as the text they are. Plain numbers and booleans are typed."""
+    """Leaves `no`, `010`, `12:30`, `1.10` and dates as the text they are.
+
+    Plain numbers and booleans are typed.
+    """
 
     def construct_scalar(self, node: yaml.ScalarNode) -> Any:
         text: str = node.value
@@ -27,11 +30,18 @@ class LiteralLoader(_Base):  # type: ignore[misc]
             return text.lower() == "true"
         if re.fullmatch(r"-?[1-9][0-9]{0,14}|0", text):
             return int(text)
-        return float(text) if re.fullmatch(r"-?[0-9]{1,9}\.[0-9]{1,6}", text) and repr(float(text)) == text else text
+        return (
+            float(text)
+            if re.fullmatch(r"-?[0-9]{1,9}\.[0-9]{1,6}", text) and repr(float(text)) == text
+            else text
+        )
 
 
-def check_bounds(source: str) -> None:
-    """Refuse a document that would exhaust the stack or memory. Parsing to events builds nothing, so it is safe."""
+def _check_bounds(source: str) -> None:
+    """Refuse a document that would exhaust the stack or memory.
+
+    Parsing to events builds nothing, so it is safe.
+    """
     sizes: dict[str, tuple[int, int]] = {}
     open_collections: list[tuple[str | None, int, int]] = []
     values = characters = 0
@@ -51,4 +61,18 @@ def check_bounds(source: str) -> None:
         if len(open_collections) > limits.NESTING:
             raise TooComplexError(f"nests deeper than {limits.NESTING} levels")
         if values > limits.FRONTMATTER_VALUES or characters > 4 * limits.FRONTMATTER_CHARS:
-            raise TooComplexError(f"expands past the limit of {limits.FRONTMATTER_VALUES:,} values or their size")
+            raise TooComplexError(
+                f"expands past the limit of {limits.FRONTMATTER_VALUES:,} values or their size"
+            )
+
+
+def load_yaml(source: str, loader: type[LiteralLoader] = LiteralLoader) -> Any:
+    """Parse a document within the limits. Tabs may indent, since editors insert them."""
+    spaced = expand_indentation(source)
+    _check_bounds(spaced)
+    return yaml.load(spaced, Loader=loader)
+
+
+def expand_indentation(source: str) -> str:
+    """Replace each tab that indents a line with two spaces."""
+    return re.sub(r"(?m)^[\t ]+", lambda indent: indent[0].expandtabs(2), source)

@@ -19,12 +19,24 @@ _MARKS_AS_SPACES = str.maketrans("-._+#,", " " * 6)
 _CACHED_WORDS = 200_000
 # A flag is two letters. Skin tones, from 1F3FB to 1F3FF, are left out.
 _EMOJI = (
-    "[\U0001f1e6-\U0001f1ff]{2}|[\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+    "[\U0001f1e6-\U0001f1ff]{2}"
+    "|[\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 )
 _THOUSANDS_COMMA = r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))"
 # Unicode decomposes none of these, but people type them without the stroke.
 _PLAIN_LETTERS = str.maketrans(
-    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ŧ": "t", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    {
+        "ł": "l",
+        "ø": "o",
+        "đ": "d",
+        "ð": "d",
+        "ħ": "h",
+        "ŧ": "t",
+        "ı": "i",
+        "æ": "ae",
+        "œ": "oe",
+        "þ": "th",
+    }
 )
 
 
@@ -32,7 +44,9 @@ _PLAIN_LETTERS = str.maketrans(
 def _token_pattern(ascii_only: bool) -> re.Pattern[str]:
     """Unicode classes take milliseconds to compile, which a plain query need not pay."""
     letter = "[A-Za-z0-9]" if ascii_only else rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])"
-    word = rf"{letter}++(?:(?:[-.'’]|_++|{_THOUSANDS_COMMA}){letter}++)*+(?:(?:\+\+|#)(?!{letter}))?"
+    word = (
+        rf"{letter}++(?:(?:[-.'’]|_++|{_THOUSANDS_COMMA}){letter}++)*+(?:(?:\+\+|#)(?!{letter}))?"
+    )
     return re.compile(word if ascii_only else f"[{UNSPACED}]+|{word}|{_EMOJI}")
 
 
@@ -44,8 +58,11 @@ def tokens(text: str) -> list[str]:
 
 
 def one_width(text: str) -> str:
-    # NFKC would spell ™ as TM and glue it to its word; soft hyphens and joiners sit inside words unseen.
-    return unicodedata.normalize("NFKC", re.sub("[\u00ad\u200b-\u200d\ufeff]", "", text).replace("™", " "))
+    # NFKC would spell ™ as TM and glue it to its word; soft hyphens and joiners sit inside words
+    # unseen.
+    return unicodedata.normalize(
+        "NFKC", re.sub("[\u00ad\u200b-\u200d\ufeff]", "", text).replace("™", " ")
+    )
 
 
 def token_spans(text: str) -> Iterator[tuple[int, int, str]]:
@@ -59,16 +76,25 @@ def is_unspaced(token: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Remove differences of case, width and accents. Kana keep their voicing marks: バス is not パス."""
+    """Remove differences of case, width and accents.
+
+    Kana keep their voicing marks: バス is not パス.
+    """
     if text.isascii():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold().replace("’", "'")).lower()
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed)).translate(_PLAIN_LETTERS)
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed)).translate(
+        _PLAIN_LETTERS
+    )
 
 
 def folded_words(text: str) -> list[str]:
     """A quick split for language detection and the spelling list, which need no identifiers."""
-    return re.findall("[a-z]+", text.lower()) if text.isascii() else re.findall(r"[^\W\d_]+", fold(text))
+    return (
+        re.findall("[a-z]+", text.lower())
+        if text.isascii()
+        else re.findall(r"[^\W\d_]+", fold(text))
+    )
 
 
 def name_key(name: str) -> str:
@@ -98,11 +124,18 @@ def pieces(token: str) -> list[str]:
 
 
 def parts(token: str) -> list[str]:
-    """The words of an identifier, split at punctuation and at changes of case. A plain word has none."""
+    """The words of an identifier, split at punctuation and at changes of case.
+
+    A plain word has none.
+    """
     if token.isalpha() and (token[1:].islower() or token.isupper()):
         return []
     humps = r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-    found = pieces(token) if token.islower() else [part for piece in pieces(token) for part in re.split(humps, piece)]
+    found = (
+        pieces(token)
+        if token.islower()
+        else [part for piece in pieces(token) for part in re.split(humps, piece)]
+    )
     return found if found != [token] else []
 
 
@@ -131,7 +164,9 @@ def character_pairs(run: str) -> list[str]:
 
 
 def stands_alone(character: str) -> bool:
-    """Whether one character of an unspaced script can be a word: Han and Hangul can, kana cannot."""
+    """Whether one character of an unspaced script can be a word: Han and Hangul can, kana
+    cannot.
+    """
     return character >= "\u3400"
 
 
@@ -147,14 +182,18 @@ def _unspaced_terms(run: str) -> list[str]:
 
 def token_terms(token: str, language: str) -> list[str]:
     """Every term that a token is indexed under."""
-    if token.isascii() and token.isalpha() and token[1:].islower() and len(token) <= LONGEST_TERM:  # most are
+    # Most are.
+    if token.isascii() and token.isalpha() and token[1:].islower() and len(token) <= LONGEST_TERM:
         return stems(token, language)
     if is_unspaced(token):
         return _unspaced_terms(simplified(token))
     terms = whole_terms(token, language) if len(token) <= LONGEST_TERM else []
     if finest := parts(token):
-        # `load_config.py` also holds `load_config`, `pg-3.11.4` holds `3.11.4`, and `GitHub-hosted` holds `GitHub`.
-        inner = [piece for mark in ".-" if mark in token for piece in token.split(mark)] + pieces(token)
+        # `load_config.py` also holds `load_config`, `pg-3.11.4` holds `3.11.4`, and `GitHub-hosted`
+        # holds `GitHub`.
+        inner = [piece for mark in ".-" if mark in token for piece in token.split(mark)] + pieces(
+            token
+        )
         words = {token, *finest}
         for piece in (*dict.fromkeys(piece for piece in inner if piece not in words), *finest):
             if len(piece) <= LONGEST_TERM:
@@ -193,7 +232,9 @@ def analyze(text: str, language: str) -> str:
 
 
 def phrase_pattern(phrase: str) -> re.Pattern[str]:
-    """Matches the phrase in folded, simplified text, whatever spaces, punctuation or markup stand between its words."""
+    """Matches the phrase in folded, simplified text, whatever spaces, punctuation or markup stand
+    between its words.
+    """
     words = [simplified(fold(token)) for token in tokens(phrase)]
     if not words:
         return re.compile("(?!)")
@@ -211,7 +252,9 @@ def _converter() -> Any:
 
 
 class _Simplified(dict[int, str]):
-    """A character at a time, so that a word converts alike whatever stands around it, and keeps its length."""
+    """A character at a time, so that a word converts alike whatever stands around it, and keeps its
+    length.
+    """
 
     def __missing__(self, code: int) -> str:
         character = chr(code)

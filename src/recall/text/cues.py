@@ -1,4 +1,7 @@
-"""Words that tell what a question asks for, and where a note gives that. All are matched in lower case."""
+"""Words that tell what a question asks for, and where a note gives that.
+
+All are matched in lower case.
+"""
 
 import re
 from functools import lru_cache
@@ -29,20 +32,25 @@ _ASKED_HEADINGS = {
 }
 REASON = r"\b(?:because|since|due to|so that|reason|in order to|to avoid|porque|debido a)\b|因为|因為|ため|ので"
 DENIAL = r"\b(?:not|no|never|cannot|only|instead|against|nunca|solo)\b|n['’]t|不|没|ない|ません"
-VERDICT = (
+DECISION_WORD = (
     r"\b(?:we(?: will|'ll|’ll| are going to| chose| should)|decid\w+|decisi[oó]n|agreed?|consensus|conclu\w+|resolved"
     r"|resolution|outcome|approved|settled|acord\w+)\b|决定|決定|结论|結論|合意"
 )
-VERDICT_HEADING = (
-    r"decisi[oó]n|outcome|conclusi|resolution|consensus|proposal|solution|acuerdo|决定|決定|决议|结论|結論"
+DECISION_HEADING = (
+    r"decisi[oó]n|outcome|conclusi|resolution|consensus|proposal|solution"
+    r"|acuerdo|决定|決定|决议|结论|結論"
 )
 BOILERPLATE_HEADING = (
-    r"^(?:status|attend\w+|references?|reviews?|links?|see also|related|(?:table of )?contents|agenda)\W*$"
+    r"^(?:status|attend\w+|references?|reviews?|links?|see also|related"
+    r"|(?:table of )?contents|agenda)\W*$"
 )
 
 _NEWS = r"(?: (?:status|state|position|update|news|word|thinking|time|mention)s?\b)?"
-# "How long did it last" and "which comes first" end on the word; a last name and first aid are other things.
-_ORDINAL = r"(?= (?!names?\b|aid\b|class\b|quarter|half|floor|for\b|in\b|when\b|long|and\b|of\b|to\b)\w)"
+# "How long did it last" and "which comes first" end on the word; a last name and first aid are
+# other things.
+_ORDINAL = (
+    r"(?= (?!names?\b|aid\b|class\b|quarter|half|floor|for\b|in\b|when\b|long|and\b|of\b|to\b)\w)"
+)
 _LATEST = (
     rf"\b(?:latest|newest|most recent(?:ly)?|currently|(?<!at )last{_ORDINAL}|current{_ORDINAL}){_NEWS}"
     r"|\b(?:lo )?[uú]ltim[oa]\b|\bm[aá]s reciente\b|\bactualmente\b|\bestado actual\b|最新|最后一次|目前|現在の|最後に"
@@ -67,9 +75,11 @@ _DIRECTION_CUES = (
 
 
 def names_heading(question: str, heading: str) -> float:
-    """A record's What and How sections answer no more of the questions with those words than of others.
+    """A record's What and How sections answer no more of the questions with those words than of
+    others.
 
-    Its Why section does: a little for a question that opens with the word, and not at all for why not.
+    Its Why section does: a little for a question that opens with the word, and not at all for why
+    not.
     """
     words = folded_words(question)
     if heading == "why" and words[:1] == ["why"]:
@@ -89,7 +99,11 @@ def asks_outcome(question: str) -> bool:
 def asks_a_fact(question: str) -> bool:
     """Such as a name, a number or a place; not a reason, an outcome, or a yes or no."""
     lower = question.lower()
-    return bool(re.search(_OPEN_QUESTION, lower)) and not asks_why(lower) and not re.search(_OUTCOME_WORDS, lower)
+    return (
+        bool(re.search(_OPEN_QUESTION, lower))
+        and not asks_why(lower)
+        and not re.search(_OUTCOME_WORDS, lower)
+    )
 
 
 def asks_whether(question: str) -> bool:
@@ -98,7 +112,10 @@ def asks_whether(question: str) -> bool:
 
 @lru_cache(maxsize=1)
 def asked_heading(question: str) -> str | None:
-    return next((heading for form, heading in _ASKED_HEADINGS.items() if re.search(form, question.lower())), None)
+    return next(
+        (heading for form, heading in _ASKED_HEADINGS.items() if re.search(form, question.lower())),
+        None,
+    )
 
 
 def expected_form(question: str) -> str | None:
@@ -119,6 +136,11 @@ def find_direction(question: str) -> tuple[int, str]:
         only_describes = match and re.search(
             r"(?i)^why\b|\b(?:in|of|for|from|to|on) (?:the|a|our) $", question[: match.start()]
         )
-        if match and not is_part_of_a_name and not only_describes and len(match[0]) < len(question.strip("?？ ")):
+        if (
+            match
+            and not is_part_of_a_name
+            and not only_describes
+            and len(match[0]) < len(question.strip("?？ "))
+        ):
             return direction, match[0]
     return 0, ""

@@ -73,7 +73,10 @@ def _spellings() -> list[re.Pattern[str]]:
 
 
 def find_dates(text: str, order: str | None = None) -> Iterator[FoundDate]:
-    """The real dates in `text`, clearest spelling first. `order` (dmy or mdy) settles 03/04/2026."""
+    """The real dates in `text`, clearest spelling first.
+
+    `order` (dmy or mdy) settles 03/04/2026.
+    """
     text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower()
     if not re.search(YEAR, text):
         return
@@ -82,7 +85,9 @@ def find_dates(text: str, order: str | None = None) -> Iterator[FoundDate]:
             readings = _readings(match.groupdict(), order)
             if readings:
                 day = readings.pop() if len(readings) == 1 else None
-                yield FoundDate(day, _time_after(text[match.end() : match.end() + 24]), *match.span())
+                yield FoundDate(
+                    day, _time_after(text[match.end() : match.end() + 24]), *match.span()
+                )
 
 
 def find_date(text: str, order: str | None = None) -> FoundDate | None:
@@ -95,7 +100,12 @@ def _readings(fields: dict[str, str], order: str | None) -> set[date]:
         by_order = {"dmy": (second, first), "mdy": (first, second)}
         pairs = [by_order[order]] if order and by_order[order][0] <= 12 else list(by_order.values())
     else:
-        pairs = [(MONTHS.get(fields["name"], 0) if "name" in fields else int(fields["month"]), int(fields["day"]))]
+        pairs = [
+            (
+                MONTHS.get(fields["name"], 0) if "name" in fields else int(fields["month"]),
+                int(fields["day"]),
+            )
+        ]
     return {day for pair in pairs if (day := valid_date(int(fields["year"]), *pair))}
 
 
@@ -107,7 +117,9 @@ def valid_date(year: int, month: int, day: int) -> date | None:
 
 
 def _time_after(text: str) -> str | None:
-    match = re.match(r"(?:[t\s,_-]{1,3}|\sat\s)(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?", text, re.ASCII)
+    match = re.match(
+        r"(?:[t\s,_-]{1,3}|\sat\s)(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?", text, re.ASCII
+    )
     match = match or re.match(r"[t_-]?(\d\d)[-.]?(\d\d)[-.]?(\d\d)?()(?![a-y\d])", text, re.ASCII)
     if not match:
         return None
@@ -116,15 +128,23 @@ def _time_after(text: str) -> str | None:
 
 
 def clock_time(hour: int, minute: int, second: int) -> str | None:
-    return f"{hour:02}:{minute:02}:{second:02}" if hour < 24 and minute < 60 and second < 60 else None
+    return (
+        f"{hour:02}:{minute:02}:{second:02}" if hour < 24 and minute < 60 and second < 60 else None
+    )
 
 
 def find_span(name: str) -> Days | None:
-    """The period that opens or closes a name. In the middle of one, 2024-01 is more likely part of an id."""
+    """The period that opens or closes a name.
+
+    In the middle of one, 2024-01 is more likely part of an id.
+    """
     if not re.search(YEAR, name):
         return None
     for spelling in _SPAN_SPELLINGS:
-        for pattern in (rf"^{spelling}(?![a-z\d]|[-_.]\d)", rf"(?<![a-z\d])(?<!\d[-_.]){spelling}$"):
+        for pattern in (
+            rf"^{spelling}(?![a-z\d]|[-_.]\d)",
+            rf"(?<![a-z\d])(?<!\d[-_.]){spelling}$",
+        ):
             match = re.search(pattern, name.lower(), re.ASCII)
             if match and (days := _days(match.groupdict())):
                 return days

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 ENGLISH = "english"
-# Unspaced scripts are indexed as character pairs and need no stemmer. Latin words inside them are read as English.
+# Unspaced scripts are indexed as character pairs and need no stemmer. Latin words inside them are
+# read as English.
 UNSTEMMED = ("chinese", "japanese", "korean", "other")
 CODES = {
     "en": "english", "es": "spanish", "fr": "french", "de": "german", "pt": "portuguese", "it": "italian",
@@ -59,7 +60,8 @@ QUESTION_WORDS = (
     r"|^(?:is|are|was|were|do|does|did|can|should|has|have|que|como|por que)\b"
     r"|什么|什麼|怎么|[哪谁誰吗嗎何]|多少|ですか|なぜ|いつ|どこ"
 )
-# Words that only ask what went on, beside a time: "what happened yesterday", "¿qué hice ayer?", "昨日何をした".
+# Words that only ask what went on, beside a time: "what happened yesterday", "¿qué hice ayer?",
+# "昨日何をした".
 EVENT_WORDS = (
     "happen(?:ed|ing|s)?|done|go|going|went|get|got|up|work(?:ed|ing)?|writ(?:e|ten)|wrote|notes?|entry|entries|show"
     "|tell|(?:any|every|some)thing|summary|summari[sz]e|paso|ocurrio|sucedio|hice|hicimos|hizo|hecho|notas?|resumen"
@@ -75,7 +77,9 @@ def _script(characters: str) -> re.Pattern[str]:
 
 
 def detect(text: str, words: Iterable[str], least: int = 2) -> str | None:
-    """The language of `text`, whose folded words are `words`; None with fewer than `least` telling words."""
+    """The language of `text`, whose folded words are `words`; None with fewer than `least` of its
+    stop words.
+    """
     if not text.isascii() and (language := _by_script(text)):
         return language
     distinct = set(words)
@@ -85,8 +89,8 @@ def detect(text: str, words: Iterable[str], least: int = 2) -> str | None:
     if best == ENGLISH:
         return ENGLISH if votes[best] >= least else None
     # Letters and short words turn up in any language as flags, names and abbreviations.
-    telling = sum(len(word) > 1 for word in (distinct & STOP_WORDS[best]) - STOP_WORDS[ENGLISH])
-    if telling >= least and votes[best] * 16 >= min(len(distinct), 80):
+    distinctive = sum(len(word) > 1 for word in (distinct & STOP_WORDS[best]) - STOP_WORDS[ENGLISH])
+    if distinctive >= least and votes[best] * 16 >= min(len(distinct), 80):
         return best
     if ("¿" in text or "ñ" in text) and not votes[ENGLISH]:
         return "spanish"

@@ -19,15 +19,25 @@ _SPANISH_NUMBERS = """uno dos tres cuatro cinco seis siete ocho nueve diez once 
 _ENGLISH_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SPANISH_TENS = "veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 
-_SMALL = {word: n for words in (_ENGLISH_NUMBERS, _SPANISH_NUMBERS) for n, word in enumerate(words.split(), 1)}
+_SMALL = {
+    word: n
+    for words in (_ENGLISH_NUMBERS, _SPANISH_NUMBERS)
+    for n, word in enumerate(words.split(), 1)
+}
 _SMALL |= {"a": 1, "un": 1, "una": 1, "veintiuna": 21}
-_TENS = {word: 10 * n for words in (_ENGLISH_TENS, _SPANISH_TENS) for n, word in enumerate(words.split(), 2)}
+_TENS = {
+    word: 10 * n
+    for words in (_ENGLISH_TENS, _SPANISH_TENS)
+    for n, word in enumerate(words.split(), 2)
+}
 _HAN_DIGITS = {digit: n for n, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2, "兩": 2}
 
 _ANY_SMALL = "|".join(sorted(_SMALL, key=len, reverse=True))
-# It takes in a whole run of numerals, so that no part of one that cannot be read is mistaken for a number.
+# It takes in a whole run of numerals, so that no part of one that cannot be read is mistaken for a
+# number.
 NUMBER = (
-    rf"\d+|(?:{'|'.join(_TENS)})(?:(?:[- ]| y )(?:{_ANY_SMALL}))?|{_ANY_SMALL}|[{''.join(_HAN_DIGITS)}十百千零几幾数]+"
+    rf"\d+|(?:{'|'.join(_TENS)})(?:(?:[- ]| y )(?:{_ANY_SMALL}))?"
+    rf"|{_ANY_SMALL}|[{''.join(_HAN_DIGITS)}十百千零几幾数]+"
 )
 
 
@@ -58,7 +68,8 @@ _UNITS = {
 }  # fmt: skip
 _UNIT = "|".join(f"(?P<{unit}>{'|'.join(names.split()[1:])})" for unit, names in _UNITS.items())
 _COUNT = rf"(?P<count>{NUMBER})"
-# Beside these, a count is part of a larger amount or of a range: 1.5, 2-3, "half a", "two years and three months".
+# Beside these, a count is part of a larger amount or of a range: 1.5, 2-3, "half a", "two years and
+# three months".
 _MORE_BEFORE = (
     r"(?:\d[-.,/~–]|\b(?:half|hundred|thousand|point|(?:half|quarter) of)[ -]|(?:year|month|week|dred)s?,? (?:and )?"
     rf"|(?:{NUMBER})(?: to | or |[-点到至])|[年周])$"
@@ -80,15 +91,27 @@ def find_period(question: str, now: date, order: str | None = None) -> Period | 
         return None
     if (found := find_date(text, order)) and found.day:
         return Period([(found.day, found.day)], text[found.start : found.end])
-    readers: tuple[Callable[[str, date], Iterator[Period]], ...] = (_months, _counted, _relative, _years)
-    return next((period for reader in readers for period in reader(text, now) if period.ranges), None)
+    readers: tuple[Callable[[str, date], Iterator[Period]], ...] = (
+        _months,
+        _counted,
+        _relative,
+        _years,
+    )
+    return next(
+        (period for reader in readers for period in reader(text, now) if period.ranges), None
+    )
 
 
 def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
     """Where the pattern is no part of a longer Latin word."""
     for match in re.finditer(pattern, text):
-        before, after = text[max(match.start() - 1, 0) : match.start() + 1], text[match.end() - 1 : match.end() + 1]
-        if not any(re.fullmatch("[a-z]{2}", edge) for edge in (before if match.start() else "", after)):
+        before, after = (
+            text[max(match.start() - 1, 0) : match.start() + 1],
+            text[match.end() - 1 : match.end() + 1],
+        )
+        if not any(
+            re.fullmatch("[a-z]{2}", edge) for edge in (before if match.start() else "", after)
+        ):
             yield match
 
 
@@ -107,7 +130,11 @@ def _relative(text: str, now: date) -> Iterator[Period]:
 
 def _counted(text: str, now: date) -> Iterator[Period]:
     amount = rf"{_COUNT} ?(?:{_UNIT})"
-    patterns = (rf"{amount}(?: ago|前)", rf"hace {amount}", rf"(?:last|past|ultim[oa]s|过去|過去|最近) ?{amount}")
+    patterns = (
+        rf"{amount}(?: ago|前)",
+        rf"hace {amount}",
+        rf"(?:last|past|ultim[oa]s|过去|過去|最近) ?{amount}",
+    )
     for pattern in patterns if re.search(r"\d|ago|hace|[lp]ast|ultim|[^ -~]", text) else ():
         for match in _matches(pattern, text):
             unit = next(unit for unit in _UNITS if match[unit])
@@ -116,13 +143,21 @@ def _counted(text: str, now: date) -> Iterator[Period]:
                 continue
             until_now = pattern.startswith("(?:last")
             yield Period(
-                [(_before(now, unit, count), now) if until_now else _calendar_unit(now, unit, count)], match[0]
+                [
+                    (_before(now, unit, count), now)
+                    if until_now
+                    else _calendar_unit(now, unit, count)
+                ],
+                match[0],
             )
 
 
 def _is_part_of_more(text: str, match: re.Match[str]) -> bool:
     before = text[max(match.start("count") - 16, 0) : match.start("count")]
-    return bool(re.search(_MORE_BEFORE, before) or re.match(_MORE_AFTER, text[match.end() : match.end() + 16]))
+    return bool(
+        re.search(_MORE_BEFORE, before)
+        or re.match(_MORE_AFTER, text[match.end() : match.end() + 16])
+    )
 
 
 def _months(text: str, now: date) -> Iterator[Period]:
@@ -142,7 +177,11 @@ def _months(text: str, now: date) -> Iterator[Period]:
         r"(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?"
     )
     for match in re.finditer(han, text):
-        month = _HAN_MONTHS.index(match["month"]) + 1 if match["month"] in _HAN_MONTHS else int(match["month"])
+        month = (
+            _HAN_MONTHS.index(match["month"]) + 1
+            if match["month"] in _HAN_MONTHS
+            else int(match["month"])
+        )
         year = str(now.year - 1) if match["last"] else match["year"]
         yield Period(_in_years(now, year, month, match["day"]), match[0])
     for match in re.finditer(rf"(?<![\w.-])({YEAR})-(\d\d)(?![\w.-])", text):
@@ -157,7 +196,11 @@ def _years(text: str, now: date) -> Iterator[Period]:
 def _in_years(now: date, year: str | None, month: int, day: str | None) -> list[Days]:
     """That month or day of the given year; with none, of each past year, the latest first."""
     years = [int(year)] if year else range(now.year, now.year - _YEARS_BACK, -1)
-    starts = [start for each in years if (start := valid_date(each, month, int(day or 1))) and (year or start <= now)]
+    starts = [
+        start
+        for each in years
+        if (start := valid_date(each, month, int(day or 1))) and (year or start <= now)
+    ]
     return [(start, start) if day else _calendar_unit(start, "month", 0) for start in starts]
 
 
@@ -168,15 +211,21 @@ def _calendar_unit(now: date, unit: str, back: int) -> Days:
         monday = day - timedelta(day.weekday())
         return monday, monday + timedelta(6)
     if unit == "month":
-        return day.replace(day=1), (day.replace(day=1) + timedelta(31)).replace(day=1) - timedelta(1)
+        return day.replace(day=1), (day.replace(day=1) + timedelta(31)).replace(day=1) - timedelta(
+            1
+        )
     return (date(day.year, 1, 1), date(day.year, 12, 31)) if unit == "year" else (day, day)
 
 
 def _before(now: date, unit: str, count: int) -> date:
     if unit in ("day", "week"):
         return now - timedelta(min(count * (7 if unit == "week" else 1), now.toordinal() - 7))
-    year, month = divmod(max(now.year * 12 + now.month - 1 - count * (12 if unit == "year" else 1), 12), 12)
-    return next(found for day in range(now.day, 0, -1) if (found := valid_date(year, month + 1, day)))
+    year, month = divmod(
+        max(now.year * 12 + now.month - 1 - count * (12 if unit == "year" else 1), 12), 12
+    )
+    return next(
+        found for day in range(now.day, 0, -1) if (found := valid_date(year, month + 1, day))
+    )
 
 
 def read_bound(value: str, option: str, now: date, order: str | None = None) -> Days:
@@ -192,9 +241,12 @@ def read_bound(value: str, option: str, now: date, order: str | None = None) -> 
             f"{option} {value}: day and month could be either way round. Write 2026-03-04, or set date_order."
         )
     period = find_period(f"in {text}", now, order)
-    if period and (found or not re.search(r"\d", f"in {text}".replace(period.words, ""))):  # 2026-03-45 is no month
+    # 2026-03-45 is no month.
+    if period and (found or not re.search(r"\d", f"in {text}".replace(period.words, ""))):
         return period.ranges[0]
-    raise UsageError(f"{option} {value} is not a date. Use a form like 2026-03-04, 2026-03, 7d or yesterday.")
+    raise UsageError(
+        f"{option} {value} is not a date. Use a form like 2026-03-04, 2026-03, 7d or yesterday."
+    )
 
 
 def read_number(text: str) -> int | None:

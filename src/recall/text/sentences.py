@@ -31,7 +31,12 @@ def _blocks(text: str) -> Iterator[tuple[int, int, int]]:
     may_go_on = False
     for line in re.finditer(r"(?m)^([ \t]*+)(\S(?:.*\S)?)", text):
         start, end = line.span(2)
-        if block and may_go_on and text.count("\n", block[1], start) == 1 and not has_mark(text, start):
+        if (
+            block
+            and may_go_on
+            and text.count("\n", block[1], start) == 1
+            and not has_mark(text, start)
+        ):
             block = (block[0], end, block[2])
         else:
             if block:
@@ -44,7 +49,9 @@ def _blocks(text: str) -> Iterator[tuple[int, int, int]]:
 
 def _cut(text: str, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:
     stops = (
-        [stop.end() for stop in re.compile(_SENTENCE_END).finditer(text, start + 8, end)] if end - start > 80 else []
+        [stop.end() for stop in re.compile(_SENTENCE_END).finditer(text, start + 8, end)]
+        if end - start > 80
+        else []
     )
     for stop in (*stops, end):
         while stop - start > longest:

@@ -21,4 +21,5 @@ else:
     languages = snowballstemmer.algorithms
 
     def stemmer(language: str) -> Callable[[str], str]:
-        return snowballstemmer.stemmer(language).stemWord  # it holds state, so threads cannot share one
+        # It holds state, so threads cannot share one.
+        return snowballstemmer.stemmer(language).stemWord

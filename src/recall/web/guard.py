@@ -1,4 +1,7 @@
-"""Keeps the dashboard to the person who started it. Other sites and other users can reach a loopback port too."""
+"""Keeps the dashboard to the person who started it.
+
+Other sites and other users can reach a loopback port too.
+"""
 
 import secrets
 
@@ -23,7 +26,9 @@ _HEADERS = {
 class Guard:
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app, self.token = app, token
-        self.hosts = {f"{name}{'' if port == 80 else f':{port}'}" for name in ("127.0.0.1", "localhost")}
+        self.hosts = {
+            f"{name}{'' if port == 80 else f':{port}'}" for name in ("127.0.0.1", "localhost")
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -32,7 +37,9 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(Request(scope))
-        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
+        await (PlainTextResponse(refusal, 403) if refusal else self.app)(
+            scope, receive, send_with_headers
+        )
 
     def _refusal(self, request: Request) -> str | None:
         host = request.headers.get("host")
@@ -40,7 +47,8 @@ class Guard:
             return "The dashboard answers only at 127.0.0.1 and localhost."
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return "The dashboard does not answer other sites."
-        is_public = request.scope["path"].startswith("/static/")  # the program's own scripts and styles
+        # The program's own scripts and styles.
+        is_public = request.scope["path"].startswith("/static/")
         if not is_public and not secrets.compare_digest(
             request.query_params.get("token", "").encode(), self.token.encode()
         ):

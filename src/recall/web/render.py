@@ -1,4 +1,7 @@
-"""A note as HTML for the reader. Raw HTML stays text, and nothing outside the corpus is ever loaded."""
+"""A note as HTML for the reader.
+
+Raw HTML stays text, and nothing outside the corpus is ever loaded.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.memory.session_notes import SPEAKER, YOU
+from recall.memory.session_notes import YOU, speaker_pattern
 from recall.parsing.inline import IMAGE_NAME, TOOL_CALL, WIKILINK, is_machine_line, link_target
 from recall.parsing.session import DAY_HEADING
 
@@ -62,19 +65,25 @@ class _Markdown(MarkdownIt):
         return bool(_EXTERNAL.match(url)) or not re.match(r"[^/?#]*:|//", unquote(url))
 
 
-_MARKDOWN = _Markdown("commonmark", {"html": False, "maxNesting": 60}).enable(["table", "strikethrough"])
+_MARKDOWN = _Markdown("commonmark", {"html": False, "maxNesting": 60}).enable(
+    ["table", "strikethrough"]
+)
 _MARKDOWN.inline.ruler.before("link", "wikilink", _wikilink)
 _MARKDOWN.add_render_rule("link_open", _link)
 _MARKDOWN.add_render_rule("image", _image)
 
 
 def render(text: str, first_line: int, body_line: int, is_conversation: bool) -> str:
-    """Each block carries the lines of the file that it came from, so that a citation can be scrolled to."""
+    """Each block carries the lines of the file that it came from, so that a citation can be
+    scrolled to.
+    """
     numbered = list(enumerate(text.split("\n"), first_line))
     body = [(number, line) for number, line in numbered if number >= body_line]
     if is_conversation:
         return "".join(_as_conversation(body))
-    return _blocks([(number, re.sub(_EDITOR_MARKS, "", line)) for number, line in _without_machine_lines(body)])
+    return _blocks(
+        [(number, re.sub(_EDITOR_MARKS, "", line)) for number, line in _without_machine_lines(body)]
+    )
 
 
 def render_value(value: Any) -> str:
@@ -84,7 +93,9 @@ def render_value(value: Any) -> str:
     if isinstance(value, list):
         # YAML reads an unquoted [[link]] as a list in a list.
         is_link = len(value) == 1 and isinstance(value[0], list) and len(value[0]) == 1
-        return render_value(f"[[{value[0][0]}]]") if is_link else ", ".join(map(render_value, value))
+        return (
+            render_value(f"[[{value[0][0]}]]") if is_link else ", ".join(map(render_value, value))
+        )
     return "" if value is None else str(_MARKDOWN.renderInline(str(value)))
 
 
@@ -99,7 +110,7 @@ def _without_machine_lines(lines: Lines) -> Iterator[tuple[int, str]]:
 def _as_conversation(lines: Lines) -> Iterator[str]:
     parts: list[tuple[str, Lines]] = [("", [])]
     for number, line in lines:
-        if speaker := re.match(SPEAKER, line):
+        if speaker := re.match(speaker_pattern(), line):
             parts.append((speaker[1], []))
             line = line[speaker.end() :].lstrip()
         elif line.startswith(TOOL_CALL) and parts[-1][0] != TOOL_CALL:
@@ -120,11 +131,16 @@ def _as_conversation(lines: Lines) -> Iterator[str]:
 def _blocks(numbered: Lines) -> str:
     tokens = _MARKDOWN.parse("\n".join(with_regular_lists([line for _, line in numbered])))
     for token in tokens:
-        token.attrs.pop("style", None)  # column alignment, which the content security policy would refuse
+        # Column alignment, which the content security policy would refuse.
+        token.attrs.pop("style", None)
         if token.map and token.type != "inline":
             token.attrSet("data-line", numbered[token.map[0]][0])
             token.attrSet("data-end", numbered[min(token.map[1], len(numbered)) - 1][0])
-        if token.type == "inline" and token.children and (box := re.match(r"\[([ xX])\] ", token.children[0].content)):
+        if (
+            token.type == "inline"
+            and token.children
+            and (box := re.match(r"\[([ xX])\] ", token.children[0].content))
+        ):
             token.children[0].content = "☐☑"[box[1] != " "] + token.children[0].content[3:]
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 

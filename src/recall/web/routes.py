@@ -15,10 +15,24 @@ from recall.system.escaping import printable
 from recall.system.masking import redact
 from recall.web.render import render, render_value
 
-NAMES = ("search", "ask", "recent", "note", "related", "image", "entities", "names", "graph", "tags", "status")
+NAMES = (
+    "search",
+    "ask",
+    "recent",
+    "note",
+    "related",
+    "image",
+    "entities",
+    "names",
+    "graph",
+    "tags",
+    "status",
+)
 
 _CONTROLS = {
-    r"--(kind|tag|project|path|since|until|scope|where)\b": lambda flag: f"“{flag[1].capitalize()}”",
+    r"--(kind|tag|project|path|since|until|scope|where)\b": lambda flag: (
+        f"“{flag[1].capitalize()}”"
+    ),
     r"add --include-\w+": lambda _: "tick “Hidden notes”",
     r"--mode hybrid": lambda _: "the Hybrid mode",
     r"`recall recent`": lambda _: "the Timeline",
@@ -37,10 +51,14 @@ class Routes:
     def search(self, given: QueryParams) -> Any:
         mode = cast(Mode, given.get("mode", "hybrid"))
         query, top = given.get("q", ""), _number(given, "top", 20)
-        return _listed(self._recall.search(query, _filters(given), top=top, mode=mode, record=False))
+        return _listed(
+            self._recall.search(query, _filters(given), top=top, mode=mode, record=False)
+        )
 
     def ask(self, given: QueryParams) -> Any:
-        return _listed(self._recall.ask(given.get("q", ""), _filters(given), top=_number(given, "top", 5)))
+        return _listed(
+            self._recall.ask(given.get("q", ""), _filters(given), top=_number(given, "top", 5))
+        )
 
     def recent(self, given: QueryParams) -> Any:
         top = _number(given, "top", 200)
@@ -55,7 +73,9 @@ class Routes:
         return document.to_dict() | {
             "ref": printable(document.path),
             "html": render(document.text, document.line, document.body_line, is_conversation),
-            "properties": [[key, render_value(value)] for key, value in document.frontmatter.items()],
+            "properties": [
+                [key, render_value(value)] for key, value in document.frontmatter.items()
+            ],
             "linked_line": line,
             "linked_from": _listed(self._recall.backlinks(document.path, refresh=False))["items"],
             "titles": self._titles(document),
@@ -74,7 +94,9 @@ class Routes:
         return self._recall.complete_name(given.get("q", ""), top=_number(given, "top", 12))
 
     def graph(self, given: QueryParams) -> Any:
-        return self._recall.subgraph(given.get("name", ""), depth=_number(given, "depth", 1)).to_dict()
+        return self._recall.subgraph(
+            given.get("name", ""), depth=_number(given, "depth", 1)
+        ).to_dict()
 
     def tags(self, given: QueryParams) -> Any:
         return [tag._asdict() for tag in self._recall.tags(_filters(given))]
@@ -84,7 +106,9 @@ class Routes:
         return asdict(status) | {"advice": list(map(with_control_names, status.advice))}
 
     def masked(self, value: Any) -> Any:
-        """A path that holds a credential goes to the page masked, and is known again when it comes back."""
+        """A path that holds a credential goes to the page masked, and is known again when it comes
+        back.
+        """
         if isinstance(value, dict):
             return {self.masked(key): self.masked(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -102,7 +126,11 @@ class Routes:
 
     def _titles(self, document: Document) -> dict[str, str]:
         paths = [*document.replaces, *document.amended_by, *filter(None, [document.superseded_by])]
-        return {path: self._recall.show(path, read_only=True).title for path in paths if Path(path).is_file()}
+        return {
+            path: self._recall.show(path, read_only=True).title
+            for path in paths
+            if Path(path).is_file()
+        }
 
 
 def _number(given: QueryParams, name: str, default: int) -> int:
@@ -113,7 +141,9 @@ def _number(given: QueryParams, name: str, default: int) -> int:
 
 
 def _filters(given: QueryParams) -> Filters:
-    lists: dict[str, Any] = {name: given.getlist(name) for name in ("scope", "kind", "tag", "project", "path", "where")}
+    lists: dict[str, Any] = {
+        name: given.getlist(name) for name in ("scope", "kind", "tag", "project", "path", "where")
+    }
     return Filters(
         **lists,
         since=given.get("since"),
@@ -126,7 +156,9 @@ def _filters(given: QueryParams) -> Filters:
 def _listed(found: Results[Any]) -> dict[str, Any]:
     # The escaped path is what a browser can send back, even for a name that is not UTF-8.
     items = [item.to_dict() | {"ref": printable(item.path)} for item in found]
-    notices = [{"code": code, "message": with_control_names(message)} for code, message in found.notices]
+    notices = [
+        {"code": code, "message": with_control_names(message)} for code, message in found.notices
+    ]
     return {"items": items, "notices": notices, "hidden": found.hidden}
 
 

@@ -47,7 +47,9 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        raise RecallError(f"Cannot listen on port {port} ({error.strerror}). Choose another with --port.") from None
+        raise RecallError(
+            f"Cannot listen on port {port} ({error.strerror}). Choose another with --port."
+        ) from None
 
 
 def build_app(recall: Recall, port: int, token: str) -> ASGIApp:
@@ -66,7 +68,13 @@ def _endpoint(answers: Routes, name: str) -> Callable[[Request], Response]:
             body, status = getattr(answers, name)(request.query_params), 200
         except RecallError as error:
             body = {"error": with_control_names(printable(as_written(str(error))))}
-            status = 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, UsageError) else 500
+            status = (
+                404
+                if isinstance(error, NotFoundError)
+                else 400
+                if isinstance(error, UsageError)
+                else 500
+            )
         if isinstance(body, Path):  # as an attachment, so that an SVG is never opened as a page
             return FileResponse(body, filename=f"image{body.suffix}")
         return Response(json.dumps(answers.masked(body)), status, media_type="application/json")

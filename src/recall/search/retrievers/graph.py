@@ -1,16 +1,16 @@
-"""The graph route: the notes about the entities that a question names."""
+"""Graph retrieval: the notes about the entities that a question names."""
 
 import math
 from collections import defaultdict
+from itertools import product
 
 from recall.notes import entities
 from recall.notes.entities import LINKS_TO, MENTIONS, OWN_PAGE, RECURRING, ResolvedEntity
 from recall.search.formulas import idf
-from recall.search.retrievers.candidates import Candidate, Cutoff
-from recall.search.weights import Tuning
+from recall.search.retrievers.keyword import passages_of_the_period
+from recall.search.state import ENTITY, Candidate, Search
 from recall.store import graph, notes
 from recall.store.index import Index
-from recall.store.selection import Selection
 from recall.text.analyzer import analyze, is_unspaced, name_key, tokens
 from recall.text.languages import STOP_WORDS
 
@@ -23,48 +23,63 @@ _PASSAGES_READ = 200
 
 
 def named_entities(index: Index, text: str) -> dict[str, ResolvedEntity]:
-    """By the name that the question uses. Where one name is part of another, the longer is meant."""
+    """By the name that the question uses.
+
+    Where one name is part of another, the longer is meant.
+    """
     keys = graph.known_keys(index, _possible_names(text), RECURRING)
-    longest = [key for key in keys if not any(key != other and _is_inside(key, other) for other in keys)]
+    longest = [
+        key for key in keys if not any(key != other and _is_inside(key, other) for other in keys)
+    ]
     longest.sort(key=lambda key: (-len(key), key))
     return {key: entities.resolve(index, key) for key in longest[:_MAX_ENTITIES]}
 
 
-def terms_of_names(names: list[str], stemmers: list[str]) -> set[str]:
-    return {term for name in names for language in stemmers for term in analyze(name, language).split()}
+def retrieve(search: Search) -> None:
+    """Rank the notes about the entities that the question names."""
+    page = search.page
+    if search.options.mode != "hybrid" or passages_of_the_period(search, page.cutoff):
+        return
+    named = named_entities(search.index, search.query.text)
+    page.rankings[ENTITY] = _rank(search, list(named.values()))
+    page.entity_spellings = [each for entity in named.values() for each in entity.spellings]
+    terms = set()
+    for name, language in product(named, search.index.stemmers()):
+        terms.update(analyze(name, language).split())
+    page.entity_share = search.terms.coverage(terms)
 
 
-def rank_by_entities(
-    index: Index,
-    named: list[ResolvedEntity],
-    by_keywords: list[Candidate],
-    selection: Selection,
-    cutoff: Cutoff,
-    tuning: Tuning,
-) -> list[Candidate]:
+def _rank(search: Search, named: list[ResolvedEntity]) -> list[Candidate]:
+    index, selection, tuning = search.index, search.selection, search.tuning
     strength = {OWN_PAGE: tuning.own_page_strength, LINKS_TO: tuning.link_strength, MENTIONS: 1}
     scores: dict[int, float] = defaultdict(float)
     passages: dict[int, int] = {}
-    for known in named:
-        entity_links = entities.entity_links(index, known, selection, _PASSAGES_READ)
-        for note, link in entity_links.items():
-            scores[note] += strength[link.relation] * idf(len(entity_links), selection.notes)
+    for entity in named:
+        links = entities.entity_links(index, entity, selection, _PASSAGES_READ)
+        for note, link in links.items():
+            scores[note] += strength[link.relation] * idf(len(links), selection.notes)
             if link.passage_id:
                 passages.setdefault(note, link.passage_id)
-    best_by_keywords = {candidate.note_id: candidate for candidate in reversed(by_keywords)}
-    for note in scores.keys() & best_by_keywords.keys():
-        scores[note] += _tie_breaker(best_by_keywords[note].score)
-        passages[note] = best_by_keywords[note].passage_id
+
+    by_keywords = {each.note_id: each for each in reversed(search.page.keyword_ranking)}
+    for note in scores.keys() & by_keywords.keys():
+        scores[note] += _tie_breaker(by_keywords[note].score)
+        passages[note] = by_keywords[note].passage_id
+
     moments = notes.moments(index, scores)
-    best = sorted(scores, key=lambda note: (-scores[note], -moments[note]))[: cutoff.depth]
-    for note in best:
-        if note not in passages:
-            passages[note] = notes.leading_passage(index, note, selection).id
-    return [Candidate(scores[note], moments[note], passages[note], note) for note in best]
+    ordered = sorted(scores, key=lambda note: (-scores[note], -moments[note]))
+    candidates = []
+    for note in ordered[: search.page.cutoff.depth]:
+        passage = passages.get(note) or notes.leading_passage(index, note, selection).id
+        candidates.append(Candidate(scores[note], moments[note], passage, note))
+    return candidates
 
 
 def _tie_breaker(keyword_score: float) -> float:
-    """Many notes mention the same entities. Keywords decide among them, and add too little to do more."""
+    """Many notes mention the same entities.
+
+    Keywords decide among them, and add too little to do more.
+    """
     return math.tanh(keyword_score / 50) / 10
 
 
@@ -76,7 +91,11 @@ def _possible_names(text: str) -> set[str]:
     words = [name_key(word).removesuffix("'s") for word in tokens(text)[:_MAX_WORDS]]
     names: set[str] = set()
     for start, word in enumerate(words):
-        names.update(" ".join(words[start : start + length]) for length in range(1, _LONGEST_NAME + 1))
+        names.update(
+            " ".join(words[start : start + length]) for length in range(1, _LONGEST_NAME + 1)
+        )
         for offset in range(min(len(word), _MAX_CHARACTERS)) if is_unspaced(word) else ():
-            names.update(word[offset : offset + length] for length in range(2, _LONGEST_UNSPACED_NAME + 1))
+            names.update(
+                word[offset : offset + length] for length in range(2, _LONGEST_UNSPACED_NAME + 1)
+            )
     return {name for name in names if not STOP_WORDS["english"].issuperset(name.split())}

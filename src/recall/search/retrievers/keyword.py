@@ -1,17 +1,14 @@
-"""The keyword route: BM25 of a passage and of its whole note, with a bonus for words that stand together.
+"""Keyword retrieval: BM25 of a passage and of its note, with a bonus for words that stand together.
 
-FTS5 supplies the postings and the scoring is done here, since its own BM25 cannot weigh terms, knows nothing of
-the note around a passage, and counts rarity over the whole index even when a filter leaves a small part of it.
+FTS5 supplies the postings, and the scoring is done here. Its own BM25 cannot weigh terms, knows
+nothing of the note around a passage, and counts rarity over the whole index whatever the filters.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from recall.search.formulas import idf, proximity, saturation
-from recall.search.plan import Plan
-from recall.search.query import Query
-from recall.search.retrievers.candidates import Candidate, Cutoff
+from recall.search.state import FULLTEXT, Candidate, Cutoff, Search
 from recall.search.terms import Forms, Term, Terms
 from recall.search.weights import Tuning
 from recall.store import fulltext, graph, notes
@@ -20,64 +17,90 @@ from recall.store.index import Index
 from recall.store.selection import Selection, selected_notes, within
 from recall.text.analyzer import name_key
 
-_POSTINGS_BUDGET = 12_000  # the rarest terms are fetched in full; the rest are only counted in the best passages
-_NEARLY_AS_GOOD = 0.75
+# The rarest terms are fetched in full. The rest are only counted in the best passages.
+POSTINGS_BUDGET = 12_000
 _EXAMINED = 60
 _EXAMINED_FOR_COMMON_TERMS = 240
 _EXAMINED_OF_ONE_NOTE = 3
 _COMMON_TERMS_COMBINED = 4
-
-_MAX_SAME_NAMED = 10  # a name that more notes share, such as "Standup", names none of them
-
-
-class KeywordRanking(NamedTuple):
-    best: list[Candidate]
-    terms: Terms  # with their rarity as it was counted
-    by_note: Mapping[int, list[Candidate]]  # every passage that matches
-
-    def best_of(self, note_id: int, count: int) -> list[int]:
-        ranked = sorted(self.by_note.get(note_id, ()), key=lambda each: (-each.score, each.passage_id))
-        return [each.passage_id for each in ranked[:count]]
-
-    def outermost_of(self, note_id: int, direction: int, count: int) -> list[int]:
-        """The newest or the oldest of a log's entries that match about as well as its best."""
-        matching = self.by_note.get(note_id, [])
-        least = _NEARLY_AS_GOOD * max((each.score for each in matching), default=0)
-        ranked = sorted((each for each in matching if each.score >= least), key=lambda each: -direction * each.moment)
-        return [each.passage_id for each in ranked[:count]]
+_MAX_SAME_TITLED = 10  # a title that more notes share, such as "Standup", names none of them
 
 
-def rank_by_keywords(index: Index, plan: Plan, cutoff: Cutoff, tuning: Tuning) -> KeywordRanking:
-    present = [term for term in plan.terms.all if term.frequency]
+def retrieve(search: Search) -> None:
+    """Rank by keywords. They also answer a vector search that has no vectors."""
+    if search.options.mode == "vector" and search.embedding:
+        return
+    page = search.page
+    matches = _score(search)
+    for candidate in matches:
+        page.keyword_matches.setdefault(candidate.note_id, []).append(candidate)
+    ranking = page.keyword_ranking = page.cutoff.best(matches)
+
+    # Notes that date from the time in question come before those that only speak of it.
+    of_the_period = passages_of_the_period(search, page.cutoff)
+    if of_the_period:
+        best = max((candidate.score for candidate in ranking), default=0)
+        raised = [each._replace(score=best + each.score) for each in of_the_period]
+        ranking = page.cutoff.best([*raised, *ranking])
+
+    page.titled = _titled_notes(search)
+    last_score = ranking[-1].score if ranking else 1
+    for note in sorted(page.titled - {candidate.note_id for candidate in ranking}):
+        stored = notes.leading_passage(search.index, note, search.selection)
+        ranking = [*ranking, Candidate(last_score, stored.moment, stored.id, note)]
+    page.rankings[FULLTEXT] = ranking
+
+
+def passages_of_the_period(search: Search, cutoff: Cutoff) -> list[Candidate]:
+    """For a question that names only a time, list the passages of that time, newest first."""
+    if not search.terms.is_only_time or search.options.mode == "vector":
+        return []
+    query = search.query
+    selection = within(search.index, search.selection, query.period)
+    found = notes.newest_passages(search.index, selection, *cutoff)
+    return [Candidate(query.period_fit(when), when, passage, note) for passage, note, when in found]
+
+
+def _titled_notes(search: Search) -> set[int]:
+    """Find the notes whose title, alias or file name is the whole query."""
+    names = graph.names_with(search.index, [name_key(search.query.text)])
+    titled = {name.note_id for name in names if name.how in ("title", "alias", "page")}
+    if titled:
+        titled = selected_notes(search.index, search.selection, titled)
+    return titled if len(titled) <= _MAX_SAME_TITLED else set()
+
+
+def _score(search: Search) -> list[Candidate]:
+    """Score the matching passages, and replace the terms' estimated IDF where it was counted."""
+    index, selection, cutoff = search.index, search.selection, search.page.cutoff
+    present = [term for term in search.terms.all if term.frequency]
     rare, common = _split_by_budget(present)
     has_primary = any(not term.is_secondary for term in present)
-    scores = _Bm25Scores(plan, tuning)
+    scores = _Bm25Scores(search)
     counted_idf: dict[Forms, float] = {}
     for term in rare:
-        postings = fulltext.postings(index, term.forms, plan.selection)
-        counted_idf[term.forms] = idf(len(postings), plan.selection.passages)
+        postings = fulltext.postings(index, term.forms, selection)
+        counted_idf[term.forms] = idf(len(postings), selection.passages)
         if term.is_secondary and has_primary:
             postings = [posting for posting in postings if posting[0] in scores.places]
         scores.add(term._replace(idf=counted_idf[term.forms]), postings)
-    terms = plan.terms.with_idf(counted_idf)
+    search.terms = search.terms.with_idf(counted_idf)
+
     candidates = scores.candidates(scores.places)
-
-    examined = _leaders(candidates.values(), _EXAMINED_FOR_COMMON_TERMS if common else _EXAMINED, cutoff)
+    count = _EXAMINED_FOR_COMMON_TERMS if common else _EXAMINED
+    examined = _leaders(candidates.values(), count, cutoff)
     if len(examined) < _EXAMINED:
-        examined += _by_common_terms(index, common, plan.selection, cutoff)
+        examined += _by_common_terms(index, common, selection, cutoff)
     if common or len(present) > 1:
-        _examine(fulltext.terms_of(index, set(examined)), terms, common, scores, tuning)
+        passages = fulltext.terms_of(index, set(examined))
+        _examine(passages, search.terms, common, scores, search.tuning)
         candidates |= scores.candidates(scores.places.keys() & examined)
-
-    by_note = defaultdict(list)
-    for candidate in candidates.values():
-        by_note[candidate.note_id].append(candidate)
-    return KeywordRanking(cutoff.best(candidates.values()), terms, by_note)
+    return list(candidates.values())
 
 
 def _split_by_budget(terms: list[Term]) -> tuple[list[Term], list[Term]]:
     rare, common = [], []
-    budget = _POSTINGS_BUDGET
+    budget = POSTINGS_BUDGET
     for term in sorted(terms, key=lambda term: (term.is_secondary, term.frequency)):
         if term.frequency <= budget:
             rare.append(term)
@@ -90,12 +113,12 @@ def _split_by_budget(terms: list[Term]) -> tuple[list[Term], list[Term]]:
 class _Bm25Scores:
     """Sums BM25 over the terms, for passages and for whole notes."""
 
-    def __init__(self, plan: Plan, tuning: Tuning) -> None:
-        self._query = plan.query
-        self._selected_notes = plan.selection.notes
-        self._tuning = tuning
-        self._mean_length = plan.totals.length / max(plan.totals.passages, 1) or 1
-        self._mean_note_length = plan.totals.length / max(plan.totals.notes, 1) or 1
+    def __init__(self, search: Search) -> None:
+        self._query = search.query
+        self._selected_notes = search.selection.notes
+        self._tuning = search.tuning
+        self._mean_length = search.totals.length / max(search.totals.passages, 1) or 1
+        self._mean_note_length = search.totals.length / max(search.totals.notes, 1) or 1
         self.places: dict[int, tuple[int, int]] = {}  # passage to its moment and note
         self.passage_scores: dict[int, float] = defaultdict(float)
         self._note_scores: dict[int, float] = defaultdict(float)
@@ -107,21 +130,28 @@ class _Bm25Scores:
         for passage, note, moment, length, note_length, in_head, in_body in postings:
             self.places[passage] = (moment, note)
             count = in_body + head_weight * in_head
-            self.passage_scores[passage] += weight * saturation(count, length / self._mean_length, k1, b)
+            self.passage_scores[passage] += weight * saturation(
+                count, length / self._mean_length, k1, b
+            )
             counts = in_notes.setdefault(note, [0, 0, note_length])
             counts[0] += in_body
-            counts[1] = max(counts[1], in_head)  # the title heads every passage, but stands in the note once
+            # The title heads every passage, but stands in the note once.
+            counts[1] = max(counts[1], in_head)
         weight = term.weight * min(idf(len(in_notes), self._selected_notes), term.idf)
         for note, (in_body, in_head, note_length) in in_notes.items():
             count = in_body + head_weight * in_head
-            self._note_scores[note] += weight * saturation(count, note_length / self._mean_note_length, k1, b)
+            self._note_scores[note] += weight * saturation(
+                count, note_length / self._mean_note_length, k1, b
+            )
 
     def candidates(self, passages: Iterable[int]) -> dict[int, Candidate]:
         note_share = self._tuning.note_share
         found = {}
         for passage in passages:
             moment, note = self.places[passage]
-            score = (1 - note_share) * self.passage_scores[passage] + note_share * self._note_scores[note]
+            score = (1 - note_share) * self.passage_scores[
+                passage
+            ] + note_share * self._note_scores[note]
             if self._query.period:
                 score *= 1 + self._tuning.keyword_period_boost * self._query.period_fit(moment)
             found[passage] = Candidate(round(score, 9), moment, passage, note)
@@ -140,21 +170,33 @@ def _leaders(candidates: Iterable[Candidate], count: int, cutoff: Cutoff) -> lis
     return leaders
 
 
-def _by_common_terms(index: Index, common: list[Term], selection: Selection, cutoff: Cutoff) -> list[int]:
+def _by_common_terms(
+    index: Index, common: list[Term], selection: Selection, cutoff: Cutoff
+) -> list[int]:
     """Passages that hold the least common few together, or failing that fewer of them, or any."""
-    groups = [fulltext.any_of(term.forms) for term in common if not term.is_secondary][:_COMMON_TERMS_COMBINED]
+    groups = [fulltext.any_of(term.forms) for term in common if not term.is_secondary][
+        :_COMMON_TERMS_COMBINED
+    ]
     together = [" AND ".join(groups[:count]) for count in range(len(groups), 0, -1)]
     found: list[int] = []
     for expression in (*together, " OR ".join(groups)):
         if expression and len(set(found)) < _EXAMINED:
-            found += fulltext.best_matches(index, expression, selection, cutoff.depth, cutoff.per_note)
+            found += fulltext.best_matches(
+                index, expression, selection, cutoff.depth, cutoff.per_note
+            )
     return found
 
 
 def _examine(
-    passages: list[fulltext.PassageTerms], terms: Terms, common: list[Term], scores: _Bm25Scores, tuning: Tuning
+    passages: list[fulltext.PassageTerms],
+    terms: Terms,
+    common: list[Term],
+    scores: _Bm25Scores,
+    tuning: Tuning,
 ) -> None:
-    """Add what takes a look at the passage itself: the common terms, and how near the terms stand."""
+    """Add what takes a look at the passage itself: the common terms, and how near the terms
+    stand.
+    """
     primary = [term for term in terms.all if term.frequency and not term.is_secondary]
     numbers = {form: number for number, term in enumerate(primary) for form in term.forms}
     weights = [term.weight * term.idf for term in primary]
@@ -167,35 +209,10 @@ def _examine(
             if in_head or in_body:
                 place = (found.id, found.note_id, found.moment, found.length, found.note_length)
                 postings[term.forms].append((*place, in_head, in_body))
-        occurrences = [(position, numbers[word]) for position, word in enumerate(body) if word in numbers]
+        occurrences = [
+            (position, numbers[word]) for position, word in enumerate(body) if word in numbers
+        ]
         nearness = proximity(occurrences, weights, tuning.proximity_reach)
         scores.passage_scores[found.id] += tuning.proximity_weight * nearness
     for term in common:
         scores.add(term, postings[term.forms])
-
-
-def named_outright(index: Index, plan: Plan) -> set[int]:
-    answering = graph.names_with(index, [name_key(plan.query.text)])
-    by_title = {name.note_id for name in answering if name.how in ("title", "alias", "page")}
-    named = selected_notes(index, plan.selection, by_title) if by_title else set()
-    return named if len(named) <= _MAX_SAME_NAMED else set()
-
-
-def with_named(index: Index, plan: Plan, named: set[int], ranking: list[Candidate]) -> list[Candidate]:
-    """The ranking, with the named notes that it lacks at its end."""
-    last_score = ranking[-1].score if ranking else 1
-    lacking = sorted(named - {candidate.note_id for candidate in ranking})
-    leading = [notes.leading_passage(index, note, plan.selection) for note in lacking]
-    return ranking + [Candidate(last_score, stored.moment, stored.id, stored.note_id) for stored in leading]
-
-
-def of_the_time(index: Index, query: Query, selection: Selection, cutoff: Cutoff) -> list[Candidate]:
-    """Newest first."""
-    found = notes.newest_passages(index, within(index, selection, query.period), *cutoff)
-    return [Candidate(query.period_fit(moment), moment, passage, note) for passage, note, moment in found]
-
-
-def ahead_of(timely: list[Candidate], by_words: list[Candidate], cutoff: Cutoff) -> list[Candidate]:
-    """The notes that merely speak of the time follow those that date from it."""
-    best = max((candidate.score for candidate in by_words), default=0)
-    return cutoff.best([*(each._replace(score=best + each.score) for each in timely), *by_words])

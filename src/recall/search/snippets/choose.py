@@ -1,99 +1,102 @@
-"""Chooses what to show of a result: the window of its note that is likeliest to hold the answer."""
+"""Finds the windows of a ranked note that are likeliest to hold the answer."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from recall.notes.entities import mention_pattern
 from recall.notes.excerpts import Match, term_matches
-from recall.search.fusion import Result
-from recall.search.plan import Plan
-from recall.search.retrievers.candidates import ENTITY
-from recall.search.retrievers.vector import QueryEmbedding, similarities
+from recall.search.retrievers.vector import similarities
 from recall.search.snippets import segments
-from recall.search.snippets.features import Read, Wanted, peruse
-from recall.search.snippets.segments import Part, Stretch, Weights
-from recall.search.snippets.windows import Reading, Window, weighed, windows
-from recall.search.weights import Appeal, Tuning
+from recall.search.snippets.features import (
+    NoteQuery,
+    SplitText,
+    scored_segments,
+    with_probabilities,
+)
+from recall.search.snippets.segments import PassageMatch, TermShares
+from recall.search.snippets.windows import ScoredSentence, Segment, Window, windows
+from recall.search.state import ENTITY, Ranked, Search
+from recall.search.weights import SentenceFeatures
 from recall.store import fulltext, notes
-from recall.store.index import Index
 from recall.store.notes import StoredPassage
-from recall.text.sentences import Sentence
 
-_MAX_PASSAGES = 60  # of a longer note, only what the routes offered is looked at, with its neighbours
-
-
-class Shown(NamedTuple):
-    result: Result
-    windows: list[Window]  # the best first
+_MAX_PASSAGES = 60  # of a longer note, only the best matches and their neighbours are looked at
 
 
-def show(
-    index: Index,
-    result: Result,
-    logits: Mapping[int, float],
-    plan: Plan,
-    embedding: QueryEmbedding | None,
-    spellings: list[str],
-    passages_read: int,
-    tuning: Tuning,
-) -> Shown:
-    terms = plan.terms.shown()
+def windows_of(search: Search, ranked: Ranked) -> list[Window]:
+    """List a note's windows, the best first. There is always one."""
+    terms = search.terms.shown()
     bits = segments.term_bits(terms)
-    parts = _parts(index, _passages(index, result, logits, plan), bits, embedding)
+    passages = _matched(search, _passages(search, ranked), bits)
     weights = [term.weight * term.idf for term in terms]
-    everywhere = Weights(weights)
-    telling = segments.rarity_weights(weights, [part.in_head | part.in_body for part in parts])
-    newest = max(part.stored.moment for part in parts)
-    unmatched = 1 - max(everywhere.of(part.in_head | part.in_body) for part in parts)
-    wanted = Wanted(plan.query, bits, [term.weight for term in terms], everywhere, telling, unmatched, newest)
+    by_idf = TermShares(weights)
+    in_note = segments.shares_by_rarity(weights, [match.terms for match in passages])
+    note = NoteQuery(
+        query=search.query,
+        bits=bits,
+        term_weights=[term.weight for term in terms],
+        by_idf=by_idf,
+        in_note=in_note,
+        unmatched=1 - max(by_idf.of(match.terms) for match in passages),
+        newest=max(match.stored.moment for match in passages),
+    )
 
-    chosen = segments.by_promise(parts, everywhere, telling, plan, tuning)[:passages_read]
-    names = spellings if ENTITY in result.ranks else []
-    read = peruse([(each, _matches(each, plan, names)) for each in segments.stretches(parts, chosen)], wanted)
-    found = [window for reading in weighed(read, tuning) for window in windows(reading, tuning)]
-    return Shown(result, sorted(found, key=lambda window: -window.appeal) or [_of_an_empty_note(parts[0])])
-
-
-def _of_an_empty_note(part: Part) -> Window:
-    nothing = Read(Sentence(0, 0, 0), part, False, Appeal())
-    return Window(0, Reading(Stretch("", part.stored.passage.line, [(0, part)]), [], [nothing], [0]), 0, 0)
-
-
-def _passages(index: Index, result: Result, logits: Mapping[int, float], plan: Plan) -> list[StoredPassage]:
-    """Those that the result may be shown at, in the note's order."""
-    if judged := [passage for passage in result.offers if passage in logits]:
-        return list(notes.passages(index, [max(judged, key=logits.__getitem__)]).values())
-    if not result.offers:  # a successor that did not match by itself
-        note_date = notes.passages_of(index, result.note_id, plan.allowed, _MAX_PASSAGES)
-        return note_date or [notes.leading_passage(index, result.note_id, plan.allowed)]
-    if result.is_pinned:
-        return list(notes.passages(index, result.offers).values())
-    if notes.passage_count(index, [result.note_id]) <= _MAX_PASSAGES:
-        return notes.passages_of(index, result.note_id, plan.selection)
-    around = {passage + step for passage in result.offers for step in (-1, 0, 1)}
-    return notes.passages_among(index, result.note_id, plan.selection, around)
+    chosen = segments.best_first(search, passages, by_idf, in_note)[: search.options.passages_read]
+    texts = []
+    for run in segments.in_runs(passages, chosen):
+        text, starts = segments.joined(run)
+        texts.append(SplitText(run, text, starts, _highlights(search, ranked, run, text), bits))
+    scored = with_probabilities(scored_segments(texts, note), search.tuning.sentence)
+    found = [window for segment in scored for window in windows(segment, search.tuning)]
+    found.sort(key=lambda window: -window.probability)
+    return found or [_empty_window(passages[0].stored)]
 
 
-def _parts(
-    index: Index, passages: list[StoredPassage], bits: Mapping[str, int], embedding: QueryEmbedding | None
-) -> list[Part]:
+def _empty_window(stored: StoredPassage) -> Window:
+    nothing = ScoredSentence(0, 0, 0, is_heading=False, stored=stored, features=SentenceFeatures())
+    return Window(0, Segment("", stored.passage.line, [], [nothing]), 0, 0)
+
+
+def _passages(search: Search, ranked: Ranked) -> list[StoredPassage]:
+    """List the passages that the note may be shown at."""
+    index, note, logits = search.index, ranked.note_id, search.page.logits
+    reranked = [passage for passage in ranked.passages if passage in logits]
+    if reranked:
+        return list(notes.passages(index, [max(reranked, key=logits.__getitem__)]).values())
+    if not ranked.passages:  # a successor that did not match by itself
+        own = notes.passages_of(index, note, search.allowed, _MAX_PASSAGES)
+        return own or [notes.leading_passage(index, note, search.allowed)]
+    if ranked.is_by_date or not search.options.dedupe:
+        return list(notes.passages(index, ranked.passages).values())
+    if notes.passage_count(index, [note]) <= _MAX_PASSAGES:
+        return notes.passages_of(index, note, search.selection)
+    around = {passage + step for passage in ranked.passages for step in (-1, 0, 1)}
+    return notes.passages_among(index, note, search.selection, around)
+
+
+def _matched(
+    search: Search, passages: list[StoredPassage], bits: Mapping[str, int]
+) -> list[PassageMatch]:
+    """Look up each passage's terms and similarity. They come back in the note's order."""
     ids = [stored.id for stored in passages]
-    similarity = similarities(index, embedding, ids) if embedding and embedding.reads_language and len(ids) > 1 else {}
-    terms = {found.id: found for found in fulltext.terms_of(index, ids)}
-    parts = []
-    for stored in sorted(passages, key=lambda stored: stored.id):
-        in_head, in_body = (
-            segments.held(analyzed, bits) for analyzed in (terms[stored.id].head, terms[stored.id].body)
-        )
-        parts.append(Part(stored, in_head, in_body, similarity.get(stored.id, 0)))
-    return parts
-
-
-def _matches(stretch: Stretch, plan: Plan, spellings: list[str]) -> list[Match]:
-    text = stretch.text
+    embedding = search.embedding
+    similarity = {}
+    if embedding and embedding.reads_language and len(ids) > 1:
+        similarity = similarities(search.index, embedding, ids)
+    terms = {found.id: found for found in fulltext.terms_of(search.index, ids)}
     matches = []
-    if any(part.in_body for _, part in stretch.parts):
-        matches = term_matches(text, stretch.parts[0][1].stored.language, plan.terms.snippet_weights())
-    if not matches and spellings:  # it may go by another of its names
-        matches = [Match(*mention.span(), mention[0], 1) for mention in mention_pattern(spellings).finditer(text)]
+    for stored in sorted(passages, key=lambda stored: stored.id):
+        in_head = segments.terms_in(terms[stored.id].head, bits)
+        in_body = segments.terms_in(terms[stored.id].body, bits)
+        matches.append(PassageMatch(stored, in_head, in_body, similarity.get(stored.id, 0)))
+    return matches
+
+
+def _highlights(search: Search, ranked: Ranked, run: list[PassageMatch], text: str) -> list[Match]:
+    matches = []
+    if any(match.in_body for match in run):
+        matches = term_matches(text, run[0].stored.language, search.terms.snippet_weights())
+    spellings = search.page.entity_spellings
+    if not matches and spellings and ENTITY in ranked.ranks:  # it may use another of its names
+        mentions = mention_pattern(spellings).finditer(text)
+        matches = [Match(*mention.span(), mention[0], 1) for mention in mentions]
     return matches

@@ -1,38 +1,38 @@
-"""Chooses the passages of a note that are worth reading, and joins neighbours so that a window may span a cut."""
+"""Chooses the passages of a note that are worth reading, and joins neighbours into segments."""
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from operator import mul
 from typing import NamedTuple
 
 from recall.parsing.inline import has_no_words
 from recall.parsing.records import Passage
-from recall.search.plan import Plan
+from recall.search.state import Search
 from recall.search.terms import Term
-from recall.search.weights import Tuning
 from recall.store.notes import StoredPassage
 from recall.text import cues
 from recall.text.analyzer import is_unspaced
 
 
-class Part(NamedTuple):
-    """A passage, and what is known of it before it is read."""
+class PassageMatch(NamedTuple):
+    """A passage, with what the index knows of its match."""
 
     stored: StoredPassage
     in_head: int  # a bit for each term
     in_body: int
     similarity: float
 
-
-class Stretch(NamedTuple):
-    text: str  # of the parts as one
-    line: int
-    parts: list[tuple[int, Part]]  # each with its place in that text
+    @property
+    def terms(self) -> int:
+        return self.in_head | self.in_body
 
 
-class Weights:
-    """The share of a question that some of its terms make up. A set of terms is a number with a bit for each."""
+class TermShares:
+    """The share of a question that some of its terms make up.
+
+    A set of terms is a number with a bit for each.
+    """
 
     def __init__(self, weights: Sequence[float], least_total: float = 0) -> None:
         total = max(sum(weights), least_total) or 1
@@ -41,7 +41,9 @@ class Weights:
 
     def of(self, terms: int) -> float:
         if terms not in self._known:
-            self._known[terms] = sum(share for bit, share in enumerate(self._shares) if terms >> bit & 1)
+            self._known[terms] = sum(
+                share for bit, share in enumerate(self._shares) if terms >> bit & 1
+            )
         return self._known[terms]
 
 
@@ -49,13 +51,15 @@ def term_bits(terms: Sequence[Term]) -> dict[str, int]:
     return {form: 1 << bit for bit, term in enumerate(terms) for form in term.forms}
 
 
-def held(analyzed: str, bits: Mapping[str, int]) -> int:
+def terms_in(analyzed: str, bits: Mapping[str, int]) -> int:
     spaced = f" {analyzed} "
     return sum({bit for form, bit in bits.items() if f" {form} " in spaced})
 
 
-def rarity_weights(weights: Sequence[float], texts: Sequence[int]) -> Weights:
-    """A word that stands all over a note, as its title does, found the note and cannot find the place in it."""
+def shares_by_rarity(weights: Sequence[float], texts: Sequence[int]) -> TermShares:
+    """A word that stands all over a note, as its title does, found the note and cannot find the
+    place in it.
+    """
 
     def rarity(holders: int) -> float:
         return math.log(1 + (len(texts) - holders + 0.5) / (holders + 0.5)) if holders else 0
@@ -63,43 +67,11 @@ def rarity_weights(weights: Sequence[float], texts: Sequence[int]) -> Weights:
     rarities = [rarity(sum(terms >> bit & 1 for terms in texts)) for bit in range(len(weights))]
     # Where every word is such a one, none of them tells.
     if_all_were_rare = sum(weights) * rarity(1)
-    return Weights(list(map(mul, weights, rarities)), least_total=if_all_were_rare / 3)
+    return TermShares(list(map(mul, weights, rarities)), least_total=if_all_were_rare / 3)
 
 
 def own_heading(passage: Passage) -> str:
     return passage.section.rpartition(" > ")[2].lower()
-
-
-def by_promise(parts: Sequence[Part], everywhere: Weights, telling: Weights, plan: Plan, tuning: Tuning) -> list[Part]:
-    asked = cues.asked_heading(plan.query.text)
-
-    def promise(part: Part) -> float:
-        passage = part.stored.passage
-        terms = part.in_head | part.in_body
-        value = part.similarity + (everywhere.of(terms) + telling.of(terms)) / 2
-        value += tuning.period_promise * plan.query.period_fit(part.stored.moment)
-        if passage.section and re.search(cues.VERDICT_HEADING, own_heading(passage)):
-            value += tuning.verdict_promise
-        if asked and re.search(asked, passage.section.lower()):
-            value += tuning.verdict_promise
-        return value - has_no_words(passage.text)
-
-    return sorted(parts, key=lambda part: (-promise(part), -part.stored.moment))
-
-
-def stretches(parts: Sequence[Part], chosen: Sequence[Part]) -> Iterator[Stretch]:
-    """Each chosen passage with the one after it, as far as they are of one date."""
-    wanted = {part.stored.id + step for part in chosen for step in (0, 1)}
-    current: Stretch | None = None
-    for part in (part for part in parts if part.stored.id in wanted):
-        if current and _goes_on(current.parts[-1][1].stored, part.stored):
-            current = _extended(current, part)
-            continue
-        if current:
-            yield current
-        current = Stretch(part.stored.passage.text, part.stored.passage.line, [(0, part)])
-    if current:
-        yield current
 
 
 def _goes_on(first: StoredPassage, second: StoredPassage) -> bool:
@@ -109,8 +81,53 @@ def _goes_on(first: StoredPassage, second: StoredPassage) -> bool:
     return second.id == first.id + 1 and first.moment == second.moment and is_prose and gap <= 3
 
 
-def _extended(stretch: Stretch, part: Part) -> Stretch:
-    text, following = stretch.text, part.stored.passage
-    line_breaks = following.line - stretch.line - text.count("\n")
-    text += "\n" * line_breaks or ("" if is_unspaced(following.text[:1]) else " ")
-    return Stretch(text + following.text, stretch.line, [*stretch.parts, (len(text), part)])
+def best_first(
+    search: Search, passages: Sequence[PassageMatch], by_idf: TermShares, in_note: TermShares
+) -> list[PassageMatch]:
+    """Order passages by how likely they are to answer, as far as that shows without reading."""
+    tuning = search.tuning
+    asked = cues.asked_heading(search.query.text)
+
+    def value(match: PassageMatch) -> float:
+        passage = match.stored.passage
+        total = match.similarity + (by_idf.of(match.terms) + in_note.of(match.terms)) / 2
+        total += tuning.period_bonus * search.query.period_fit(match.stored.moment)
+        if passage.section and re.search(cues.DECISION_HEADING, own_heading(passage)):
+            total += tuning.heading_bonus
+        if asked and re.search(asked, passage.section.lower()):
+            total += tuning.heading_bonus
+        return total - has_no_words(passage.text)
+
+    return sorted(passages, key=lambda match: (-value(match), -match.stored.moment))
+
+
+def in_runs(
+    passages: Sequence[PassageMatch], chosen: Sequence[PassageMatch]
+) -> list[list[PassageMatch]]:
+    """Group each chosen passage with the next, so that a snippet may span their boundary."""
+    wanted = {match.stored.id + step for match in chosen for step in (0, 1)}
+    runs: list[list[PassageMatch]] = []
+    for match in passages:
+        if match.stored.id not in wanted:
+            continue
+        if runs and _goes_on(runs[-1][-1].stored, match.stored):
+            runs[-1].append(match)
+        else:
+            runs.append([match])
+    return runs
+
+
+def joined(run: Sequence[PassageMatch]) -> tuple[str, list[int]]:
+    """Join a run's texts with their lines kept. Returns the text, and where each passage starts."""
+    first = run[0].stored.passage
+    text, starts = first.text, [0]
+    for match in run[1:]:
+        following = match.stored.passage
+        line_breaks = following.line - first.line - text.count("\n")
+        if line_breaks > 0:
+            text += "\n" * line_breaks
+        elif not is_unspaced(following.text[:1]):
+            text += " "
+        starts.append(len(text))
+        text += following.text
+    return text, starts

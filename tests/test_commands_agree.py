@@ -54,7 +54,7 @@ def test_punctuation_changes_nothing(sample):
 
 
 def test_a_server_gives_up_its_temporary_index(corpus, monkeypatch):
-    def full_disk(*arguments):
+    def full_disk(*arguments, **options):
         raise UnwritableIndexError("The disk is full.")
 
     recall = corpus.api
@@ -73,15 +73,15 @@ def test_the_warm_process_forgets_a_failure(monkeypatch):
         return real(self, texts, as_query)
 
     monkeypatch.setattr(LocalEmbedder, "embed", fussy)
-    path = warm.address("embed", "english")
-    server = threading.Thread(target=_Server("embed", "english", 60).listen, args=(path,))
+    path = warm.address("embedder", "english")
+    server = threading.Thread(target=_Server("embedder", "english", 60).listen, args=(path,))
     server.start()
     while not path.exists():
         time.sleep(0.05)
     time.sleep(0.05)
     try:
-        assert warm.ask(path, {"texts": ["bad"], "keep_warm": 60}) is None
-        assert len(warm.ask(path, {"texts": ["good"], "keep_warm": 60})[0]) == 384
+        assert warm.ask(path, "embed", [["bad"], False], 60) is None
+        assert len(warm.ask(path, "embed", [["good"], False], 60)[0]) == 384
     finally:
         path.unlink()
         server.join()

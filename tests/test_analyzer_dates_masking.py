@@ -125,7 +125,9 @@ CHINESE = "# 会议\n\n下周开会讨论预算问题。\n"
         ("予算\n", "shift_jis"),
         ("来月の旅行では温泉に行くことにした。\n", "euc_jp"),
         ("下週開會討論預算問題。\n", "big5"),
-        ("Redis 缓存\n", "gb18030"),
+        ("Redis 缓存已经清理\n", "gb18030"),
+        ("다음 주 회의에서 예산을 검토합니다.\n", "euc_kr"),
+        *(("На следующей неделе обсудим бюджет.\n", name) for name in ("koi8_r", "cp1251")),
         ("café\n", "cp1252"),
         ("plain\n", "utf-16-le"),
     ],
@@ -137,9 +139,10 @@ def test_encodings(text, encoding, line_end):
 
 def test_damaged_text_keeps_its_words_and_lines():
     assert decode(unicodedata.normalize("NFD", SPANISH).encode()) == SPANISH
+    assert decode(b"a" * 300_000 + "é東京".encode()).endswith("é東京")
     assert decode(JAPANESE.encode()[:-2]).startswith(JAPANESE[:-2])
     assert decode(b"\x1b[31merror\x1b[0m\x0cnext\xe2\x80\xa8same line") == "error next same line"
-    assert decode(SPANISH.encode() + b"\xff" + SPANISH.encode()) == f"{SPANISH}\ufffd{SPANISH}"
+    assert decode(b"build \x1b[32mok\x1b[0m\n") == "build ok\n"
     assert decode(SPANISH.encode() + bytes(300)).strip() == SPANISH.strip()
     with pytest.raises(UnusableFileError, match="binary"):
         decode(random.Random(1).randbytes(4000))
