@@ -1,7 +1,8 @@
 """File types. Each is a module with one function, `to_markdown`, and a row in FILE_TYPES."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -41,6 +42,10 @@ def type_of(path: str) -> str:
 
 def to_markdown(path: str, data: bytes) -> Markdown:
     """Convert a file's bytes. Raises UnusableFileError if they are not of its type."""
-    module = import_module(FILE_TYPES[type_of(path)].module)
-    converted: Markdown = module.to_markdown(data)
-    return converted
+    return _converter(FILE_TYPES[type_of(path)].module)(data)
+
+
+@cache
+def _converter(module: str) -> Callable[[bytes], Markdown]:
+    converter: Callable[[bytes], Markdown] = import_module(module).to_markdown
+    return converter

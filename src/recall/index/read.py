@@ -72,14 +72,14 @@ def prepare(parsed: ParsedNote, state: FileState, language: str | None) -> Entry
     words = [set(folded_words(reading)) for reading in parsed.readings]
     all_words = set(folded_words(f"{title} {labels}")).union(*words)
     sample = " ".join([title, *parsed.readings[:4]])
-    note_date = languages.detect(sample, all_words) or languages.ENGLISH
+    note_language = languages.detect(sample, all_words) or languages.ENGLISH
     analyzed = []
     for number, (passage, reading, its_words) in enumerate(
         zip(parsed.passages, parsed.readings, words, strict=True)
     ):
         detected = (
             languages.detect(reading, its_words, least=3) if len(words) > 1 else None
-        ) or note_date
+        ) or note_language
         stemmed_as = language if language and detected not in languages.UNSTEMMED else detected
         head = analyze(f"{title} {passage.section} {'' if number else labels}", stemmed_as)
         digest = blake2b(

@@ -1,7 +1,7 @@
 """Finds out whether the index matches the files, and has the differences written."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from recall.config import Config
 from recall.corpus import Corpus
@@ -9,7 +9,8 @@ from recall.index.plan import fingerprint_of, plan_reading, recipe
 from recall.results import IngestReport
 from recall.sources.discover import Listing
 from recall.store import documents
-from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index
+from recall.store.index import EMBED_LOCK, KEYWORD_LOCK, Index, LastSync
+from recall.store.schema import INDEX_FORMAT
 from recall.system.processes import forkable_cores
 
 _BYTES_PER_FILE = 2000  # what opening one costs
@@ -32,6 +33,7 @@ def sync(
     prune: bool = False,
     timeout: float | None = None,
     max_bytes: int | None = None,
+    early: "EarlyListing | None" = None,
 ) -> IngestReport:
     """Bring the keywords up to date.
 
@@ -39,10 +41,16 @@ def sync(
     """
     index, config = corpus.index, corpus.config
     generation = index.generation()
-    listing = Listing(config)
     last = index.last_sync()
-    if last and last.fingerprint == fingerprint_of(listing, config) and not prune:
-        return IngestReport(unchanged=last.notes, missing_sources=last.missing)
+    listing = None
+    if early and last:
+        if early.matches(last):
+            return IngestReport(unchanged=last.notes, missing_sources=last.missing)
+        listing = early.take(last)
+    if not listing:
+        listing = Listing(config)
+        if last and last.fingerprint == fingerprint_of(listing, config) and not prune:
+            return IngestReport(unchanged=last.notes, missing_sources=last.missing)
     if max_bytes is not None and _bytes_to_read(corpus, listing) > max_bytes:
         message = "The index is behind the notes. `recall ingest` brings it up to date."
         corpus.notices.add("behind", message)
@@ -88,14 +96,16 @@ class EarlyListing:
     """Lists the files in a child process, while a command is still importing its code."""
 
     def __init__(self, config: Config) -> None:
-        self._pipe, writing = os.pipe()
+        reading, writing = os.pipe()
         self._child = os.fork()
         if not self._child:
             try:
-                os.write(writing, fingerprint_of(Listing(config), config).encode())
+                os.close(reading)
+                _send_listing(config, writing)
             finally:
                 os._exit(0)
         os.close(writing)
+        self._pipe = os.fdopen(reading, "rb")
 
     @classmethod
     def start(cls, config: Config) -> "EarlyListing | None":
@@ -106,13 +116,35 @@ class EarlyListing:
                 return cls(config)
         return None
 
-    def matches(self, index: Index) -> bool:
+    def matches(self, last: LastSync) -> bool:
         """Wait for the listing, and tell whether the index holds just that. It answers once."""
-        fingerprint = os.read(self._pipe, 1000).decode()
-        last = index.last_sync()
-        return last is not None and last.fingerprint == fingerprint
+        return self._pipe.readline().decode().rstrip() == last.fingerprint
+
+    def take(self, last: LastSync) -> Listing | None:
+        """After a mismatch, return the listing, unless the index was written after it began."""
+        import pickle
+
+        with suppress(EOFError, pickle.UnpicklingError):
+            sent: tuple[str, Listing] = pickle.load(self._pipe)  # by our own child
+            fingerprint_before, listing = sent
+            if last.fingerprint and last.fingerprint == fingerprint_before:
+                return listing
+        return None
 
     def close(self) -> None:
-        os.close(self._pipe)
+        self._pipe.close()
         with suppress(ChildProcessError):
             os.waitpid(self._child, 0)
+
+
+def _send_listing(config: Config, descriptor: int) -> None:
+    with closing(Index.open(config.index_path, INDEX_FORMAT, may_write=False)) as index:
+        last = index.last_sync()
+    listing = Listing(config)
+    fingerprint = fingerprint_of(listing, config)
+    with open(descriptor, "wb") as pipe:
+        pipe.write(f"{fingerprint}\n".encode())
+        if last and last.fingerprint != fingerprint:
+            import pickle
+
+            pickle.dump((last.fingerprint, listing), pipe)

@@ -219,10 +219,11 @@ def _index_in_memory(config: Config, error: StoreError) -> Index:
 def _refresh(corpus: Corpus, access: Access) -> None:
     budget = access.budget
     recalls.maintain(corpus, is_thorough=False)
-    if not (access.listing and access.listing.matches(corpus.index)):
-        report = sync.sync(corpus, timeout=budget.lock_seconds, max_bytes=budget.refresh_bytes)
-        for path, message in report.warnings:
-            corpus.notices.add("file_warning", f"{path}: {message}")
+    report = sync.sync(
+        corpus, timeout=budget.lock_seconds, max_bytes=budget.refresh_bytes, early=access.listing
+    )
+    for path, message in report.warnings:
+        corpus.notices.add("file_warning", f"{path}: {message}")
     if corpus.index.path:
         save_cache(corpus.config)
     if access.needs_vectors and budget.embed_seconds != 0:

@@ -1,4 +1,4 @@
-"""Older models ship a vocabulary in place of a tokenizer.json."""
+"""Converts a model's safetensors weights to int8 ONNX, and a vocabulary to a tokenizer.json."""
 
 import json
 from pathlib import Path

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from recall.errors import DownloadTooLargeError, ModelError
 from recall.models import download
 from recall.models.catalog import CATALOG, prefixes
-from recall.models.convert import tokenizer_json
 from recall.reporting import Progress
 from recall.system import files
 from recall.system.files import file_lock
@@ -139,7 +138,7 @@ def _converted(folder: Path) -> Path:
         files.make_private_folder(target)
         with file_lock(target / "lock"):
             if not (target / "model.onnx").is_file():
-                from recall.models.convert import convert
+                from recall.models.convert import convert, tokenizer_json
 
                 graph = convert(folder)
                 for file in ("config.json", "tokenizer_config.json", "special_tokens_map.json"):

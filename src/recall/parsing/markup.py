@@ -33,6 +33,8 @@ def tag_name(tag: Any) -> str:
 
 def link_addresses(text: str) -> Iterator[str]:
     """Yield where each markdown link leads, whether it is written inline or by reference."""
+    if "](" not in text and "]:" not in text:
+        return
     event: Any
     for event in _PARSER.events(_dedented(text)):
         if "Start" in event and (name := tag_name(event["Start"])) in ("Link", "Image"):

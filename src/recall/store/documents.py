@@ -59,9 +59,13 @@ def unanalyzed(parsed: ParsedNote, source: str, digest: bytes) -> Entry:
 
 
 def file_states(index: Index) -> dict[str, FileState]:
+    """Read what is known of every indexed file. A search after any edit waits for this."""
     rows = index.run("SELECT path, source, stamp, digest, recipe FROM files")
     sources = {source: os.fsdecode(source) for source in {row[1] for row in rows}}
-    return {os.fsdecode(path): FileState(sources[source], *rest) for path, source, *rest in rows}
+    return {
+        os.fsdecode(path): FileState(sources[source], stamp, digest, recipe)
+        for path, source, stamp, digest, recipe in rows
+    }
 
 
 def restamp(index: Index, stamps: dict[str, str]) -> None:
