@@ -128,7 +128,7 @@ class Results(list[Item]):
         # Notes that would have ranked, by reason: superseded, forgotten.
         self.hidden: dict[str, int] = {}
         self.pending = 0  # passages with no vector yet
-        self.missing_sources: list[str] = field(default_factory=list)
+        self.missing_sources: list[str] = []
 
 
 class FileWarning(NamedTuple):
@@ -191,7 +191,7 @@ class Context(NamedTuple):
     text: str  # the passages as markdown
     passages: list[Quote]
     weak: bool
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Notice] = []  # noqa: RUF012
 
     def to_dict(self) -> dict[str, Any]:
         passages = [quote._asdict() | {"citation": quote.citation} for quote in self.passages]
