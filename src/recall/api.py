@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args
 
 from recall import limits
+from recall.config.llm import LanguageModel
 from recall.config.load import Location, load_config, named_config
 from recall.corpus import Corpus
-from recall.errors import UsageError
+from recall.errors import ModelError, UsageError
 from recall.index.sync import EarlyListing
 from recall.index.workspace import UNLIMITED, Access, Budget, Workspace
 from recall.reporting import Progress
@@ -33,7 +34,13 @@ from recall.results import (
     Results,
     Values,
 )
-from recall.search.options import WEAK_BELOW, Options, checked_budget, checked_query
+from recall.search.options import (
+    WEAK_BELOW,
+    Options,
+    checked_budget,
+    checked_query,
+    checked_wordings,
+)
 from recall.system.variables import as_written
 
 if TYPE_CHECKING:
@@ -121,12 +128,15 @@ class Recall:
         record: bool = True,
         explain: bool = False,
         regex: bool = False,
+        also: Values = (),
     ) -> Results[Hit]:
         """Find ranked passages, with citations. `rerank` and `refresh` default to the config."""
         if mode not in get_args(Mode):
             raise UsageError(f"Unknown mode {mode!r}. Use one of: {', '.join(get_args(Mode))}.")
         if regex and mode != "literal":
             raise UsageError("--regex works only with --mode literal. Add that.")
+        if also and mode == "literal":
+            raise UsageError("--also does not work with --mode literal. Use --regex with a|b.")
         options = Options(
             mode=mode,
             top=_checked_top(top),
@@ -136,6 +146,7 @@ class Recall:
             min_score=min_score,
             explain=explain,
             regex=regex,
+            also=checked_wordings(also),
         )
         text = checked_query(query)
         record = record and not read_only
@@ -158,20 +169,24 @@ class Recall:
         filters: Filters = NO_FILTERS,
         *,
         top: int = 3,
+        also: Values = (),
+        llm: bool = True,
+        explain: bool = False,
         refresh: bool | None = None,
         read_only: bool = False,
         record: bool = True,
     ) -> Results[Answer]:
-        """Find hits that a model has read. Each says whether it answers, and in which words."""
-        text = checked_query(question)
-        top = _checked_top(top)
-        with self._access(refresh=refresh, read_only=read_only) as access:
-            from recall.answers import extract
-            from recall.search.pipeline import search
+        """Find hits that a model has read. Each says whether it answers, and in which words.
 
-            found = search(self._workspace, text, filters, extract.search_options(top), access)
-        models = self._workspace.models(UNLIMITED)  # it waits for them, however large they are
-        hits = extract.answer(text, found, self._workspace.config, models)[:top]
+        With the config's language model, each hit is a quotation and the first has the reply.
+        """
+        text = checked_query(question)
+        options = Options(top=_checked_top(top), also=checked_wordings(also), explain=explain)
+        with self._access(refresh=refresh, read_only=read_only) as access:
+            from recall.answers.ask import ask, ask_locally
+
+            answer = ask if llm else ask_locally
+            hits, found = answer(self._workspace, text, filters, options, access)
         if record and not read_only:
             self._record_hits(found, hits)
         return found.notices.results(hits)
@@ -182,12 +197,16 @@ class Recall:
         filters: Filters = NO_FILTERS,
         *,
         tokens: int = 1500,
+        also: Values = (),
         refresh: bool | None = None,
         read_only: bool = False,
         record: bool = True,
     ) -> Context:
         """Gather the passages that bear on a question. With none, brief on the project."""
         budget = checked_budget(tokens)
+        wordings = checked_wordings(also)
+        if wordings and question is None:
+            raise UsageError("--also gives other wordings of a question. Give the question too.")
         with self._access(refresh=refresh, read_only=read_only) as access:
             if question is None:
                 from recall.memory.briefing import Session, brief
@@ -199,7 +218,7 @@ class Recall:
             from recall.answers.context import context_for, notes_considered
             from recall.search.pipeline import search
 
-            options = Options(top=notes_considered(budget))
+            options = Options(top=notes_considered(budget), also=wordings)
             found = search(self._workspace, checked_query(question), filters, options, access)
         context = context_for(found, budget)
         if record and not read_only and not context.weak:
@@ -495,6 +514,35 @@ class Recall:
 
         return edit.accept(config)
 
+    @property
+    def llm(self) -> LanguageModel | None:
+        """The language model that `ask` uses, if there is one."""
+        return self._workspace.config.llm
+
+    def set_llm(self, name: str) -> LanguageModel | None:
+        """Test a language model with one call, and write it into the config. `none` removes it."""
+        from recall.config import edit, llm
+        from recall.models.llm import Client
+
+        file = self._workspace.config.file
+        if not file:
+            raise UsageError(
+                "A folder given with --dir has no config. Run `recall init DIR` first."
+            )
+        setting = llm.resolve(llm.check(name, "llm"), file)
+        if setting:
+            try:
+                Client(setting, self._workspace.progress).test()
+            except ModelError as error:
+                raise ModelError(f"{name} was not set: {error}.") from None
+        edit.set_trusted_key(file, "llm", name if setting else None)
+        return setting
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is amiss in the config, such as keys that wait for trust."""
+        return list(self._workspace.config.warnings)
+
     @staticmethod
     def stop() -> int:
         """Stop this user's background model processes, and return how many there were."""
@@ -542,8 +590,15 @@ class Recall:
         from recall.agents.install import check_agents
         from recall.hooks.state import check_hooks
         from recall.index.doctor import doctor
+        from recall.models.llm import check_llm
 
-        findings = [*doctor(self._workspace), *check_agents(self._workspace.config), *check_hooks()]
+        config = self._workspace.config
+        findings = [
+            *doctor(self._workspace),
+            *check_llm(config),
+            *check_agents(config),
+            *check_hooks(),
+        ]
         return [replace(finding, message=as_written(finding.message)) for finding in findings]
 
 

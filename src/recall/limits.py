@@ -20,3 +20,6 @@ TRANSCRIPT_LINE_BYTES = 16 * 1024 * 1024
 SESSION_NOTE_BYTES = 4 * 1024 * 1024  # a longer conversation goes on in a further note
 REGEX_SECONDS = 3
 REPLACES_LISTED = 10
+WORDINGS = 10  # of one question, beside itself
+REPLY_CHARS = 200_000  # from a language model
+RESPONSE_BYTES = 64_000_000  # from a model service

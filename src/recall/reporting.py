@@ -24,6 +24,12 @@ class Notices:
     def add(self, code: str, message: str) -> None:
         self._notices[Notice(code, as_written(message))] = None
 
+    def extend(self, notices: Iterable[Notice]) -> None:
+        self._notices |= dict.fromkeys(notices)
+
+    def drop(self, *codes: str) -> None:
+        self._notices = {notice: None for notice in self._notices if notice.code not in codes}
+
     def has(self, *codes: str) -> bool:
         return any(notice.code in codes for notice in self._notices)
 
@@ -55,6 +61,11 @@ class Progress:
 
     def announce(self, message: str) -> None:
         """Something large is about to be downloaded."""
+
+    @contextmanager
+    def waiting(self, label: str) -> Iterator[None]:
+        """Something is awaited whose length is not known."""
+        yield
 
     @contextmanager
     def task(self, label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:

@@ -16,6 +16,7 @@ _ONLY_WHERE_THEY_APPLY = (
     "superseded_by",
     "amended_by",
     "explain",
+    "reply",
 )
 
 
@@ -99,10 +100,11 @@ class Hit(Excerpt):
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(Hit):
-    """A hit that the reader has looked at."""
+    """A hit that a model has read."""
 
     answer: str | None = None  # the note's exact words
-    answers: bool | None = None  # None where it could not be read
+    answers: bool | None = None  # None where recall cannot tell
+    reply: str | None = None  # on the first hit: the language model's words, where [n] is hit n
 
     @property
     def answer_line(self) -> int:

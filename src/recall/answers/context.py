@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recall.answers.quotes import cost, note_probabilities, quote_of, rendered
+from recall.answers.quotes import note_probabilities, quote_of, rendered
 from recall.results import Context, Quote
 from recall.search.hits import SearchResult
 from recall.search.pipeline import Found
 from recall.search.snippets.windows import Segment, Window
+from recall.text.tokens import cost
 
 _WEAK = "No strong match: this may not be in the notes. The nearest passages follow.\n\n"
 _NOTHING = "No note matches."
@@ -19,7 +20,7 @@ _MIN_PROBABILITY = 0.002  # below it, a run is not worth its tokens
 _CITATION = 60  # characters, beside the path and the section
 
 
-class _Run(NamedTuple):
+class Chosen(NamedTuple):
     place: int  # of its note among the results
     window: Window
 
@@ -43,6 +44,11 @@ def context_for(found: Found, budget: int) -> Context:
 
 
 def pack(results: Sequence[SearchResult], budget: int) -> list[Quote]:
+    """Quote the passages that fit so many characters."""
+    return _quotes(choose_passages(results, budget), results)
+
+
+def choose_passages(results: Sequence[SearchResult], budget: int) -> list[Chosen]:
     """Choose passages within so many characters: the best note first, each in its own order."""
     probabilities = note_probabilities(results)
     waiting = []
@@ -51,12 +57,12 @@ def pack(results: Sequence[SearchResult], budget: int) -> list[Quote]:
         for segment in segments.values():
             for window in _runs(segment):
                 if window.text and window.probability * probabilities[place] >= _MIN_PROBABILITY:
-                    waiting.append(_Run(place, window))
+                    waiting.append(Chosen(place, window))
 
-    def gain(run: _Run) -> float:
+    def gain(run: Chosen) -> float:
         return _gain(run, taken, probabilities[run.place], results[run.place].hit.path)
 
-    taken: list[_Run] = []
+    taken: list[Chosen] = []
     used = 0
     gains = {number: gain(run) for number, run in enumerate(waiting)}
     while gains and max(gains.values()) > 0:
@@ -72,17 +78,17 @@ def pack(results: Sequence[SearchResult], budget: int) -> list[Quote]:
             break
     if results and not taken:
         return _what_fits(results[0], budget)
-    return _quotes(taken, results)
+    return _in_order(taken)
 
 
-def _what_fits(result: SearchResult, budget: int) -> list[Quote]:
+def _what_fits(result: SearchResult, budget: int) -> list[Chosen]:
     """With no room for a whole paragraph, quote the best window, or else its best sentence."""
     best = result.windows[0]
     sentence = best.segment.sentences.index(best.best_sentence)
     for window in (best, best._replace(first=sentence, last=sentence)):
         quote = quote_of(result.hit, window)
         if window.text and cost(rendered([quote])) <= budget:
-            return [quote]
+            return [Chosen(0, window)]
     return []
 
 
@@ -112,7 +118,7 @@ def _touches(first: Window, second: Window) -> bool:
     return first.segment is second.segment and gap <= 2 * _CITATION
 
 
-def _gain(run: _Run, taken: list[_Run], note_probability: float, path: str) -> float:
+def _gain(run: Chosen, taken: list[Chosen], note_probability: float, path: str) -> float:
     """Measure the probability that a run adds, for each character that it adds."""
     window = run.window
     near = [other.window for other in taken if _touches(other.window, window)]
@@ -127,15 +133,18 @@ def _gain(run: _Run, taken: list[_Run], note_probability: float, path: str) -> f
     return probability / max(room, 1) if probability >= _MIN_PROBABILITY else 0
 
 
-def _with(taken: list[_Run], run: _Run) -> list[_Run]:
+def _with(taken: list[Chosen], run: Chosen) -> list[Chosen]:
     """Add a run, merged with those that it touches."""
     apart = [other for other in taken if not _touches(other.window, run.window)]
     near = [run.window, *(other.window for other in taken if _touches(other.window, run.window))]
     first = min(window.first for window in near)
     last = max(window.last for window in near)
-    return [*apart, _Run(run.place, run.window._replace(first=first, last=last))]
+    return [*apart, Chosen(run.place, run.window._replace(first=first, last=last))]
 
 
-def _quotes(runs: list[_Run], results: Sequence[SearchResult]) -> list[Quote]:
-    in_order = sorted(runs, key=lambda run: (run.place, run.window.line, run.window.start))
-    return [quote_of(results[run.place].hit, run.window) for run in in_order]
+def _in_order(runs: list[Chosen]) -> list[Chosen]:
+    return sorted(runs, key=lambda run: (run.place, run.window.line, run.window.start))
+
+
+def _quotes(runs: list[Chosen], results: Sequence[SearchResult]) -> list[Quote]:
+    return [quote_of(results[run.place].hit, run.window) for run in _in_order(runs)]

@@ -65,9 +65,10 @@ class ReadWindow(NamedTuple):
         )
 
 
-def search_options(top: int) -> Options:
+def widened(options: Options) -> Options:
     """Ask the search for as much as the models are to read."""
-    return Options(top=max(top, NOTES_CONSIDERED), passages_read=PASSAGES_OF_A_NOTE)
+    top = max(options.top, NOTES_CONSIDERED)
+    return options._replace(top=top, passages_read=PASSAGES_OF_A_NOTE)
 
 
 def answer(question: str, found: Found, config: Config, models: Models) -> list[Answer]:

@@ -1,14 +1,11 @@
 """Passages as an agent reads them: cited, dated and set off as quotations."""
 
-import re
 from collections.abc import Sequence
 
-from recall import limits
 from recall.results import DATE_LABELS, Excerpt, Quote
 from recall.search.hits import SearchResult
 from recall.search.snippets.windows import Window
 from recall.system.escaping import block_quote, code_span, escape_markdown
-from recall.text.languages import UNSPACED
 
 _SHARPNESS = 2.0
 
@@ -24,12 +21,6 @@ def note_probabilities(results: Sequence[SearchResult]) -> list[float]:
     else:
         odds = [(result.value / results[0].value) ** _SHARPNESS for result in results]
     return [value / sum(odds) for value in odds]
-
-
-def cost(text: str) -> int:
-    """In characters, where one of Chinese or Japanese counts as a whole token."""
-    wide = 0 if text.isascii() else len(re.findall(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]", text))
-    return len(text) + wide * (limits.CHARACTERS_PER_TOKEN - 1)
 
 
 def quote_of(note: Excerpt, window: Window) -> Quote:

@@ -6,6 +6,7 @@ from recall.cli import output
 from recall.cli.batch import each_line
 from recall.cli.editor import Open, open_if
 from recall.cli.options import (
+    Also,
     Corpus,
     FilterOptions,
     HitFormat,
@@ -13,9 +14,11 @@ from recall.cli.options import (
     ReadOnly,
     ReportFormat,
     Top,
+    check_also,
 )
 from recall.cli.parser import Argument, Option
-from recall.cli.render import print_answer, print_excerpts
+from recall.cli.render import print_excerpts
+from recall.cli.render_answer import print_answer
 from recall.cli.search import print_each_result
 from recall.results import Answer, Context, Notice, Results
 
@@ -26,13 +29,19 @@ def ask(
     question: Annotated[
         list[str], Argument(metavar="QUESTION...", help="Or - to read a question a line.")
     ],
+    also: Also = None,
     top: Top = 3,
+    no_llm: Annotated[bool, Option("--no-llm", help="Do not call the language model.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show the wordings, what was sent where, and the tokens.")
+    ] = False,
     open_first: Open = False,
     no_refresh: NoRefresh = False,
     read_only: ReadOnly = False,
     form: HitFormat = "markdown",
 ) -> None:
-    """Quote the answer to a question, or say that the notes have none."""
+    """Answer a question with quotations from the notes, or say that they have no answer."""
+    check_also(also, question)
     recall = corpus(keep_warm=True, announces=True)
 
     def answer(text: str, is_fresh: bool = False) -> Results[Answer]:
@@ -40,6 +49,9 @@ def ask(
             text,
             filters,
             top=top,
+            also=also or (),
+            llm=not no_llm,
+            explain=explain,
             refresh=False if no_refresh or is_fresh else None,
             read_only=read_only,
         )
@@ -50,7 +62,8 @@ def ask(
     hits = answer(" ".join(question))
     if form == "markdown":
         print_answer(hits)
-    print_excerpts(hits, form)
+    else:
+        print_excerpts(hits, form)
     output.say_all(hits.notices)
     open_if(open_first, hits)
 
@@ -65,6 +78,7 @@ def context(
             help="Or - to read a question a line. With none, a project's briefing.",
         ),
     ] = None,
+    also: Also = None,
     tokens: Annotated[
         int, Option(metavar="N", help="The budget, at four characters a token.")
     ] = 1500,
@@ -73,11 +87,14 @@ def context(
     form: ReportFormat = "markdown",
 ) -> None:
     """Print the passages that an agent needs, cited and dated, within a budget."""
+    check_also(also, question)
     recall = corpus(keep_warm=True)
 
     def gather(text: str | None, is_fresh: bool = False) -> Context:
         refresh = False if no_refresh or is_fresh else None
-        return recall.context(text, filters, tokens=tokens, refresh=refresh, read_only=read_only)
+        return recall.context(
+            text, filters, tokens=tokens, also=also or (), refresh=refresh, read_only=read_only
+        )
 
     def show(_: str, pack: Context | None) -> list[Notice]:
         pack = pack or Context("", [], weak=True)

@@ -12,7 +12,8 @@ COMMANDS = {
     "recent": "browse", "show": "browse", "related": "browse", "tags": "browse",
     "import": "memory", "remember": "memory", "forget": "memory",
     "install": "install", "uninstall": "install", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
-    "init": "setup", "trust": "setup", "ingest": "ingest", "status": "status", "doctor": "status", "stop": "status",
+    "init": "setup", "trust": "setup", "llm": "setup",
+    "ingest": "ingest", "status": "status", "doctor": "status", "stop": "status",
     "kg entities": "kg", "kg memories-about": "kg", "kg evolution": "kg", "kg subgraph": "kg",
 }  # fmt: skip
 _FUNCTIONS = {"import": "import_conversations"}  # whose own name is a keyword

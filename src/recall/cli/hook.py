@@ -51,6 +51,9 @@ def hook(
 def run_never_failing(words: list[str]) -> None:
     """Status 2 would reject the person's prompt, and anything on stderr may be shown to them."""
 
+    if os.environ.get("RECALL_HOOKS") == "off":  # the agent is serving as recall's language model
+        return
+
     def give_up(*_: object) -> None:
         raise _OutOfTime(f"no answer within {_TIMEOUT_SECONDS} seconds")
 

@@ -8,7 +8,7 @@ from recall.api import Recall
 from recall.cli import output
 from recall.cli.parser import Group, Option
 from recall.cli.progress import for_stderr
-from recall.errors import NoCorpusError
+from recall.errors import NoCorpusError, UsageError
 from recall.results import Filters
 
 ConfigFile = Annotated[
@@ -25,6 +25,10 @@ ReportFormat = Annotated[
     Literal["markdown", "json", "jsonl"], Option("--format", help="How to print.")
 ]
 Top = Annotated[int, Option("--top", "--limit", "-n", metavar="N", help="How many results.")]
+Also = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="Another wording of the question; may be repeated."),
+]
 NoRefresh = Annotated[bool, Option("--no-refresh", help="Do not look for changed notes first.")]
 ReadOnly = Annotated[
     bool, Option("--read-only", help="No refresh and no record of recalls: nothing stored changes.")
@@ -128,6 +132,11 @@ def read_filters(
 
 Corpus = Annotated[Callable[..., Recall], Group(open_corpus)]
 FilterOptions = Annotated[Filters, Group(read_filters)]
+
+
+def check_also(also: list[str] | None, question: list[str] | None) -> None:
+    if also and question == ["-"]:
+        raise UsageError("--also rewords one question, and - reads many. Give one of them.")
 
 
 def fail_if(has_failed: bool) -> None:

@@ -60,13 +60,14 @@ def styled(text: str, style: str, stream: TextIO | None = None) -> str:
     )
 
 
-def hyperlink(text: str, path: str) -> str:
+def hyperlink(text: str, path: str, line: int | None = None) -> str:
     """Terminals that do not know the sequence show just the text."""
     if not has_colour(sys.stdout) or masked(path) != path:
         return text
     from urllib.parse import quote
 
-    return f"\x1b]8;;file://{quote(os.fsencode(path))}\x1b\\{text}\x1b]8;;\x1b\\"
+    fragment = f"#{line}" if line else ""
+    return f"\x1b]8;;file://{quote(os.fsencode(path))}{fragment}\x1b\\{text}\x1b]8;;\x1b\\"
 
 
 def wrapped(text: str, indent: int = 0, reserved: int = 0, stream: TextIO | None = None) -> str:

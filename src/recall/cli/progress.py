@@ -25,6 +25,23 @@ class Announcer(Progress):
 
 class Bar(Announcer):
     @contextmanager
+    def waiting(self, label: str) -> Iterator[None]:
+        from rich import progress
+        from rich.console import Console
+
+        columns = (
+            progress.SpinnerColumn(),
+            progress.TextColumn("{task.description}…", markup=False),
+            progress.TimeElapsedColumn(),
+        )
+        console = Console(stderr=True)
+        with progress.Progress(
+            *columns, console=console, transient=True, redirect_stdout=False
+        ) as line:
+            line.add_task(label, total=None)
+            yield
+
+    @contextmanager
     def task(self, label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
         started, done = time.monotonic(), 0
         draw: Callable[[int, float], None] | None = None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from recall.cli.output import hyperlink, styled, wrapped, write, write_json
-from recall.results import DATE_LABELS, Answer, Excerpt, Hit, Results
+from recall.results import DATE_LABELS, Excerpt, Hit, Results
 from recall.system.escaping import block_quote, code_span, escape_markdown, printable
 from recall.text.sentences import WRAPPED_FROM
 
@@ -56,7 +56,7 @@ def print_counts(counts: Sequence[tuple[str, int]], if_none: str) -> None:
     write("\n".join(lines) or if_none)
 
 
-def print_verdict(hits: Results[Any]) -> None:
+def print_weak_warning(hits: Results[Any]) -> None:
     """A weak or empty result says so above the hits."""
     if hits and not hits[0].weak:
         return
@@ -69,27 +69,6 @@ def print_verdict(hits: Results[Any]) -> None:
     write(
         styled(f"No strong match: {cause}. The nearest are:\n" if hits else "No matches.", "yellow")
     )
-
-
-def print_answer(hits: Results[Answer]) -> None:
-    best = hits[0] if hits else None
-    if best and best.answers is None:
-        print_verdict(hits)
-    elif not best or not best.answer:
-        write(
-            styled(
-                "No answer found. The nearest notes are:\n" if hits else "No answer found.",
-                "yellow",
-            )
-        )
-    elif sys.stdout.isatty():
-        write(styled(wrapped(printable(" ".join(best.answer.split()))), "match"))
-        citation = styled(f"{short_path(best.path)}:{best.answer_line}", "cyan")
-        write(hyperlink(citation, best.path) + styled(f" · {_date(best)}\n", "dim"))
-    else:
-        write(
-            f"{block_quote(best.answer)}\n\n{code_span(f'{best.path}:{best.answer_line}')} · {_date(best)}\n"
-        )
 
 
 def short_path(path: str) -> str:
@@ -108,7 +87,7 @@ def short_path(path: str) -> str:
     )
 
 
-def _date(excerpt: Excerpt, with_time: bool = False) -> str:
+def shown_date(excerpt: Excerpt, with_time: bool = False) -> str:
     if excerpt.date_end:
         return f"{excerpt.date} to {excerpt.date_end}"
     time = f" {excerpt.time[:5]}" if with_time and excerpt.time else ""
@@ -117,7 +96,7 @@ def _date(excerpt: Excerpt, with_time: bool = False) -> str:
 
 def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
     details = [
-        _date(excerpt, with_time),
+        shown_date(excerpt, with_time),
         excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
         excerpt.status[:40] if excerpt.status != "active" else "",
@@ -191,13 +170,13 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
         )
     title = wrapped(printable(excerpt.title), len(_INDENT), reserved=11)
     yield f"{styled(f'{number:>2}.', 'dim')} {styled(title, 'bold')}  {score}".rstrip()
-    lines = list(_wrapped(excerpt, width))
+    lines = list(snippet_lines(excerpt, width))
     yield from (_INDENT + line for line in lines)
     citation, details = (
         f"{short_path(excerpt.path)}:{excerpt.line}",
         " · ".join(_details(excerpt, with_time=not score)),
     )
-    separator = " · " if _width(citation + details) + 3 <= width else f"\n{_INDENT}"
+    separator = " · " if display_width(citation + details) + 3 <= width else f"\n{_INDENT}"
     yield (
         _INDENT
         + hyperlink(styled(citation, "cyan"), excerpt.path)
@@ -210,7 +189,7 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
     yield from (_INDENT + styled(line, "dim") for line in _explanation(excerpt, width))
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
     return (
         len(text)
         if text.isascii()
@@ -218,7 +197,7 @@ def _width(text: str) -> int:
     )
 
 
-def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
+def snippet_lines(excerpt: Excerpt, width: int) -> Iterator[str]:
     """The snippet in lines that fit, with its matches highlighted.
 
     Prose that was wrapped in the note is reflowed.
@@ -238,14 +217,14 @@ def _wrapped(excerpt: Excerpt, width: int) -> Iterator[str]:
         starts_block = "\n" in gap and not (
             was_wrapped and word[0][0].isalpha() and not word[0].endswith(":")
         )
-        if used and (starts_block or used + bool(gap) + _width(word[0]) > width):
+        if used and (starts_block or used + bool(gap) + display_width(word[0]) > width):
             yield line
             line, used = "", 0
         if starts_block:
             nesting = min(len(gap.rpartition("\n")[2].expandtabs(2)) - margin, 8)
         space = " " if gap and used else "" if used else " " * nesting
         line += space + _highlighted(excerpt, *word.span())
-        used += len(space) + _width(word[0])
+        used += len(space) + display_width(word[0])
         previous_end = word.end()
     if line:
         yield line
@@ -278,7 +257,7 @@ def _explanation_rows(explained: Mapping[str, Any]) -> Iterator[tuple[str, str]]
         yield "signals", _listed(signals)
     for retriever, figures in explained.get("routes", {}).items():
         yield retriever, _listed(figures)
-    for step in explained["stages"]:
+    for step in explained.get("stages", ()):
         yield (
             step["stage"],
             _listed({name: value for name, value in step.items() if name != "stage"}),

@@ -6,9 +6,18 @@ from typing import Annotated, TypeVar
 from recall.cli import output
 from recall.cli.batch import each_line
 from recall.cli.editor import Open, open_if
-from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
+from recall.cli.options import (
+    Also,
+    Corpus,
+    FilterOptions,
+    HitFormat,
+    NoRefresh,
+    ReadOnly,
+    Top,
+    check_also,
+)
 from recall.cli.parser import Argument, Option
-from recall.cli.render import print_excerpts, print_verdict
+from recall.cli.render import print_excerpts, print_weak_warning
 from recall.results import Hit, Mode, Notice, Results
 from recall.system.escaping import escape_markdown
 
@@ -25,6 +34,7 @@ def search(
             help='Plain words, "a phrase", -unwanted. Or - to read a query a line.',
         ),
     ],
+    also: Also = None,
     top: Top = 10,
     mode: Annotated[
         Mode, Option(help="literal scans the files for a substring and needs no index.")
@@ -52,6 +62,7 @@ def search(
     form: HitFormat = "markdown",
 ) -> None:
     """Find the passages that answer a question, with citations."""
+    check_also(also, query)
     recall = corpus(keep_warm=True)
 
     def ask(text: str, is_fresh: bool = False) -> Results[Hit]:
@@ -68,10 +79,11 @@ def search(
             read_only=read_only,
             explain=explain,
             regex=regex,
+            also=also or (),
         )
 
     if query == ["-"]:
-        print_each_result(ask, print_verdict, form)
+        print_each_result(ask, print_search_markdown, form)
     else:
         hits = ask(" ".join(query))
         print_hits(hits, form)
@@ -80,27 +92,32 @@ def search(
 
 def print_hits(hits: Results[Hit], form: str) -> None:
     if form == "markdown":
-        print_verdict(hits)
-    print_excerpts(hits, form)
+        print_search_markdown(hits)
+    else:
+        print_excerpts(hits, form)
     output.say_all(hits.notices)
+
+
+def print_search_markdown(hits: Results[Hit]) -> None:
+    print_weak_warning(hits)
+    print_excerpts(hits, "markdown")
 
 
 def print_each_result(
     ask: Callable[[str, bool], Results[AnyHit]],
-    print_lead: Callable[[Results[AnyHit]], None],
+    print_markdown: Callable[[Results[AnyHit]], None],
     form: str,
 ) -> None:
     def show(text: str, found: Results[AnyHit] | None) -> list[Notice]:
         hits = Results() if found is None else found
         if form == "markdown":
             output.write(output.styled(f"# {escape_markdown(text[:200])}\n", "bold"))
-            print_lead(hits)
-        if form == "jsonl":  # nothing else would tell where one query's hits end
+            print_markdown(hits)
+            output.write("")
+        elif form == "jsonl":  # nothing else would tell where one query's hits end
             output.write_json([hit.to_dict() | {"query": text} for hit in hits], form)
         else:
             print_excerpts(hits, form, on_one_line=True)
-        if form == "markdown":
-            output.write("")
         return hits.notices
 
     each_line(ask, show)

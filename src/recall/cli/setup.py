@@ -1,4 +1,4 @@
-"""recall init and trust"""
+"""recall init, trust and llm"""
 
 import shlex
 import sys
@@ -7,9 +7,11 @@ from typing import Annotated
 
 from recall.api import Recall
 from recall.cli import output
-from recall.cli.options import CorpusName, ReportFormat
+from recall.cli.options import Corpus, CorpusName, ReportFormat
 from recall.cli.parser import Argument, Option
 from recall.cli.render import short_path
+from recall.config.llm import NAMES, LanguageModel
+from recall.errors import NoCorpusError
 from recall.system.escaping import printable
 from recall.system.processes import location_variables, recall_command
 
@@ -63,9 +65,7 @@ def trust(
     config: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
     form: ReportFormat = "markdown",
 ) -> None:
-    """Accept a corpus.yaml that was only found: its provider, redact, memory and index, until they
-    change.
-    """
+    """Accept a corpus.yaml that was only found: its llm, provider and the like, as they are now."""
     path, keys = Recall.trust(file or config)
     if form != "markdown":
         output.write_json({"config": str(path), "keys": keys}, form)
@@ -73,3 +73,47 @@ def trust(
         output.write(
             f"Trusted {short_path(str(path))}" + (f", with its {', '.join(keys)}." if keys else ".")
         )
+
+
+def llm(
+    corpus: Corpus,
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help=f"One of {NAMES}; or none.")
+    ] = None,
+    form: ReportFormat = "markdown",
+) -> None:
+    """Show or choose the language model that `ask` uses. A new one is tested with one call."""
+    try:
+        recall = corpus(starts_memory=name is not None)
+    except NoCorpusError:
+        _print_llm(None, None, form)
+        return
+    if name is not None:
+        recall.set_llm(name)
+    _print_llm(recall.llm, recall.corpus, form)
+    for warning in recall.warnings:
+        output.say(warning)
+
+
+def _print_llm(setting: LanguageModel | None, config: Path | None, form: str) -> None:
+    if form != "markdown":
+        fields = {
+            "llm": setting._asdict() if setting else None,
+            "sent_to": setting.destination if setting else None,
+            "config": str(config) if config else None,
+        }
+        output.write_json(fields, form)
+        return
+    if setting:
+        lines = [
+            f"The language model is set in {short_path(str(config))}.",
+            "`recall ask` sends your question and up to 3,000 tokens of your notes, "
+            f"with credentials masked, to {setting.destination}.",
+        ]
+    else:
+        lines = [
+            "No language model is in use, so nothing is sent to one.",
+            f"To choose one, run `recall llm NAME` with one of {NAMES}.",
+        ]
+    for line in lines:
+        output.write(output.wrapped(printable(line)))

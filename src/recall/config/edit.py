@@ -46,6 +46,7 @@ exclude:{exclude}
 # refresh: true          # look for changed notes before each search
 # decay: {{session: 90}}   # kind: days without a recall until a note dims
 # date_order: dmy        # how to read 03/04/2026: dmy or mdy
+# llm: claude            # a language model for `ask`; `recall llm` sets and tests it
 # synonyms: {{k8s: [kubernetes]}}
 """
 _MEMORY_ONLY = """\
@@ -92,6 +93,15 @@ def add_sources(
     if new:
         edit_key(file, "sources", append)
     return file, new
+
+
+def set_trusted_key(file: Path, key: str, value: Any) -> None:
+    """Set a key at the user's word. It is trusted, unless that would trust other keys too."""
+    before = file_config(file, file.read_bytes(), is_named=False, db=None)
+    awaits_trust = set(before.ignored) - {key} or before.outside_sources
+    edit_key(file, key, lambda present: value)
+    if not before.is_named and not awaits_trust and before.index_is_trusted:
+        accept(file)
 
 
 def edit_key(file: Path, key: str, change: Callable[[Any], Any]) -> None:

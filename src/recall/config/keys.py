@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from recall.config import llm as llm_key
 from recall.config import values
+from recall.config.llm import LanguageModel
 from recall.config.providers import Provider, check_provider, environment_url
 from recall.config.values import Source
 
@@ -51,6 +53,10 @@ def _is_on(value: bool, file: Path) -> bool:
     return value
 
 
+def _is_none(value: object, file: Path) -> bool:
+    return value is None
+
+
 def _is_local(rerank: bool | str, file: Path) -> bool:
     return not values.names_voyage(rerank)
 
@@ -64,6 +70,7 @@ class Config:
     index = Key[Path | None](values.text, None, resolve=values.locate, harmless=values.is_inside)
     model = Key[str](values.model, "auto", resolve=values.locate_model, harmless=True)
     provider = Key[Provider | None](values.provider, None, resolve=values.as_provider)
+    llm = Key[LanguageModel | None](llm_key.check, None, resolve=llm_key.resolve, harmless=_is_none)
     rerank = Key[bool | str](values.switch_or_text, False, harmless=_is_local)
     reader = Key[str](values.text, _READER, resolve=values.locate_model, harmless=True)
     keep_warm = Key[float](values.seconds, 600, harmless=True)

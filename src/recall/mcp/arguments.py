@@ -3,14 +3,18 @@
 The descriptions are in every conversation of an agent, so they are short.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from recall.results import Filters, Mode
 
 OneOrMore = str | list[str] | None
+Wordings = Annotated[
+    list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])
+]
 _MAX_RESULTS = 50
+_ALSO = "Give 2 or 3 other wordings, in the terms and language that the notes would use"
 
 
 class Arguments(BaseModel):
@@ -43,7 +47,7 @@ def _compact(field: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in compact.items()
-        if key != "title" and value not in (None, False)
+        if key != "title" and value not in (None, False, [])
     }
 
 
@@ -65,6 +69,7 @@ class Filtered(Hidden):
 
 class Context(Filtered):
     question: str | None = None
+    also: Wordings = Field([], description=_ALSO)
     tokens: int = Field(1500, ge=50, le=8000)
 
 
@@ -75,6 +80,7 @@ class Ask(Filtered):
 
 class Search(Filtered):
     query: str = Field(description='A "phrase" must occur; a -word must not')
+    also: Wordings = Field([], description=_ALSO)
     top: int = Field(5, ge=1, le=_MAX_RESULTS)
     mode: Mode = "hybrid"
     dedupe: bool = True

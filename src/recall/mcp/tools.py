@@ -21,11 +21,16 @@ class Tools:
 
     def mem_context(self, given: arguments.Context) -> Reply:
         """Start here for anything decided, said or done before: one call returns the passages that
-        bear on a question, whole and cited. With no question, a briefing for the project.
+        bear on a question, whole and cited. Always add two or three wordings in also.
+        With no question, a briefing for the project.
         """
         question = given.question or None
         pack = self._recall.context(
-            question, given.filters(), tokens=given.tokens, read_only=self._read_only
+            question,
+            given.filters(),
+            tokens=given.tokens,
+            also=given.also,
+            read_only=self._read_only,
         )
         notices = [notice for notice in pack.notices if notice.code != "weak"]  # the text says so
         return Reply(
@@ -39,7 +44,7 @@ class Tools:
         Slower than mem_context.
         """
         hits = self._recall.ask(
-            given.question, given.filters(), top=given.top, read_only=self._read_only
+            given.question, given.filters(), top=given.top, llm=False, read_only=self._read_only
         )
         answer, answers = (hits[0].answer, hits[0].answers) if hits else (None, False)
         lead = (
@@ -51,8 +56,8 @@ class Tools:
         return Reply(text, fields | {"answer": answer, "answers": answers})
 
     def mem_search_memory(self, given: arguments.Search) -> Reply:
-        """List matching notes, a snippet each."""
-        options = given.model_dump(include={"top", "mode", "dedupe", "rerank", "min_score"})
+        """List matching notes, a snippet each. Add two or three wordings in also."""
+        options = given.model_dump(include={"top", "mode", "dedupe", "rerank", "min_score", "also"})
         return replies.hits_reply(
             self._recall.search(given.query, given.filters(), read_only=self._read_only, **options)
         )

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from recall.answers.quotes import cost
 from recall.corpus import Corpus
 from recall.memory.projects import project_of, repository_of
 from recall.notes.view import View
@@ -20,6 +19,7 @@ from recall.store.selection import EVERY_PASSAGE, notes_with_any, select
 from recall.system.escaping import block_quote, code_span, escape_markdown
 from recall.text import cues
 from recall.text.analyzer import fold
+from recall.text.tokens import cost
 
 _LOOKED_AT = 30  # passages of a note
 

@@ -27,6 +27,22 @@ class Reader(Protocol):
         """For each heading and text, return the span of the text that best answers."""
 
 
+class Prompt(NamedTuple):
+    text: str
+    schema: dict[str, Any]  # of the JSON object that is asked for
+
+
+class Completion(NamedTuple):
+    text: str
+    prompt_tokens: int | None = None  # where the service counts them
+    reply_tokens: int | None = None
+
+
+class Generator(Protocol):
+    def generate(self, prompt: Prompt) -> Completion:
+        """Return a language model's reply."""
+
+
 class LoadOptions(NamedTuple):
     """What a backend may do to get a model."""
 

@@ -5,9 +5,17 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from recall.config.llm import LanguageModel
 from recall.errors import ModelError, RefusedError
 from recall.models.catalog import ModelName
-from recall.models.protocols import AnswerSpan, Embedder, LoadOptions, Reader, Reranker
+from recall.models.protocols import (
+    AnswerSpan,
+    Embedder,
+    Generator,
+    LoadOptions,
+    Reader,
+    Reranker,
+)
 from recall.reporting import Progress
 
 # A backend is a module with `load(kind, name, options)`, where the kind is embedder, reranker or
@@ -16,6 +24,13 @@ BACKENDS = {
     "local": "recall.models.warm",
     "openai": "recall.models.remote",
     "voyage": "recall.models.remote",
+}
+# A generator's backend has `load(setting)`.
+GENERATORS = {
+    "chat": "recall.models.chat",
+    "ollama": "recall.models.chat",
+    "command": "recall.models.command",
+    "claude": "recall.models.command",
 }
 
 
@@ -65,6 +80,11 @@ class Models:
         except ModelError as error:
             self._failures[key] = error
             raise
+
+
+def load_generator(setting: LanguageModel) -> Generator:
+    generator: Generator = import_module(GENERATORS[setting.name]).load(setting)
+    return generator
 
 
 def _backend_of(name: ModelName) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recall import limits
 from recall.errors import UsageError
-from recall.results import Mode
+from recall.results import Mode, Values
 from recall.search.weights import TUNING, Tuning
 from recall.system.escaping import encodable
 
@@ -15,6 +15,7 @@ WEAK_BELOW = 0.3
 class Options(NamedTuple):
     mode: Mode = "hybrid"
     top: int = 10
+    also: tuple[str, ...] = ()  # other wordings of the question
     dedupe: bool = True
     rerank: bool = False
     low_score_threshold: float = WEAK_BELOW
@@ -51,3 +52,13 @@ def checked_budget(tokens: int) -> int:
 def without_syntax(text: str) -> str:
     """Make a query of text whose quotes and dashes were not meant as phrases and exclusions."""
     return " ".join(word.lstrip("-") for word in text.replace('"', " ").split())
+
+
+def checked_wordings(also: Values) -> tuple[str, ...]:
+    """Check the other wordings of a question, and drop the blank and the repeated ones."""
+    given = [also] if isinstance(also, str) else also
+    wordings = tuple(dict.fromkeys(checked_query(text) for text in given if text.strip()))
+    if len(wordings) > limits.WORDINGS:
+        advice = "Two or three are enough."
+        raise UsageError(f"--also takes at most {limits.WORDINGS} wordings. {advice}")
+    return wordings

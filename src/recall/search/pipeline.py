@@ -1,5 +1,6 @@
 """One search, as a list of stages."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from recall.index.workspace import Access, Workspace
 from recall.notes.view import View
 from recall.reporting import Notices
 from recall.results import Filters
-from recall.search import confidence, fusion, hints, prepare, rerank, rules
+from recall.search import confidence, fusion, hints, prepare, rerank, rules, wordings
 from recall.search.hits import SearchResult, cite
 from recall.search.options import Options
 from recall.search.retrievers import graph, keyword, vector
@@ -77,12 +78,31 @@ def search(
 def run(search: Search) -> list[SearchResult]:
     """Run the stages, and return as many results as the options ask for."""
     options = search.options
-    for stage in QUERY_STAGES:
-        stage(search)
-    good_enough = takewhile(lambda each: each.hit.score >= options.min_score, _results(search))
-    results = list(islice(good_enough, options.top))
+    if options.also:
+        depth = max(options.top, _FIRST_PAGE)
+        rankings = [_ranking(search, depth)]
+        rankings += [_ranking(_reworded(search, wording), depth) for wording in options.also]
+        results = wordings.fuse(rankings, options)
+    else:
+        results = _ranking(search, options.top)
     hints.report(search, [result.hit for result in results])
     return results
+
+
+def _ranking(search: Search, depth: int) -> list[SearchResult]:
+    for stage in QUERY_STAGES:
+        stage(search)
+    least = search.options.min_score
+    good_enough = takewhile(lambda each: each.hit.score >= least, _results(search))
+    return list(islice(good_enough, depth))
+
+
+def _reworded(search: Search, wording: str) -> Search:
+    """Make the search for another wording. It keeps the question's exclusions, and says nothing."""
+    view = copy.copy(search.view)
+    view.notices = Notices()
+    exclusions = [f'-"{words}"' for words in search.query.excluded]
+    return Search(view, " ".join([wording, *exclusions]), search.options)
 
 
 def _results(search: Search) -> Iterator[SearchResult]:

@@ -65,6 +65,12 @@ def escape_markdown(text: str) -> str:
     return "`".join(pieces)
 
 
+def plain_markdown(text: str) -> str:
+    """Escape one line so that none of it is markup or a link. A mark such as [1] stays as it is."""
+    special = r"(\[\d+\])(?![(:]|\[\D)|[\\`*_~<>\[\]|&]|^[#+=-]|:(?=//)|(?<=www)\."
+    return re.sub(special, lambda match: match[1] or f"\\{match[0]}", printable(text))
+
+
 def block_quote(text: str) -> str:
     lines = re.sub(r"\n\s*\n", "\n\n", text).split("\n")
     # A span that one line leaves open could close in the next.

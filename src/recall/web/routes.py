@@ -18,6 +18,7 @@ from recall.web.render import render, render_value
 NAMES = (
     "search",
     "ask",
+    "llm",
     "recent",
     "note",
     "related",
@@ -59,6 +60,10 @@ class Routes:
         return _listed(
             self._recall.ask(given.get("q", ""), _filters(given), top=_number(given, "top", 5))
         )
+
+    def llm(self, given: QueryParams) -> Any:
+        setting = self._recall.llm
+        return {"sent_to": setting.destination if setting else None}
 
     def recent(self, given: QueryParams) -> Any:
         top = _number(given, "top", 200)

@@ -43,7 +43,7 @@ function scoreBar({ score, score_breakdown: shares }) {
 }
 
 export const atItsLines = (item) => noteLink(item.ref, `${item.line}-${item.end_line}`);
-export const opening = (item) => ("score" in item || item.date_source === "heading" ? atItsLines(item) : noteLink(item.ref));
+export const opening = (item) => ("score" in item || item.number || item.date_source === "heading" ? atItsLines(item) : noteLink(item.ref));
 
 export function card(item) {
   const flags = [
@@ -56,7 +56,7 @@ export function card(item) {
   return el(
     "a",
     { class: `card${item.weak ? " weak" : ""}`, ...opening(item) },
-    el("div", { class: "card-head" }, el("h3", {}, item.title), "score" in item && scoreBar(item)),
+    el("div", { class: "card-head" }, el("h3", {}, item.number ? `[${item.number}] ${item.title}` : item.title), "score" in item && scoreBar(item)),
     snippet(item),
     el(
       "div",
@@ -93,6 +93,15 @@ function searchVerdict(found) {
   return (!best || best.weak) && verdict(found, best ? "No strong match" : "No match");
 }
 
+// The model's words are set as text. Only a mark such as [1] becomes a link, to that quotation.
+function reply(quotations) {
+  const pieces = quotations[0].reply.split(/(\[\d+\])/).map((piece, place) => {
+    const cited = place % 2 && quotations[Number(piece.slice(1, -1)) - 1];
+    return cited ? el("a", { ...atItsLines(cited), title: cited.title }, piece) : piece;
+  });
+  return el("figure", { class: "answer" }, el("p", { class: "reply" }, pieces));
+}
+
 function answer(found) {
   const [best] = found.items;
   if (best?.answers === null) return searchVerdict(found); // a notice says why it was not read
@@ -110,10 +119,17 @@ async function latestNotes() {
 export async function searchView({ q, ask }) {
   if (!q?.trim()) return latestNotes();
   if (ask) {
-    const waiting = "Reading your notes… The first question downloads the reader, about 600 MB.";
+    const { sent_to: destination } = await request("llm");
+    const waiting = destination
+      ? `Asking ${destination}…`
+      : "Reading your notes… The first question downloads the reader, about 600 MB.";
     document.getElementById("verdict").replaceChildren(message(waiting, "waiting"));
   }
   const found = await request(ask ? "ask" : "search", pick(["q", "mode", ...FILTERS]));
+  if (found.items[0]?.reply) {
+    const numbered = found.items.map(({ score, ...item }, place) => card({ ...item, number: place + 1 }));
+    return [notices(found), reply(found.items), numbered];
+  }
   const routes = Object.keys(found.items[0]?.score_breakdown ?? {});
   const legend = routes.map((route) => el("span", {}, el("i", { class: route }), ROUTES[route]));
   return [

@@ -1,0 +1,89 @@
+"""Fuses the searches for several wordings of one question."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from recall.results import Hit
+from recall.search.formulas import reciprocal_rank
+from recall.search.hits import SearchResult
+from recall.search.options import Options
+from recall.search.snippets.windows import ScoredSentence, Segment, Window, windows
+
+Vote = tuple[float, SearchResult]  # one wording's result, with its reciprocal rank
+
+
+def fuse(rankings: Sequence[list[SearchResult]], options: Options) -> list[SearchResult]:
+    """Rank by reciprocal rank fusion. The first ranking is that of the question itself."""
+    votes: dict[str | int, list[Vote]] = defaultdict(list)
+    for ranking in rankings:
+        for rank, result in enumerate(ranking, 1):
+            key = result.hit.path if options.dedupe else result.passage_id
+            votes[key].append((reciprocal_rank(rank, options.tuning.rank_k), result))
+
+    # A question for the latest or the first keeps its order of date.
+    by_date = [result.hit.path for result in rankings[0] if result.is_by_date]
+
+    def place(result: SearchResult) -> tuple[int, float]:
+        path = result.hit.path
+        return by_date.index(path) if path in by_date else len(by_date), -result.value
+
+    fused = sorted((_merged(each, options) for each in votes.values()), key=place)
+    ceiling = 1.0
+    results = []
+    for result in fused[: options.top]:
+        ceiling = min(ceiling, result.hit.score)
+        hit = _with_score(result.hit, ceiling, options)
+        results.append(result._replace(hit=hit, is_by_date=hit.path in by_date))
+    return results
+
+
+def _merged(votes: list[Vote], options: Options) -> SearchResult:
+    """Make one result of a note's. It is shown as the wording that fits it best found it."""
+    votes = sorted(votes, key=lambda vote: -vote[1].hit.score)
+    best = votes[0][1]
+    value = sum(weight for weight, _ in votes)
+    every = [window for each in _merged_segments(votes) for window in windows(each, options.tuning)]
+    every.sort(key=lambda window: -window.probability)
+    return best._replace(value=value, windows=every or best.windows)
+
+
+def _merged_segments(votes: list[Vote]) -> list[Segment]:
+    """List each sentence that any wording read once, with its mean probability."""
+    total = sum(weight for weight, _ in votes)
+    segments = [
+        (weight, segment) for weight, result in votes for segment in _segments_of(result.windows)
+    ]
+    probabilities: dict[tuple[int, str], float] = defaultdict(float)
+    for weight, segment in segments:
+        for sentence in segment.sentences:
+            probabilities[_key(segment, sentence)] += sentence.probability * weight / total
+
+    merged = []
+    seen: set[tuple[int, str]] = set()
+    for _, segment in segments:
+        keyed = [(_key(segment, sentence), sentence) for sentence in segment.sentences]
+        for is_seen, run in groupby(keyed, key=lambda pair: pair[0] in seen):
+            if not is_seen:
+                sentences = [each._replace(probability=probabilities[key]) for key, each in run]
+                merged.append(segment._replace(sentences=sentences))
+        seen.update(key for key, _ in keyed)
+    return merged
+
+
+def _segments_of(found: list[Window]) -> list[Segment]:
+    return list({id(window.segment): window.segment for window in found}.values())
+
+
+def _key(segment: Segment, sentence: ScoredSentence) -> tuple[int, str]:
+    return sentence.stored.id, segment.text[sentence.start : sentence.end]
+
+
+def _with_score(hit: Hit, score: float, options: Options) -> Hit:
+    if score == hit.score:
+        return hit
+    shares = hit.score_breakdown.items()
+    breakdown = {name: round(share * score / hit.score, 4) for name, share in shares}
+    is_weak = score < options.low_score_threshold
+    return replace(hit, score=score, weak=is_weak, score_breakdown=breakdown)
