@@ -3,12 +3,14 @@
     .venv/bin/python scripts/benchmark_answers.py SET_FOLDER... [--beside SET_FOLDER] [--imported]
 
 A set holds corpus.jsonl and answers.jsonl, gzipped or not. A question has `text`, `path` and `answer` (the note's exact
-words), perhaps `also` (other right notes) and `within` (a folder); or else it has `unanswered`.
+words), perhaps `also` (other right notes) and `within` (a folder); or else it has `unanswered`. With `wordings`,
+`context` is also measured with those as --also. With --llm, `ask` is also measured with that language model.
 """
 
 import argparse
 import json
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
@@ -26,6 +28,7 @@ class Bench:
         self.notes = work / "notes"
         self.notes.mkdir(parents=True, exist_ok=True)
         (work / "corpus.yaml").write_text("sources: [notes]\nmemory: notes\nindex: index.db\n")
+        self.config = work / "corpus.yaml"
         self.recall = Recall(work / "corpus.yaml")
         self.is_imported = is_imported
         if is_imported:
@@ -65,12 +68,35 @@ class Bench:
         shares = ([place == 0 for place in places], [place is not None for place in places])
         return [fmean(each or [0]) for each in (*shares, shown_doubted, absent_doubted)]
 
-    def of_context(self) -> float:
+    def of_context(self, with_wordings: bool = False) -> float:
         shown = []
         for question in (each for each in self.questions if not each.get("unanswered")):
-            quotes = self.ask(self.recall.context, question).passages
+            options = {"also": question["wordings"], "tokens": 3000} if with_wordings else {}
+            quotes = self.ask(self.recall.context, question, **options).passages
             shown.append(self.place_of_answer(question, [(quote.path, quote.text) for quote in quotes]) is not None)
         return fmean(shown)
+
+    def of_llm(self, llm: str) -> tuple[float, float]:
+        """The share of answers that a quotation holds, and of absent answers that are admitted."""
+        self.config.write_text(f"{self.config.read_text()}llm: {llm}\n")
+        quoted, admitted = [], []
+        for question in self.questions:
+            hits = self.ask(self.recall.ask, question)
+            if any(notice.code == "llm_failed" for notice in hits.notices):
+                print(question["text"], *(notice.message for notice in hits.notices), file=sys.stderr)
+            if question.get("unanswered"):
+                admitted.append(not hits or hits[0].answers is False)
+            else:
+                has_reply = bool(hits and hits[0].reply)
+                quoted.append(has_reply and any(agrees(question["answer"], hit.answer) for hit in hits))
+        return fmean(quoted), fmean(admitted or [0])
+
+
+def agrees(label: str, quotation: str) -> bool:
+    """One holds the other, or the quotation has 70% of the label's words."""
+    label, quotation = plain(label), plain(quotation)
+    has_most = fmean(word in quotation.split() for word in label.split()) >= 0.7
+    return has_most or label in quotation or f" {quotation} " in f" {label} "
 
 
 def plain(text: str) -> str:
@@ -97,6 +123,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--beside", type=Path, help="a set of chats to import beside the notes")
     parser.add_argument("--imported", action="store_true", help="import the set, which is of chats")
+    parser.add_argument("--llm", help="a value for the config's `llm`, in YAML")
     parser.add_argument("--no-ask", action="store_true", help="leave out the slow command")
     parser.add_argument("--work", type=Path, default=Path("build/answers"), help="where notes and indexes are kept")
     given = parser.parse_args()
@@ -109,6 +136,11 @@ def main() -> None:
             figures = " | ".join(f"{figure:.2f}" for figure in bench.hits_reply(command))
             print(f"| {name} | `{command.__name__}` | {figures} |", flush=True)
         print(f"| {name} | `context` | | {bench.of_context():.2f} | | |", flush=True)
+        if all("wordings" in each for each in bench.questions if not each.get("unanswered")):
+            print(f"| {name} | `context --also` | | {bench.of_context(with_wordings=True):.2f} | | |", flush=True)
+        if given.llm:
+            quoted, admitted = bench.of_llm(given.llm)
+            print(f"| {name} | `ask`, with a language model | | {quoted:.2f} | | {admitted:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
 CACHE = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # of the models
 OUTSIDE_SETTINGS = (
-    "RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_", "CLAUDE", "CODEX", "GEMINI", "NO_COLOR", "VISUAL", "EDITOR"
+    "RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_", "CLAUDE", "CODEX", "GEMINI", "ANTHROPIC_", "OPENROUTER_", "OLLAMA_",
+    "NO_COLOR", "VISUAL", "EDITOR"
 )  # fmt: skip
 TOKEN = "ghp_" + "zq7Xk2" * 6
 BACKGROUND = {
@@ -31,7 +32,7 @@ BACKGROUND = {
     "home/knitting.md": "# Knitting\n\nCast on ninety stitches for the scarf and switch wool every tenth row.",
 }
 
-pytest_plugins = ["browser"]
+pytest_plugins = ["browser", "scripted_llm"]
 
 # A shell starts a background job with SIGINT ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)

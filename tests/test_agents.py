@@ -122,3 +122,18 @@ def test_skill_installs_and_spares_another_skill(corpus, home):
     (home / "SKILL.md").write_text("mine")
     corpus.run("skill", "--install", ".", status=1)
     assert (home / "SKILL.md").read_text() == "mine"
+
+
+def test_tools_take_other_wordings_and_never_call_the_language_model(sample, command):
+    sample.configure(command.key())
+
+    async def conversation(client, call):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert tools["mem_context"].input_schema["properties"]["also"]["type"] == "array"
+        assert "bicycle" in (await call("mem_context", question="zeppelin", also=["bicycle on the deck"]))["text"]
+        found = await call("mem_search_memory", query="zeppelin", also="bicycle", mode="keyword")
+        assert "bicycle" in found["hits"][0]["snippet"]
+        assert (await call("mem_ask", question="how many bicycles fit on the deck?"))["answers"]
+
+    converse(sample, conversation)
+    assert command.calls == []

@@ -186,3 +186,17 @@ def test_a_session_reads_as_a_conversation(imported, page, home):
     expect(page.locator(".turn .speaker")).to_have_text(["You", "ChatGPT"])
     page.get_by_role("link", name="Status").click()
     expect(page.locator("#view")).to_contain_text(f"Memory folder{home / 'memory'}")
+
+
+def test_ask_shows_the_models_reply_as_text_with_its_quotations(sample, command, request):
+    sample.configure(command.key())
+    sample.run("trust")
+    quotes = ["we sold the 9:40 crossing twice"]
+    command.play({"found": True, "reply": "<b>The</b> 9:40 [1] [7].", "quotes": quotes})
+    page = request.getfixturevalue("page")
+    page.locator("#q").fill("which crossing was sold twice?")
+    page.locator("#ask").click()
+    expect(page.locator(".reply")).to_have_text("<b>The</b> 9:40 [1] [7].", timeout=60_000)
+    expect(page.locator(".card h3")).to_have_text(["[1] Move bookings to Postgres"])
+    page.locator(".reply a").click()
+    expect(page.locator("#reader .cited")).to_contain_text("9:40")

@@ -1,7 +1,6 @@
 """A language model behind a command: the prompt on stdin, the reply on stdout."""
 
 import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -12,6 +11,7 @@ from recall import limits
 from recall.config.llm import LanguageModel
 from recall.errors import ModelError
 from recall.models.protocols import Completion, Generator, Prompt
+from recall.system.processes import own_process_group, users_environment
 
 # Claude Code as a plain model: no tools, hooks, servers or skills, and no transcript on disk.
 _CLAUDE_FLAGS = (
@@ -65,25 +65,25 @@ class Command:
         return Completion(reply)
 
     def _run(self, folder: str, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> int:
-        try:
-            process = subprocess.Popen(
-                self._words,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=folder,
-                env={**os.environ, **_VARIABLES, "PWD": folder},
-                start_new_session=True,
-            )
-        except OSError as error:
-            advice = "Install it, or mend `llm`"
-            raise ModelError(f"{self._name} cannot be run ({error.strerror}). {advice}") from None
-        try:
-            return self._wait(process, [stdout, stderr])
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        with own_process_group() as group:
+            try:
+                process = subprocess.Popen(
+                    self._words,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=folder,
+                    env={**users_environment(), **_VARIABLES, "PWD": folder},
+                    process_group=group,
+                )
+            except OSError as error:
+                failure = f"{self._name} cannot be run ({error.strerror})"
+                raise ModelError(f"{failure}. Install it, or mend `llm`") from None
+            try:
+                return self._wait(process, [stdout, stderr])
+            finally:
+                process.kill()
+                process.wait()
 
     def _wait(self, process: subprocess.Popen[bytes], outputs: list[IO[bytes]]) -> int:
         deadline = time.monotonic() + self._timeout

@@ -3,6 +3,8 @@
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def recall_command() -> list[str]:
@@ -19,6 +21,16 @@ def location_variables() -> dict[str, str]:
     """Those that decide where recall's files are. Cron and some agents would not set them."""
     names = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
     return {name: os.environ[name] for name in names if os.environ.get(name)}
+
+
+def users_environment() -> dict[str, str]:
+    """Return the environment for another program, without the binary's own libraries."""
+    environment = dict(os.environ)
+    if getattr(sys, "frozen", False):
+        environment.pop("LD_LIBRARY_PATH", None)
+        if original := environment.pop("LD_LIBRARY_PATH_ORIG", None):
+            environment["LD_LIBRARY_PATH"] = original
+    return environment
 
 
 def detach(arguments: list[str], environment: dict[str, str] | None = None) -> None:
@@ -40,6 +52,19 @@ def detach(arguments: list[str], environment: dict[str, str] | None = None) -> N
         start_new_session=True,
     )
     threading.Thread(target=child.wait, daemon=True).start()  # leave no zombie in a server
+
+
+@contextmanager
+def own_process_group() -> Iterator[int]:
+    """Yield a new process group. All in it are killed when the block ends, or this process dies.
+
+    Its leader waits for a pipe to close, which happens even if this process is killed.
+    """
+    import subprocess
+
+    leader = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
+    with subprocess.Popen(leader, stdin=subprocess.PIPE, env={}, process_group=0) as process:
+        yield process.pid
 
 
 def usable_cores() -> int:
