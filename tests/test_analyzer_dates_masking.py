@@ -6,6 +6,7 @@ import random
 import unicodedata
 from datetime import date
 
+import chardet
 import pytest
 
 from recall.errors import UnusableFileError, UsageError
@@ -190,3 +191,18 @@ def test_formulas_against_hand_calculations():
     assert formulas.saturation(3, 2, k1=1, b=0.75) == pytest.approx(6 / 4.75)
     assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9], cutoff=12) == pytest.approx(3)
     assert formulas.reciprocal_rank(4, 2) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("euc-kr", "회의에서 다음 달부터 새 사무실로 옮기기로 결정했습니다. 이사 비용은 회사가 부담합니다."),
+        ("koi8-r", "На собрании решили переехать в новый офис в следующем месяце. Расходы оплачивает компания."),
+        ("cp932", "会議で来月から新しい事務所に移ることを決めました。場所は C:\\docs にあります。"),
+        ("cp1252", "Se decidió mudar la oficina el próximo mes: costará 300 € según la “dirección”."),
+        ("utf-16-le", "The office moves next month, and the company pays for it."),
+    ],
+)
+def test_decoding_agrees_with_chardets_public_call(encoding, text):
+    data = text.encode(encoding)
+    assert decode(data) == data.decode(chardet.detect(data, prefer_superset=True)["encoding"]) == text

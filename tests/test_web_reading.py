@@ -70,7 +70,7 @@ def test_each_kind_of_link_leads_to_its_place(sample, page):
         page.locator(".prose").get_by_role("link", name=str(number)).click()
         expect(page.locator("#reader h1").first).to_have_text(title)
         if cited:
-            expect(page.locator(".cited")).to_have_text(cited)
+            expect(page.locator(".cited")).to_have_text([cited])
             expect(page.locator(".cited")).to_be_in_viewport()
         page.go_back()
         expect(page.locator("#reader h1").first).to_have_text("Links")

@@ -16,6 +16,7 @@ from recall.version import __version__
 if TYPE_CHECKING:
     from recall.agents.install import Installation
     from recall.api import Recall
+    from recall.config.llm import LanguageModel
     from recall.index.status import Status
     from recall.memory.archive import ImportReport
     from recall.memory.remember import Remembered
@@ -50,6 +51,7 @@ __all__ = [
     "ImportReport",
     "IngestReport",
     "Installation",
+    "LanguageModel",
     "ModelError",
     "NotFoundError",
     "Notice",
@@ -71,6 +73,7 @@ __all__ = [
 _MODULES = (
     "results",
     "reporting",
+    "config.llm",
     "api",
     "notes.lists",
     "notes.graph",

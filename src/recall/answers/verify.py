@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from recall.results import Span
 from recall.text.analyzer import is_unspaced
@@ -33,6 +34,7 @@ def find_quotation(quotation: str, text: str) -> Span | None:
     return None
 
 
+@lru_cache(maxsize=256)  # each passage is searched for each quotation
 def _comparable(text: str, skips_markup: bool) -> tuple[str, list[int]]:
     """Reduce a text to the characters that carry meaning, each with its place in the text."""
     if skips_markup:

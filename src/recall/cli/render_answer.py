@@ -1,5 +1,6 @@
 """Prints what `ask` found: a reply with its quotations, a quoted answer, or the nearest notes."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
@@ -25,6 +26,7 @@ from recall.system.escaping import (
 
 _WIDEST = 110
 _INDENT = "    "
+_SOFT_BREAK = r"\n[ \t]*+(?![-*+|#>\n]|\d+[.)])"  # inside a paragraph, not before an item or a row
 
 
 def print_answer(hits: Results[Answer]) -> None:
@@ -74,7 +76,7 @@ def _reply_for_terminal(hits: Results[Answer]) -> Iterator[str]:
     for number, hit in enumerate(hits, 1):
         yield ""
         margin = styled(f"[{number}]".ljust(len(_INDENT)), "dim")
-        for line in _lines(hit, hit.snippet):
+        for line in _lines(hit, re.sub(_SOFT_BREAK, " ", hit.snippet)):
             yield margin + line
             margin = _INDENT
         yield _INDENT + _link(hit) + styled(f" · {shown_date(hit)}", "dim")

@@ -1,5 +1,7 @@
 """Turns a ranked note into a cited hit."""
 
+import copy
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from recall.results import Hit
@@ -25,7 +27,24 @@ class SearchResult(NamedTuple):
         return self.windows[0].best_sentence.stored.id
 
 
-def cite(search: Search, ranked: Ranked) -> SearchResult:
+class LazyResult:
+    """A ranked note that is cited only when asked, since choosing a snippet is the slow part."""
+
+    def __init__(self, search: Search, ranked: Ranked) -> None:
+        self.ranked = ranked
+        self._search = copy.copy(search)  # at its present page
+
+    @cached_property
+    def result(self) -> SearchResult:
+        return _cite(self._search, self.ranked)
+
+    @property
+    def key(self) -> int:
+        """The id of its note, or without dedupe of the passage that it is shown at."""
+        return self.ranked.note_id if self._search.options.dedupe else self.result.passage_id
+
+
+def _cite(search: Search, ranked: Ranked) -> SearchResult:
     """Choose the snippet, and put the hit together."""
     options = search.options
     windows = windows_of(search, ranked)

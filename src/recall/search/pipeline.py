@@ -11,7 +11,7 @@ from recall.notes.view import View
 from recall.reporting import Notices
 from recall.results import Filters
 from recall.search import confidence, fusion, hints, prepare, rerank, rules, wordings
-from recall.search.hits import SearchResult, cite
+from recall.search.hits import LazyResult, SearchResult
 from recall.search.options import Options
 from recall.search.retrievers import graph, keyword, vector
 from recall.search.state import Cutoff, Page, Search
@@ -84,16 +84,16 @@ def run(search: Search) -> list[SearchResult]:
         rankings += [_ranking(_reworded(search, wording), depth) for wording in options.also]
         results = wordings.fuse(rankings, options)
     else:
-        results = _ranking(search, options.top)
+        results = [each.result for each in _ranking(search, options.top)]
     hints.report(search, [result.hit for result in results])
     return results
 
 
-def _ranking(search: Search, depth: int) -> list[SearchResult]:
+def _ranking(search: Search, depth: int) -> list[LazyResult]:
     for stage in QUERY_STAGES:
         stage(search)
     least = search.options.min_score
-    good_enough = takewhile(lambda each: each.hit.score >= least, _results(search))
+    good_enough = takewhile(lambda each: each.ranked.score >= least, _results(search))
     return list(islice(good_enough, depth))
 
 
@@ -105,21 +105,17 @@ def _reworded(search: Search, wording: str) -> Search:
     return Search(view, " ".join([wording, *exclusions]), search.options)
 
 
-def _results(search: Search) -> Iterator[SearchResult]:
+def _results(search: Search) -> Iterator[LazyResult]:
     """Yield every result in order, ranking a further page only when the caller reads on."""
-    cited: set[int] = set()
+    seen: set[int] = set()
     for page in _pages(search):
         search.page = page
         for stage in RANKING_STAGES:
             stage(search)
         for ranked in search.page.results:
-            # A successor may stand in the place of several notes.
-            if search.options.dedupe and ranked.note_id in cited:
-                continue
-            result = cite(search, ranked)
-            key = ranked.note_id if search.options.dedupe else result.passage_id
-            if key not in cited:
-                cited.add(key)
+            result = LazyResult(search, ranked)
+            if result.key not in seen:  # a successor may stand in the place of several notes
+                seen.add(result.key)
                 yield result
         if search.page.is_last:
             return

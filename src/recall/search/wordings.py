@@ -7,35 +7,30 @@ from itertools import groupby
 
 from recall.results import Hit
 from recall.search.formulas import reciprocal_rank
-from recall.search.hits import SearchResult
+from recall.search.hits import LazyResult, SearchResult
 from recall.search.options import Options
 from recall.search.snippets.windows import ScoredSentence, Segment, Window, windows
 
 Vote = tuple[float, SearchResult]  # one wording's result, with its reciprocal rank
 
 
-def fuse(rankings: Sequence[list[SearchResult]], options: Options) -> list[SearchResult]:
+def fuse(rankings: Sequence[list[LazyResult]], options: Options) -> list[SearchResult]:
     """Rank by reciprocal rank fusion. The first ranking is that of the question itself."""
-    votes: dict[str | int, list[Vote]] = defaultdict(list)
+    found: dict[int, list[tuple[float, LazyResult]]] = defaultdict(list)
     for ranking in rankings:
-        for rank, result in enumerate(ranking, 1):
-            key = result.hit.path if options.dedupe else result.passage_id
-            votes[key].append((reciprocal_rank(rank, options.tuning.rank_k), result))
-
+        for rank, each in enumerate(ranking, 1):
+            found[each.key].append((reciprocal_rank(rank, options.tuning.rank_k), each))
+    by_value = sorted(found, key=lambda key: -sum(weight for weight, _ in found[key]))
     # A question for the latest or the first keeps its order of date.
-    by_date = [result.hit.path for result in rankings[0] if result.is_by_date]
+    by_date = [each.key for each in rankings[0] if each.ranked.is_by_date]
 
-    def place(result: SearchResult) -> tuple[int, float]:
-        path = result.hit.path
-        return by_date.index(path) if path in by_date else len(by_date), -result.value
-
-    fused = sorted((_merged(each, options) for each in votes.values()), key=place)
-    ceiling = 1.0
     results = []
-    for result in fused[: options.top]:
+    ceiling = 1.0  # scores never rise down the list
+    for key in list(dict.fromkeys([*by_date, *by_value]))[: options.top]:
+        result = _merged([(weight, each.result) for weight, each in found[key]], options)
         ceiling = min(ceiling, result.hit.score)
         hit = _with_score(result.hit, ceiling, options)
-        results.append(result._replace(hit=hit, is_by_date=hit.path in by_date))
+        results.append(result._replace(hit=hit, is_by_date=key in by_date))
     return results
 
 

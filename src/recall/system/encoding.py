@@ -18,17 +18,23 @@ _MAX_MARKS = 30
 
 def decode(data: bytes) -> str:
     """Read bytes as text, in whichever encoding they were saved."""
-    import chardet
-
     # chardet names no encoding for terminal output with colour codes, which is text all the same.
-    detected = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
-    decoder = codecs.getincrementaldecoder(detected["encoding"] or "utf-8")()
+    decoder = codecs.getincrementaldecoder(_detect(data) or "utf-8")()
     try:
         return normalize(decoder.decode(data))
     except UnicodeDecodeError:
-        raise UnusableFileError(
-            "holds binary data, not text; skipped. Rename it or add it to `exclude`."
-        ) from None
+        advice = "Rename it or add it to `exclude`."
+        raise UnusableFileError(f"holds binary data, not text; skipped. {advice}") from None
+
+
+def _detect(data: bytes) -> str | None:
+    """Do `chardet.detect` without its guess at the language, which is nine tenths of its time."""
+    from chardet import EncodingEra
+    from chardet._request import DetectionRequest
+    from chardet.pipeline.orchestrator import _run_pipeline_core
+
+    ranked = _run_pipeline_core(data, EncodingEra.ALL, max_bytes=len(data) + 1)
+    return DetectionRequest(prefer_superset=True).render(ranked, data)[0]["encoding"]
 
 
 def _without_mark_piles(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -65,10 +65,13 @@ def one_width(text: str) -> str:
     )
 
 
-def token_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each token with its place in `text` itself."""
-    for match in _token_pattern(text.isascii()).finditer(text):
-        yield match.start(), match.end(), match[0] if match[0].isascii() else one_width(match[0])
+@lru_cache(maxsize=128)  # the wordings of one question mostly find the same passages
+def token_spans(text: str) -> Sequence[tuple[int, int, str]]:
+    """List each token with its place in `text` itself."""
+    return [
+        (match.start(), match.end(), match[0] if match[0].isascii() else one_width(match[0]))
+        for match in _token_pattern(text.isascii()).finditer(text)
+    ]
 
 
 def is_unspaced(token: str) -> bool:

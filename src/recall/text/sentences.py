@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
@@ -15,8 +16,9 @@ class Sentence(NamedTuple):
     indent: int | None  # of the block that it opens; None inside one
 
 
+@lru_cache(maxsize=128)  # the wordings of one question mostly find the same passages
 def sentences(text: str, longest: int) -> list[Sentence]:
-    """One that is longer than `longest` comes in pieces."""
+    """Cut a text into sentences. One that is longer than `longest` comes in pieces."""
     found = []
     for start, end, indent in _blocks(text):
         for first, last in _cut(text, start, end, longest):
