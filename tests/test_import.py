@@ -96,7 +96,9 @@ def test_an_edited_note_is_not_overwritten_and_a_note_outlives_its_transcript(re
     path = only_note(remembering)
     path.write_text(edited := path.read_text() + "\nMy own remark.\n")
     report = take(remembering, claude(home / "in", [*TALK, ("user", "more")]))
-    assert (report.skipped, len(report.warnings)) == (1, 1)
+    assert (report.updated, report.warnings) == (1, [])
+    (further,) = set(remembering.memory.rglob("*.md")) - {path}
+    assert further.read_text().endswith("# more\n\n**You:** more\n")
     shutil.rmtree(home / "in")
     take(remembering)
     assert path.read_text() == edited

@@ -62,6 +62,7 @@ class Recall:
 
     With neither `config` nor `dir`, the corpus is found as the command line finds it. With
     `keep_warm`, searches may start other processes, such as the one that keeps a model loaded.
+    With `for_agent`, a named config that was installed on trust must still be trusted.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class Recall:
         corpus: str | None = None,
         discover: bool = True,
         keep_warm: bool = False,
+        for_agent: bool = False,
         progress: Progress | None = None,
     ) -> None:
         if corpus and (config or dir):
@@ -82,7 +84,13 @@ class Recall:
         if corpus:
             config = named_config(corpus)
         folders = [dir] if isinstance(dir, str | os.PathLike) else dir or []
-        settings = load_config(config, [each for each in folders if each], db=db, discover=discover)
+        settings = load_config(
+            config,
+            [each for each in folders if each],
+            db=db,
+            discover=discover,
+            for_agent=for_agent,
+        )
         seconds = settings.keep_warm if keep_warm else 0
         self._workspace = Workspace(settings, progress or Progress(), seconds)
         self._may_fork = keep_warm
@@ -443,7 +451,7 @@ class Recall:
         memory = checked_memory(text, kind, title, project, _listed(tags))
         return remember(self._workspace, memory, _listed(supersedes))
 
-    def forget(self, ref: str) -> list[str]:
+    def forget(self, ref: str) -> Results[str]:
         """Remove a note that recall wrote, and every trace of it. Returns the files that went."""
         from recall.memory.forget import forget
 

@@ -23,3 +23,4 @@ REPLACES_LISTED = 10
 WORDINGS = 10  # of one question, beside itself
 REPLY_CHARS = 200_000  # from a language model
 RESPONSE_BYTES = 64_000_000  # from a model service
+EXPORT_DEPTH = 500  # levels of nesting in an export's JSON

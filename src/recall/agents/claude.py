@@ -23,10 +23,13 @@ from recall.agents.conversation import (
 
 _NOT_TYPED = (
     "system-reminder|local-command-(?:stdout|stderr|caveat)|bash-std(?:out|err)|task-notification|command-message"
-    "|user-prompt-submit-hook|session-start-hook|ide_opened_file|ide_selection"
+    "|user-prompt-submit-hook|session-start-hook|ide_opened_file|ide_selection|teammate-message"
 )
 # The last counts most.
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
+_APPROVED = "User has approved"
+_REFUSED = "The user doesn't want to"
+_TYPED_ON_REFUSING = "the user said:"
 _MAX_IDS = 300_000  # kept to drop repeats
 
 
@@ -83,6 +86,8 @@ def _said(record: Record, kind: str) -> Iterator[tuple[str, str]]:
                 (PERSON, _typed(text_at(block, "text")))
                 for block in blocks_of(queued.get("prompt"))
             )
+    elif kind == "user" and record_at(record, "origin").get("kind", "human") != "human":
+        return
     elif kind in ("user", "assistant") and not record.get("isApiErrorMessage"):
         for block in blocks_of(record_at(record, "message").get("content")):
             if block.get("type") == "text":
@@ -92,13 +97,29 @@ def _said(record: Record, kind: str) -> Iterator[tuple[str, str]]:
                     if kind == "user"
                     else (ASSISTANT, strip_wrappers(text, "system-reminder"))
                 )
+            elif block.get("type") == "image" and kind == "user":
+                yield PERSON, "(an image)"
+            elif block.get("type") == "tool_result":
+                yield from _decided(block, record_at(record, "toolUseResult"))
             elif block.get("type") == "tool_use":
                 yield TOOL, tool_call_text(text_at(block, "name"), block.get("input"))
 
 
+def _decided(block: Record, result: Record) -> Iterator[tuple[str, str]]:
+    """Yield what the person decided at a tool call: an answer, an approved plan or a refusal."""
+    for question, answer in record_at(result, "answers").items():
+        yield ASSISTANT, question
+        yield PERSON, ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    output = "\n".join(text_at(each, "text") for each in blocks_of(block.get("content")))
+    if output.startswith(_APPROVED) and text_at(result, "plan"):
+        yield ASSISTANT, f"The plan, which was approved:\n\n{result['plan']}"
+    if block.get("is_error") and output.startswith(_REFUSED):
+        yield PERSON, _typed(output.partition(_TYPED_ON_REFUSING)[2])
+
+
 def _typed(text: str) -> str:
     text = strip_wrappers(text, _NOT_TYPED)
-    if text.startswith("<command-"):
+    if text.startswith(("<command-name>", "<command-args>")):
         name, arguments = (
             re.search(rf"(?s)<command-{part}>(.*?)</command-", text) for part in ("name", "args")
         )

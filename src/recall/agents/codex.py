@@ -27,12 +27,13 @@ from recall.agents.conversation import (
 
 _NOT_TYPED = (
     "environment_context|skill|user_instructions|recommended_plugins|user_shell_command|turn_aborted"
-    "|subagent_notification|INSTRUCTIONS|permissions|hook_prompt"
+    "|subagent_notification|INSTRUCTIONS|permissions|hook_prompt|codex_internal_context"
 )
 _SPEAKERS = {
     "user": PERSON, "user_message": PERSON, "usermessage": PERSON,
     "assistant": ASSISTANT, "agent_message": ASSISTANT, "agentmessage": ASSISTANT,
 }  # fmt: skip
+_REQUEST = "## My request for Codex:"  # an editor puts its open files before this
 _TWINS_WITHIN = 8  # messages
 
 
@@ -75,7 +76,7 @@ def _turns(records: Iterator[Record]) -> Iterator[Turn]:
 def _said(payload: Record) -> tuple[str, str] | None:
     message = record_at(payload, "item") if payload.get("type") == "item_completed" else payload
     speaker = _SPEAKERS.get(text_at(message, "role", "type").lower())
-    if not speaker:
+    if not speaker or "recipient" in message:  # which is a subagent's report
         return None
     texts = [
         text_at(block, "text")
@@ -88,6 +89,8 @@ def _said(payload: Record) -> tuple[str, str] | None:
     text = "\n\n".join(
         text for text in typed if text and not re.fullmatch(r"</?image\b[^<>]*>", text)
     )
+    if speaker == PERSON and text.startswith("# ") and _REQUEST in text:
+        text = text.partition(_REQUEST)[2].strip()
     return (speaker, text) if text else None
 
 

@@ -91,7 +91,9 @@ def tool_call_text(name: str, arguments: Any) -> str:
     # What recall was asked could hold the very words that are later to be forgotten.
     subject = "" if "mem_" in name else text_at(arguments, *_SUBJECTS)
     subject = re.sub(
-        r"(?s)(\brecall (?:remember|search|ask|context))\b.*", r"\1 …", subject[:_LONGEST_CALL]
+        r"(?s)(\brecall (?:remember|search|ask|context|forget|show))\b.*",
+        r"\1 …",
+        subject[:_LONGEST_CALL],
     )
     return f"{name}\n{subject}"
 

@@ -24,7 +24,7 @@ from recall.agents.conversation import (
 )
 
 _NOT_TYPED = "session_context|hook_context|state_snapshot"
-_ADDED_FILES = "\n--- Content from referenced files ---"
+ADDED_FILES = "\n--- Content from referenced files ---"
 
 
 def recognises(record: Record) -> bool:
@@ -65,7 +65,7 @@ def _said(message: Record) -> Iterator[Turn]:
         for part in parts
         if not part.get("thought")
     )
-    text = "\n".join(filter(None, texts)).partition(_ADDED_FILES)[0]
+    text = "\n".join(filter(None, texts)).partition(ADDED_FILES)[0]
     yield Turn(PERSON if message["type"] == "user" else ASSISTANT, text, when)
     for call in blocks_of(message.get("toolCalls")):
         yield Turn(TOOL, tool_call_text(text_at(call, "name"), call.get("args")), when)

@@ -95,7 +95,9 @@ def _writing() -> Iterator[None]:
             yield
     except OSError as error:
         advice = "Mend that and run this again."
-        raise RecallError(f"Cannot write {error.filename} ({error.strerror}). {advice}") from None
+        raise RecallError(
+            f"Cannot write {error.filename or 'the settings'} ({error.strerror}). {advice}"
+        ) from None
 
 
 def _files_of(agent: Agent) -> SettingsFiles:
@@ -120,7 +122,7 @@ def _changes(agent: Agent, entries: _Entries) -> list[Change]:
             after = edit(change.after or "")
         except OSError as error:
             raise _UnusableSettingsError(path, error.strerror) from None
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise _UnusableSettingsError(path, error) from None
         if after != (change.after or ""):
             is_emptied = "".join(after.split()) in ("", "{}") and not path.is_symlink()
@@ -180,7 +182,7 @@ def _fault(agent: Agent) -> str | None:
         has_server = "recall" in values.get("mcpServers", ())
     if not has_server:
         return f"{paths.servers} lacks recall's MCP server"
-    if str(paths.skill) not in with_entries:
+    if not paths.skill.is_file():
         return f"{paths.skill} lacks recall's skill"
     if values.get("disableAllHooks") or values.get("hooksConfig") == {"enabled": False}:
         return f"{paths.hooks} turns all hooks off"

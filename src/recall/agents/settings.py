@@ -5,7 +5,9 @@ Each function takes a file's text and returns the new text.
 
 import os
 import shlex
+import tomllib
 from contextlib import suppress
+from hashlib import sha256
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +15,9 @@ from recall.agents.agent import Agent
 from recall.config import Config
 from recall.system import json_edit
 from recall.system.processes import location_variables, recall_command
+
+# Digests of the skill in earlier releases. Add the present one's when SKILL.md changes.
+_EARLIER_SKILLS = ("15786ad67c8bf00a", "ded3164f0719de1e")
 
 
 def hook_command(config: Config) -> str:
@@ -43,7 +48,9 @@ def _runs_recall(words: list[Any], command: str) -> bool:
 
 def is_our_hook(hook: Any) -> bool:
     with suppress(ValueError, TypeError, KeyError, AttributeError):
-        return _runs_recall(shlex.split(hook["command"]), "hook")
+        words = list(shlex.shlex(hook["command"], posix=True, punctuation_chars=True))
+        is_compound = any(word in ("&&", "||", ";", "|", "&") for word in words)  # the person's own
+        return not is_compound and _runs_recall(shlex.split(hook["command"]), "hook")
     return False
 
 
@@ -77,8 +84,14 @@ def with_hooks(text: str, agent: Agent, command: str | None) -> str:
             else []
         )
         wanted = [*filter(lambda group: group is not None, map(_without_ours, groups)), *ours]
-        if sorted(map(repr, wanted)) != sorted(map(repr, groups)):
+        if sorted(map(repr, wanted)) == sorted(map(repr, groups)):
+            continue
+        if groups and wanted:
+            text = json_edit.with_items(text, ["hooks", event], _without_ours, ours)
+        else:
             text = json_edit.with_value(text, ["hooks", event], wanted or None)
+        if json_edit.parsed(text).get("hooks", {}).get(event, []) != wanted:
+            raise ValueError(f"editing `hooks.{event}` would change other hooks")
     return text
 
 
@@ -125,25 +138,45 @@ def with_json_server(text: str, entry: dict[str, Any] | None) -> str:
 
 
 def with_toml_server(text: str, entry: dict[str, Any] | None) -> str:
+    """Set or remove recall's server. The result is parsed again, and must differ only in that."""
+    before = tomllib.loads(text)
+    servers = before.pop("mcp_servers", {})
+    if not isinstance(servers, dict):
+        raise ValueError("`mcp_servers` is no table")
+    present = servers.pop("recall", None)
+    wanted = _server_to_keep(present, entry)
+    if wanted == present:
+        return text
+    expected = servers | ({"recall": wanted} if wanted else {})
+    for edit in (_edited_in_place, _with_table_at_end):
+        with suppress(tomllib.TOMLDecodeError):
+            edited = edit(text, wanted)
+            after = tomllib.loads(edited)
+            if after.pop("mcp_servers", {}) == expected and after == before:
+                return edited
+    raise ValueError("editing `mcp_servers` would change other settings")
+
+
+def _edited_in_place(text: str, server: dict[str, Any] | None) -> str:
     import tomlkit
 
     document: Any = tomlkit.parse(text)
-    servers = document.unwrap().get("mcp_servers", {})
-    if not isinstance(servers, dict):
-        raise ValueError("`mcp_servers` is no table")
-    wanted = _server_to_keep(servers.get("recall"), entry)
-    if wanted == servers.get("recall"):
-        return text
-    if wanted:
-        document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))["recall"] = wanted
+    if server:
+        document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))["recall"] = server
         return str(tomlkit.dumps(document))
     # Comments below a table belong to it, and are the person's.
     table = tomlkit.dumps({"recall": document["mcp_servers"].pop("recall")})
-    comments = "".join(
-        line for line in table.splitlines(keepends=True) if line.lstrip().startswith("#")
-    )
+    lines = table.splitlines(keepends=True)
+    comments = "".join(line for line in lines if line.lstrip().startswith("#"))
     rest = str(tomlkit.dumps(document)).rstrip("\n")
     return f"{rest}\n{comments}" if rest else comments
+
+
+def _with_table_at_end(text: str, server: dict[str, Any] | None) -> str:
+    """Among dotted keys, a new table would swallow the keys below it."""
+    import tomlkit
+
+    return f"{text}\n{tomlkit.dumps({'mcp_servers': {'recall': server or {}}})}"
 
 
 def skill_text() -> str:
@@ -152,9 +185,14 @@ def skill_text() -> str:
     return files("recall").joinpath("agents/SKILL.md").read_text(encoding="utf-8")
 
 
+def _is_our_skill(text: str) -> bool:
+    """Tell a skill as some release of recall wrote it from one that the person wrote or edited."""
+    return text == skill_text() or sha256(text.encode()).hexdigest()[:16] in _EARLIER_SKILLS
+
+
 def with_skill(text: str, is_wanted: bool) -> str:
-    if text and "name: recall\n" not in text:
-        if is_wanted:
+    if text and not _is_our_skill(text):
+        if is_wanted and "name: recall\n" not in text:
             raise ValueError("it is another skill")
         return text
     return skill_text() if is_wanted else ""

@@ -5,8 +5,9 @@ import json
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -112,7 +113,7 @@ def _read_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversati
     is_array = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
     unknown = 0
     try:
-        for item in ijson.items(stream, "item" if is_array else "", use_float=True):
+        for item in _json_items(stream, is_array):
             record = item if isinstance(item, dict) else {}
             if agent := _agent_of(record, "json"):
                 yield agent.read(iter([record]), record, path)
@@ -130,10 +131,30 @@ def _read_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversati
         )
 
 
+def _json_items(stream: IO[bytes], is_array: bool) -> Iterator[Any]:
+    """Stream an array's items, or else yield the one value."""
+    import ijson
+
+    # The C parser stops at half an emoji or a long number, both of which are valid JSON.
+    events = ijson.get_backend("python").basic_parse(stream, use_float=True)
+    depth = 0
+    builder = ijson.ObjectBuilder()
+    for event, value in islice(events, 1 if is_array else 0, None):
+        depth += event.startswith("start_") - event.startswith("end_")
+        if depth > limits.EXPORT_DEPTH:
+            raise UnusableFileError("is nested too deeply to be an export; the rest was skipped.")
+        if depth < 0:
+            return
+        builder.event(event, value)
+        if depth == 0:
+            yield builder.value
+            builder = ijson.ObjectBuilder()
+
+
 def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
     first_unreadable = unreadable = 0
     number = 0
-    while line := stream.readline(limits.TRANSCRIPT_LINE_BYTES):
+    while line := _next_line(stream, warn):
         number += 1
         is_not_said = len(line) > _LONG_LINE and _NOT_SAID.match(line, 0, 200)
         if len(line) == limits.TRANSCRIPT_LINE_BYTES and not line.endswith(b"\n"):
@@ -160,6 +181,14 @@ def records(stream: IO[bytes], warn: Warn) -> Iterator[Record]:
         warn(
             f"line {first_unreadable}{others} could not be read as a record; the rest was imported."
         )
+
+
+def _next_line(stream: IO[bytes], warn: Warn) -> bytes:
+    try:
+        return stream.readline(limits.TRANSCRIPT_LINE_BYTES)
+    except (EOFError, zlib.error):  # from a decompressor
+        warn("is cut off or damaged; what came before the fault was imported.")
+        return b""
 
 
 def _parsed(line: bytes) -> Record | None:

@@ -31,7 +31,7 @@ def hook(
     if capture is not None:
         signal.alarm(0)
         os.nice(10)
-        for failure in corpus(quiet=True, discover=False).capture(capture):
+        for failure in corpus(quiet=True, discover=False, for_agent=True).capture(capture):
             log_failure(failure)
         return
     if sys.stdin.isatty():
@@ -42,7 +42,11 @@ def hook(
     )
     if not isinstance(event, dict):
         raise UsageError("The event is no JSON object.")
-    context = corpus(quiet=True, keep_warm=True, discover=False).hook(event) if event else ""
+    context = (
+        corpus(quiet=True, keep_warm=True, discover=False, for_agent=True).hook(event)
+        if event
+        else ""
+    )
     if context:
         added = {"hookEventName": event["hook_event_name"], "additionalContext": context}
         output.write_json({"hookSpecificOutput": added}, "json", on_one_line=True)

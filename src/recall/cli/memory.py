@@ -98,3 +98,4 @@ def forget(
         output.write("\n".join(f"Forgot {short_path(path)}" for path in paths))
     else:
         output.write_json({"path": paths[0], "removed": paths}, form)
+    output.say_all(paths.notices)

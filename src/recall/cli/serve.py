@@ -20,7 +20,7 @@ def mcp(
     """Serve the notes to an agent, as an MCP server on stdio."""
     from recall.mcp.server import serve
 
-    serve(corpus(keep_warm=True, quiet=True), read_only)
+    serve(corpus(for_agent=True, keep_warm=True, quiet=True), read_only)
 
 
 def skill(

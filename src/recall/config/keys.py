@@ -67,6 +67,7 @@ class Config:
     sources = Key[list[Source]](values.sources, [], resolve=values.locate_sources, harmless=True)
     exclude = Key[list[tuple[str, bool, bool]]](values.gitignore_rules, [], harmless=True)
     memory = Key[Path | None](values.text, None, resolve=values.locate)
+    ignore_projects = Key[list[str]](values.texts, [], resolve=values.locate_folders, harmless=True)
     index = Key[Path | None](values.text, None, resolve=values.locate, harmless=values.is_inside)
     model = Key[str](values.model, "auto", resolve=values.locate_model, harmless=True)
     provider = Key[Provider | None](values.provider, None, resolve=values.as_provider)

@@ -30,6 +30,7 @@ def load_config(
     *,
     db: Location | None = None,
     discover: bool = True,
+    for_agent: bool = False,
 ) -> Config:
     """Load the corpus that the arguments or the environment name, or else the nearest one.
 
@@ -51,7 +52,11 @@ def load_config(
     except OSError as error:
         advice = "Check the path, or run `recall init`."
         raise ConfigError(f"Cannot read {file}: {error.strerror}. {advice}") from None
-    return file_config(file, content, is_named=bool(config), db=db)
+    loaded = file_config(file, content, is_named=bool(config), db=db)
+    # `install` wrote this --config, not the person, so a file that needed trust still does.
+    if for_agent and loaded.agents_record.exists() and trust.was_ever_trusted(file):
+        return file_config(file, content, is_named=False, db=db)
+    return loaded
 
 
 def reload_config(config: Config) -> Config:

@@ -70,6 +70,10 @@ def is_accepted(file: Path, guarded: Mapping[str, Any]) -> bool:
     return bool(_records().get(str(file), {}).get("keys") == _digest(guarded))
 
 
+def was_ever_trusted(file: Path) -> bool:
+    return "keys" in _records().get(str(file), {})
+
+
 def accept(file: Path, guarded: Mapping[str, Any]) -> None:
     try:
         _record(file, "keys", _digest(guarded))

@@ -241,6 +241,11 @@ def locate_model(name: str, file: Path) -> str:
     return name
 
 
+def locate_folders(entries: list[str], file: Path) -> list[str]:
+    """Make each path absolute, and leave a bare name as it is."""
+    return [str(locate(each, file)) if "/" in each or each[0] in "~$" else each for each in entries]
+
+
 def locate_sources(entries: list[dict[str, Any]], file: Path) -> list[Source]:
     by_path = {}
     for entry in entries:

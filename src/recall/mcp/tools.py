@@ -115,7 +115,8 @@ class Tools:
     def mem_forget(self, given: arguments.Forget) -> Reply:
         """Delete a note that recall wrote. Only when the user asks."""
         paths = self._recall.forget(given.ref)
-        return Reply(f"Forgot {code_span(paths[0])}", {"path": paths[0], "removed": paths})
+        text = replies.with_notices(f"Forgot {code_span(paths[0])}", paths.notices)
+        return Reply(text, {"path": paths[0], "removed": paths})
 
 
 def _page(document: Document, offset: int, max_chars: int) -> Reply:

@@ -1,10 +1,10 @@
-"""Keeps one note for each conversation.
+"""Keeps a note for each conversation, which only grows at its end.
 
-A note only ever grows at its end, so its lines and its vectors stay.
+Once a note is full, or the user has edited it, the conversation goes on in a further one.
 """
 
 import os
-from collections import Counter
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,17 +12,23 @@ from pathlib import Path
 from typing import Any
 
 from recall import limits
-from recall.agents.conversation import Conversation, Warn
+from recall.agents.conversation import Conversation
 from recall.agents.transcripts import conversations
-from recall.errors import RecallError, UnusableFileError
-from recall.memory import session_notes
-from recall.memory.folder import MemoryFolder, digest, read_note, slug, without_digest
-from recall.memory.projects import project_of
+from recall.errors import UnusableFileError
+from recall.memory import forgotten, session_notes
+from recall.memory.folder import (
+    MemoryFolder,
+    UnwritableNoteError,
+    digest,
+    has_content,
+    read_note,
+    slug,
+    without_digest,
+)
+from recall.memory.held import HeldMessages
+from recall.memory.projects import is_ignored, project_of
 from recall.memory.session_notes import Block
-from recall.parsing.inline import TOOL_CALL
 from recall.results import FileWarning
-
-_DISTINCTIVE = 60  # characters; a shorter message, such as "yes", may well be said again elsewhere
 
 
 class TemporaryWarning(FileWarning):
@@ -36,7 +42,7 @@ class ImportReport:
     added: int = 0
     updated: int = 0
     unchanged: int = 0
-    skipped: int = 0  # forgotten, edited by the user, a subagent's, or with nothing said
+    skipped: int = 0  # forgotten, a subagent's, or with nothing said
     warnings: list[FileWarning] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
@@ -50,138 +56,117 @@ class Archive:
         self._notes = folder.notes_by_id()
 
     def take_file(self, file: str, modified: float, report: ImportReport) -> list[str] | None:
-        """The notes that it has, inside the memory folder; None if it has to be tried again."""
+        """Import a file. Returns its notes, or None if it has to be tried again."""
 
         def warn(message: str, *, is_temporary: bool = False) -> None:
             kind = TemporaryWarning if is_temporary else FileWarning
             report.warnings.append(kind(file, message))
 
-        notes = []
+        notes: list[str] = []
+        is_done = True
         try:
             for conversation in conversations(Path(file), warn):
-                outcome, note = self._take(
-                    conversation, file, datetime.fromtimestamp(modified), warn
-                )
+                try:
+                    outcome, its_notes = self._take(conversation, file, modified)
+                except UnwritableNoteError as error:
+                    warn(f"was not imported, and will be tried again. {error}")
+                    is_done = False
+                    continue
                 setattr(report, outcome, getattr(report, outcome) + 1)
-                if note:
-                    notes.append(os.path.relpath(note, self.folder.path))
+                notes += [os.path.relpath(note, self.folder.path) for note in its_notes[:1]]
         except UnusableFileError as error:
             warn(str(error))
-        except RecallError:
-            raise
+        except MemoryError:
+            warn("took more memory than there is, and will be tried again. Close other programs.")
+            return None
         except OSError as error:
             warn(f"cannot be read ({error.strerror or error}); skipped. Check its permissions.")
             return None
-        # One file that trips a reader or a decompressor must not stop the rest.
-        except Exception as error:
-            warn(
-                f"is damaged or of an unknown form ({type(error).__name__}); what could be read was imported."
-            )
-        return notes
+        except Exception as error:  # one file that trips a reader must not stop the rest
+            kind = type(error).__name__
+            warn(f"is damaged or of an unknown form ({kind}); what could be read was imported.")
+        return notes if is_done else None
 
     def _take(
-        self, conversation: Conversation, file: str, modified: datetime, warn: Warn
-    ) -> tuple[str, Path | None]:
-        """The name of the count that it adds to, and its note."""
+        self, conversation: Conversation, file: str, modified: float
+    ) -> tuple[str, list[Path]]:
+        """Add what a conversation's notes lack. Returns the count that it adds to, and its notes."""
         note_id = digest(f"{conversation.agent} {conversation.key}")
         if note_id in self._forgotten:
-            return "skipped", None
-        outcomes = []
-        first_note = None
-        for number, blocks in enumerate(self._in_parts(conversation), 1):
-            ending = f"-{note_id}.md" if number == 1 else f"-{note_id}-{number}.md"
-            note = next(
-                (path for path in self._notes.get(note_id, ()) if path.name.endswith(ending)), None
-            )
+            return "skipped", []
+        listed = self._notes.get(note_id, [])
+        notes = sorted(filter(has_content, listed), key=_part_number)
+        self._notes[note_id] = notes
+        outcome = "unchanged" if notes else "skipped"
+        held = HeldMessages(notes)
+        for blocks in held.new_among(self._blocks(conversation)):
+            if is_ignored(conversation.folder, self.folder.ignored_projects):
+                return "skipped", []
+            if not notes and all(block.is_call for block in blocks):
+                continue
+            if outcome != "added":
+                outcome = "updated" if notes else "added"
             with self.folder.locked():
-                if note and note.exists():
-                    outcomes.append(self._extend(note, blocks, warn))
-                else:
-                    note = self._create(conversation, blocks, ending, file, modified)
-                    self._notes.setdefault(note_id, []).insert(0, note)
-                    outcomes.append("added" if number == 1 else "updated")
-            first_note = first_note or note
-        outcome = next(
-            (each for each in ("added", "updated", "skipped", "unchanged") if each in outcomes),
-            "skipped",
-        )
-        return outcome, None if outcome == "skipped" else first_note
+                if not (notes and self._extend(notes[-1], blocks)):
+                    notes.append(self._create(conversation, blocks, note_id, file, modified))
+        whole = held.replacement()
+        if whole and not is_ignored(conversation.folder, self.folder.ignored_projects):
+            outcome = "updated"
+            with self.folder.locked():
+                self._rewrite(notes[0], whole)
+        return outcome, notes
 
-    def _in_parts(self, conversation: Conversation) -> Iterator[list[Block]]:
-        """Without what was forgotten, which a fork repeats."""
-        part: list[Block] = []
-        size = 0
-        is_opening, is_fork = True, False
-        for turn in conversation.turns:
-            block = session_notes.message_block(turn, conversation.agent)
-            if not block or (
-                part and block.text == part[-1].text and block.text.startswith(TOOL_CALL)
-            ):
-                continue
-            is_distinctive = is_opening or (
-                len(block.text) >= _DISTINCTIVE and not block.text.startswith(TOOL_CALL)
-            )
-            if self._forgotten and is_distinctive and block.digest in self._forgotten:
-                is_fork = True
-                continue
-            is_opening = False
-            part.append(block)
-            size += len(block.text.encode())
-            if size >= limits.SESSION_NOTE_BYTES:
-                yield part
-                part, size = [], 0
+    def _blocks(self, conversation: Conversation) -> Iterator[Block]:
+        """Yield a conversation's messages, without the forgotten ones that a fork repeats."""
+        every = (
+            session_notes.message_block(turn, conversation.agent) for turn in conversation.turns
+        )
+        previous = None
+        is_fork = False
+        for block, is_forgotten in forgotten.marked(filter(None, every), self._forgotten):
+            is_fork |= is_forgotten
+            if not is_forgotten and not (block.is_call and block.text == previous):
+                previous = block.text
+                yield block
         if is_fork:
             conversation.title = ""  # it would sum up what was forgotten
-        if any(not block.text.startswith(TOOL_CALL) for block in part):
-            yield part
 
     def _create(
         self,
         conversation: Conversation,
         blocks: list[Block],
-        ending: str,
+        note_id: str,
         file: str,
-        modified: datetime,
+        modified: float,
     ) -> Path:
-        started = next(
-            (block.when for block in blocks if block.when and 1970 < block.when.year < 2200),
-            modified,
-        )
+        times = (block.when for block in blocks if block.when and 1970 < block.when.year < 2200)
+        started = next(times, datetime.fromtimestamp(modified))
         title = session_notes.title_of(conversation, blocks)
-        project = (
-            slug(session_notes.cleaned(project_of(conversation.folder) or ""))
-            if conversation.folder
-            else ""
-        )
-        name = f"{started.date()}-{slug(title) or 'session'}{ending}"
-        note = self.folder.path / "sessions" / (project or slug(conversation.agent)) / name
-        self.folder.write(
-            note,
-            session_notes.appended(
-                session_notes.heading(conversation, title, started, file), blocks
-            ),
-        )
+        project = project_of(conversation.folder) if conversation.folder else None
+        directory = slug(session_notes.cleaned(project or "")) or slug(conversation.agent)
+        number = max(map(_part_number, self._notes[note_id]), default=0) + 1
+        part = f"-{number}" if number > 1 else ""
+        name = f"{started.date()}-{slug(title) or 'session'}-{note_id}{part}.md"
+        note = self.folder.path / "sessions" / directory / name
+        heading = session_notes.heading(conversation, title, started, file, note_id)
+        self.folder.write(note, session_notes.appended(heading, blocks))
         return note
 
-    def _extend(self, note: Path, blocks: list[Block], warn: Warn) -> str:
-        """A transcript may also shrink or branch.
+    def _extend(self, note: Path, blocks: list[Block]) -> bool:
+        """Append to a note, unless it is full or the user has edited it."""
+        as_written = without_digest(read_note(note))
+        if as_written is None or note.stat().st_size >= limits.SESSION_NOTE_BYTES:
+            return False
+        self.folder.write(note, session_notes.appended(as_written, blocks))
+        return True
 
-        What the note holds stays, and what it lacks is added.
-        """
-        text = read_note(note)
-        held = Counter(block.text for block in session_notes.blocks_in(text))
-        new = []
-        for block in blocks:
-            held[block.text] -= 1
-            if held[block.text] < 0:
-                new.append(block)
-        if not new:
-            return "unchanged"
-        as_written = without_digest(text)
-        if as_written is None:
-            warn(
-                f"its note {note} has been edited, and was left as it is. Delete that note to import this anew."
-            )
-            return "skipped"
-        self.folder.write(note, session_notes.appended(as_written, new))
-        return "updated"
+    def _rewrite(self, note: Path, blocks: list[Block]) -> None:
+        as_written = without_digest(read_note(note))
+        if as_written is not None:
+            heading = session_notes.heading_in(as_written)
+            self.folder.write(note, session_notes.appended(heading, blocks))
+
+
+def _part_number(note: Path) -> int:
+    numbered = re.search(r"-[0-9a-f]{12}-(\d+)\b", note.name)
+    return int(numbered[1]) if numbered else 1

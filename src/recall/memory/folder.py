@@ -16,6 +16,11 @@ from recall.system.files import file_lock
 
 _DIGEST_LINE = r"(?m)^recall_digest: \"?(\w+)\"?\r?\n"
 _LONGEST_SLUG = 48
+_LONGEST_HEAD = 8192
+
+
+class UnwritableNoteError(RecallError):
+    """The memory folder, or a part of it, cannot be written."""
 
 
 def digest(text: str, size: int = 6) -> str:
@@ -69,6 +74,14 @@ def read_note(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
+def has_content(note: Path | str) -> bool:
+    """A power cut or a sync tool may leave a note empty."""
+    try:
+        return os.path.getsize(note) > 0
+    except OSError:
+        return False
+
+
 class MemoryFolder:
     def __init__(self, config: Config) -> None:
         if "memory" in config.ignored:
@@ -79,6 +92,8 @@ class MemoryFolder:
             )
         self.path = config.memory
         self.state_folder = self.path / ".recall"
+        self.ignored_projects = config.ignore_projects
+        self._own_forgotten = config.home / "forgotten"  # for when the folder is not mounted
 
     @contextmanager
     def locked(self, purpose: str = "notes", timeout: float | None = None) -> Iterator[bool]:
@@ -88,7 +103,7 @@ class MemoryFolder:
                 yield is_held
         except OSError as error:
             advice = "Check its permissions and the free disk space."
-            raise RecallError(
+            raise UnwritableNoteError(
                 f"Cannot write in the memory folder {self.path} ({error.strerror}). {advice}"
             ) from None
 
@@ -101,7 +116,7 @@ class MemoryFolder:
         The draft has one name, so that a killed run leaves nothing to pile up.
         """
         if not self.holds(path):
-            raise RecallError(
+            raise UnwritableNoteError(
                 f"{path} leads out of the memory folder, so nothing was written. Remove the link."
             )
         files.make_private_folder(path.parent)
@@ -110,29 +125,40 @@ class MemoryFolder:
         )
 
     def notes_by_id(self) -> dict[str, list[Path]]:
-        """Each of recall's notes has a mark of what it holds in its name, and may have been moved
-        to another folder.
-        """
+        """List recall's notes by their ids, also those that were moved, renamed or copied."""
         found: dict[str, list[Path]] = {}
         for folder, below, names in os.walk(self.path):
             below[:] = [name for name in below if not name.startswith(".")]
             for name in sorted(names):
-                if note_id := id_in_name(name):
+                if name.endswith(".md") and (note_id := id_of(Path(folder, name))):
                     found.setdefault(note_id, []).append(Path(folder, name))
         return found
 
     def forgotten(self) -> set[str]:
-        with suppress(FileNotFoundError):
-            return set((self.state_folder / "forgotten").read_text(errors="replace").split())
-        return set()
+        """Read the digests of what was forgotten, also from a sync tool's conflict copies."""
+        digests = set()
+        for file in (*self.state_folder.glob("forgotten*"), self._own_forgotten):
+            with suppress(FileNotFoundError):
+                digests.update(file.read_text(errors="replace").split())
+        return digests
 
     def add_forgotten(self, digests: Iterable[str]) -> None:
-        listed = "\n".join(sorted(self.forgotten().union(digests))) + "\n"
+        listed = ("\n".join(sorted(self.forgotten().union(digests))) + "\n").encode()
         files.write_private_file(
-            self.state_folder / "forgotten", listed.encode(), self.state_folder / "draft"
+            self.state_folder / "forgotten", listed, self.state_folder / "draft"
         )
+        files.write_private_file(self._own_forgotten, listed)
 
 
-def id_in_name(name: str) -> str | None:
-    match = re.search(r"-([0-9a-f]{12})(?:-\d+)?\.md$", name)
-    return match[1] if match else None
+def id_of(note: Path) -> str | None:
+    """Read the id that recall gave a note, from its name or else from its frontmatter."""
+    # A sync tool adds to the name of a conflict copy.
+    if in_name := re.search(r"-([0-9a-f]{12})(?:-\d+)?(?:[. ].*)?\.md$", note.name):
+        return in_name[1]
+    if not note.is_file():
+        return None
+    with suppress(OSError), note.open("rb") as file:
+        head = file.read(_LONGEST_HEAD).partition(b"\n---")[0]
+        if stated := re.search(rb"(?m)^recall_id: [\"']?([0-9a-f]{12})\b", head):
+            return stated[1].decode()
+    return None

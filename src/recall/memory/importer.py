@@ -7,6 +7,7 @@ import json
 import os
 import stat
 import time
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -17,13 +18,20 @@ from recall.index import recalls
 from recall.index.sync import sync
 from recall.index.workspace import Workspace
 from recall.memory.archive import Archive, ImportReport
-from recall.memory.folder import MemoryFolder
+from recall.memory.folder import (
+    MemoryFolder,
+    UnwritableNoteError,
+    has_content,
+    read_note,
+    without_digest,
+)
 from recall.reporting import Progress
 from recall.results import FileWarning
 from recall.system import files
 
 # By transcript: its stamp, its notes, and the conversations skipped.
 Seen = dict[str, tuple[str, list[str], int]]
+_READERS_VERSION = 2  # raise it when the same transcript would give another note
 _SAVE_SECONDS = 5
 # Indexing is far slower than importing, so more than this is left to the next refresh.
 _INDEXED_BYTES = 2_000_000
@@ -51,7 +59,12 @@ def import_installed(workspace: Workspace) -> ImportReport:
     """Import the conversations of the agents that serve this corpus."""
     config = workspace.config
     folders = [folder for listed in installed(config).values() for folder in listed]
-    return import_paths(MemoryFolder(config), filter(os.path.isdir, folders), workspace.progress)
+    try:
+        return import_paths(
+            MemoryFolder(config), filter(os.path.isdir, folders), workspace.progress
+        )
+    except UnwritableNoteError as error:  # the notes are to be indexed all the same
+        return ImportReport(warnings=[FileWarning(str(config.memory), str(error))])
 
 
 def import_paths(
@@ -59,6 +72,7 @@ def import_paths(
 ) -> ImportReport:
     report = ImportReport()
     with folder.locked("import"):
+        _remove_forgotten(folder)
         seen = _read_seen(folder)
         changed = []
         for file in dict.fromkeys(file for path in paths for file in files_under(path, with_zips)):
@@ -70,8 +84,8 @@ def import_paths(
                 )
                 continue
             stamp, notes, skipped = seen.get(file, ("", [], 0))
-            if stamp == _stamp(status) and all(
-                os.path.exists(f"{folder.path}/{note}") for note in notes
+            if stamp == _stamp(status, folder) and all(
+                has_content(f"{folder.path}/{note}") for note in notes
             ):
                 report.unchanged += len(notes)
                 report.skipped += skipped
@@ -103,7 +117,11 @@ def _import_changed(
             skipped_before = report.skipped
             notes = archive.take_file(file, status.st_mtime, report)
             if notes is not None:
-                seen[file] = (_stamp(status), notes, report.skipped - skipped_before)
+                seen[file] = (
+                    _stamp(status, archive.folder),
+                    notes,
+                    report.skipped - skipped_before,
+                )
             advance(status.st_size)
             if time.monotonic() - saved > _SAVE_SECONDS:
                 _write_seen(archive.folder, seen)
@@ -113,8 +131,23 @@ def _import_changed(
     )
 
 
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns}"
+def _remove_forgotten(folder: MemoryFolder) -> None:
+    """Remove the forgotten conversations that a sync tool brought back, unless they were edited."""
+    forgotten = folder.forgotten()
+    if not forgotten:
+        return
+    notes_by_id = folder.notes_by_id()
+    for note_id in notes_by_id.keys() & forgotten:
+        for note in notes_by_id[note_id]:
+            with suppress(OSError):
+                if folder.holds(note) and without_digest(read_note(note)) is not None:
+                    note.unlink()
+
+
+def _stamp(status: os.stat_result, folder: MemoryFolder) -> str:
+    """Describe a transcript and how it was read. When this changes, it is read again."""
+    ignored = zlib.crc32(ascii(folder.ignored_projects).encode())
+    return f"{_READERS_VERSION} {ignored} {status.st_size} {status.st_mtime_ns}"
 
 
 def _read_seen(folder: MemoryFolder) -> Seen:

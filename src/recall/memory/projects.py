@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from recall.system.escaping import printable
+from recall.system.escaping import encodable, printable
 
 
 def repository_of(folder: str) -> Path | None:
@@ -35,3 +36,17 @@ def project_of(folder: str) -> str | None:
         folder = str(root)
     name = printable(os.path.basename(folder))[:100]
     return name if name.strip(".") and folder != os.path.expanduser("~") else None
+
+
+def is_ignored(folder: str, ignored: Sequence[str]) -> bool:
+    """Tell whether a working directory is in one of those projects, each a name or a folder."""
+    if not folder:
+        return False
+    name = (project_of(folder) or "").casefold()
+    for entry in ignored:
+        if not os.path.isabs(entry):
+            if entry.casefold() == name:
+                return True
+        elif Path(os.path.realpath(encodable(folder))).is_relative_to(os.path.realpath(entry)):
+            return True
+    return False

@@ -133,12 +133,14 @@ def write_memory(
 
 
 def _says_as_much(note: str, memory: Memory, targets: list[str]) -> bool:
-    head = note.partition("\n---\n")[0] + "\n"
-    is_for_another_project = (
-        memory.project
-        and "\nproject: " in head
-        and frontmatter({"project": memory.project}) not in head
-    )
-    return not is_for_another_project and all(
-        os.path.basename(target) in head for target in targets
+    """Tell whether a note still holds these words, for this project or all. Any kind is a fact."""
+    head, _, body = note.partition("\n---\n")
+    head += "\n"
+    own_project = frontmatter({"project": memory.project})
+    holds_here = "\nproject: " not in head or (own_project != "" and own_project in head)
+    return (
+        holds_here
+        and body.split() == memory.text.split()
+        and (memory.kind == "fact" or frontmatter({"kind": memory.kind}) in head)
+        and all(os.path.basename(target) in head for target in targets)
     )

@@ -22,6 +22,7 @@ YOU = "You"
 _FENCE = r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"
 _LONGEST_CALL = 140
 _LONGEST_TITLE = 80
+_DISTINCTIVE_CHARS = 60
 
 
 class Block(NamedTuple):
@@ -29,6 +30,15 @@ class Block(NamedTuple):
 
     text: str
     when: datetime | None
+
+    @property
+    def is_call(self) -> bool:
+        return self.text.startswith(TOOL_CALL)
+
+    @property
+    def is_distinctive(self) -> bool:
+        """A short message, such as "yes", may well be said again."""
+        return len(self.text) >= _DISTINCTIVE_CHARS and not self.is_call
 
     @property
     def digest(self) -> str:
@@ -74,7 +84,7 @@ def _own_line() -> str:
 
 
 def _escape_structure(text: str) -> str:
-    if not re.search(r"(?m)^\s*(?:[#=_~`]|--|\*\*|- ⚙)|[<#]|!\[|```", text):
+    if not re.search(r"(?m)^[^\S\n]*+(?:[#=_~`]|--|\*\*|- ⚙)|[<#]|!\[|```", text):
         return text
     lines = []
     fence = None
@@ -86,9 +96,9 @@ def _escape_structure(text: str) -> str:
         ):
             fence = None if fence else marker[1]
         elif not fence:
-            line = escape_markdown(re.sub(r"^(\s*)#{1,6}[ \t]+(.*\S).*", r"\1**\2**", line))
+            line = escape_markdown(re.sub(r"^(\s*+)#{1,6}[ \t]++(.*\S).*", r"\1**\2**", line))
             line = re.sub(
-                r"^ {0,3}(?=(?:[-=_]+|[-=_ ]{5,})\s*$)", r"\\", line
+                r"^ {0,3}(?=(?:[-=_]++|[-=_ ]{5,}+)\s*+$)", r"\\", line
             )  # a rule, which could underline a heading
         if re.match(own_line, line):
             line = f" {line}" if fence else f"\\{line}"
@@ -109,7 +119,9 @@ def title_of(conversation: Conversation, blocks: list[Block]) -> str:
     )
 
 
-def heading(conversation: Conversation, title: str, started: datetime, source: str) -> str:
+def heading(
+    conversation: Conversation, title: str, started: datetime, source: str, note_id: str
+) -> str:
     project = project_of(conversation.folder) if conversation.folder else None
     fields = {
         "kind": "session",
@@ -120,6 +132,7 @@ def heading(conversation: Conversation, title: str, started: datetime, source: s
         "agent": conversation.agent,
         "session_id": one_line(conversation.session_id, 200) or "unknown",
         "source_jsonl": cleaned(source),
+        "recall_id": note_id,
     }
     return f"---\n{frontmatter(fields)}---\n\n# {escape_markdown(title)}\n"
 
@@ -146,3 +159,8 @@ def blocks_in(note: str) -> Iterator[Block]:
     for start, end in zip(starts, [*starts[1:], len(note)], strict=False):
         if not note.startswith("## ", start):
             yield Block(note[start:end].rstrip("\n"), None)
+
+
+def heading_in(note: str) -> str:
+    """Return a note's frontmatter and title."""
+    return re.split(rf"(?m)\n^(?:{_own_line()})", note, maxsplit=1)[0]

@@ -79,7 +79,7 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     commits = {}
     with subprocess.Popen(
-        [*_LOG, "--", *patterns],
+        [*_LOG, "--encoding=UTF-8", "--", *patterns],
         cwd=tree,
         env=environment | {"GIT_NO_LAZY_FETCH": "1"},
         stdin=subprocess.DEVNULL,

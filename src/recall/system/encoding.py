@@ -12,6 +12,7 @@ from recall.errors import UnusableFileError
 _CONTROLS = (
     r"\x1b\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)"
     r"|([\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff])"
+    r"|(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0000-\U000e007f]+"  # invisible, outside a flag
 )
 _MAX_MARKS = 30
 

@@ -60,7 +60,8 @@ def escape_markdown(text: str) -> str:
     )
     pieces = text.split("`") if has_plain_spans else [text]
     pieces[::2] = [
-        re.sub(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)", r"\1\1\\\2", piece) for piece in pieces[::2]
+        re.sub(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|(?<=!)\[)", r"\1\1\\\2", piece)
+        for piece in pieces[::2]
     ]
     return "`".join(pieces)
 

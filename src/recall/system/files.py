@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -42,12 +42,18 @@ def make_private_folder(folder: Path) -> None:
 
 
 def write_private_file(path: Path, content: bytes, draft: Path | None = None) -> None:
-    """Replace the file in one step, so that no reader sees half of it."""
+    """Replace the file in one step, so that neither a reader nor a power cut finds half of it."""
     make_private_folder(path.parent)
     draft = draft or path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            if os.geteuid() == 0:  # as under sudo: the file stays its owner's
+                with suppress(OSError):
+                    old = path.stat()
+                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 _STRING_OR_COMMENT = r'(?s)"(?:\\.|[^"\\])*+"|//[^\n]*|/\*.*?\*/'
@@ -62,6 +63,41 @@ def with_value(text: str, keys: list[str], value: Any) -> str:
     if len(members) == 1 and len(keys) > 1:
         return with_value(text, keys[:-1], None)
     return _removed(text, plain, member)
+
+
+def with_items(text: str, keys: list[str], change: Callable[[Any], Any], added: list[Any]) -> str:
+    """Change each item of a list, where None removes it, and append others. Comments stay."""
+    depth = len(keys) + 1
+    for number in reversed(range(len(_items(text, keys)[1]))):
+        plain = _blanked(text)
+        item = _items(text, keys)[1][number]
+        old = json.loads(plain[item.start : item.end])
+        new = change(old)
+        if new is None:
+            text = _removed(text, plain, item)
+        elif new != old:
+            text = text[: item.start] + _written(new, depth) + text[item.end :]
+    for value in added:
+        opening, items = _items(text, keys)
+        end = items[-1].end if items else opening + 1
+        comma = "," if items else ""
+        text = f"{text[:end]}{comma}\n{'  ' * depth}{_written(value, depth)}{text[end:]}"
+    return text
+
+
+def _items(text: str, keys: list[str]) -> tuple[int, list[_Member]]:
+    """Find where a list opens, and its items."""
+    plain = _blanked(text)
+    opening = plain.index("{")
+    for key in keys:
+        opening = _members(plain, opening)[0][key].value_start
+    items = []
+    between = re.compile(r"[\s,]*")
+    place = opening + 1
+    while plain[start := _past(between, plain, place)] != "]":
+        place = _DECODER.raw_decode(plain, start)[1]
+        items.append(_Member(start, start, place))
+    return opening, items
 
 
 def _members(plain: str, opening: int) -> tuple[dict[str, _Member], int]:

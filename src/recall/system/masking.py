@@ -1,62 +1,108 @@
 """Masks credentials in well-known formats."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 MASK = "[redacted]"
 
-# Each pattern starts with a literal, which the regex engine finds quickly. Group 1, if any, is
-# kept.
-_FORMATS = {
-    "gh": r"gh[pousr]_[A-Za-z0-9]{30,}",
-    "github_pat_": r"github_pat_\w{22,}",
-    "glpat-": r"glpat-[\w-]{20,}",
-    "sk-": r"sk-(?=[\w-]{0,200}?[0-9A-Z])(?:(?:ant|proj|or|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{20,}[\w-]*)",
-    "pa-": r"pa-(?=[\w-]{0,40}?[A-Z])[\w-]{40,}",
-    "k_live_": r"[sr]k_live_\w{16,}",
-    "k_test_": r"[sr]k_test_\w{16,}",
-    "whsec_": r"whsec_\w{24,}",
-    "xox": r"xox[abeprs]-[\w-]{10,}",
-    "xapp-": r"xapp-\d-[\w-]{10,}",
-    "hooks.slack.com": r"(hooks\.slack\.com/services/)[\w/]{20,}",
-    "AKIA": r"AKIA[A-Z0-9]{16}",
-    "ASIA": r"ASIA[A-Z0-9]{16}",
-    "ecret": r"((?:aws_secret_access_key|SecretAccessKey)[\s\"'`*=:|]{1,12})[\w/+]{40}",
-    "AWS_SECRET": r"(AWS_SECRET_ACCESS_KEY[\s\"'`*=:|]{1,12})[\w/+]{40}",
-    "AIza": r"AIza[\w-]{35}",
-    "ya29.": r"ya29\.[\w-]{20,}",
-    "hf_": r"hf_[A-Za-z0-9]{30,}",
-    "npm_": r"npm_[A-Za-z0-9]{36}",
-    "pypi-": r"pypi-AgE[\w-]{40,}",
-    "dop_v1_": r"dop_v1_[a-f0-9]{64}",
-    "SG.": r"SG\.[\w-]{20,64}\.[\w-]{40,}",
-    "AGE-SECRET-KEY-": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-    "eyJ": r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
-    "earer ": r"([Bb]earer +)(?=[\w.~+/-]{0,60}?\d)[\w.~+/-]{20,}=*",
-    "BEARER ": r"(BEARER +)(?=[\w.~+/-]{0,60}?\d)[\w.~+/-]{20,}=*",
-    "uthorization": r"([Aa]uthorization[\"']?: ?[\"']?(?i:basic|token) +)[\w+/-]{16,}=*",
+
+class Format(NamedTuple):
+    """One kind of credential. Group 1 of its pattern, if there is one, is kept."""
+
+    markers: tuple[str, ...]  # a text with none of them is spared the pattern
+    pattern: str
+
+
+# A token starts a word, though it may follow an escape such as \n or %3D.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
+# A random string has a long run of letters and digits. A name in code breaks into words.
+_RANDOM = r"(?=[\w-]{0,200}?(?=[A-Za-z]{0,15}\d|[a-z0-9]{0,15}[A-Z])[A-Za-z0-9]{16})"
+_ASSIGNED = r"(?:\[None\]|\bvalue\b|[\s\\\"'`*=:|\]]){1,40}"
+
+
+def _token(prefixes: str, rest: str) -> Format:
+    markers = tuple(prefixes.split())
+    return Format(markers, f"{_START}(?:{'|'.join(map(re.escape, markers))}){rest}")
+
+
+# tests/test_masking.py has a credential and a harmless look-alike for each.
+FORMATS = {
+    "GitHub": _token("ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z0-9]{30,}"),
+    "GitHub, fine-grained": _token("github_pat_", rf"{_RANDOM}\w{{22,}}"),
+    "GitLab": _token("glpat- glrt- gldt- glptt- gloas-", r"(?=[\w-]{0,20}[A-Z0-9])[\w-]{20,}"),
+    "Anthropic, OpenAI": _token(
+        "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", r"(?=[\w-]{0,200}?[0-9A-Z])[\w-]{20,}"
+    ),
+    "OpenAI, older": _token("sk-", rf"{_RANDOM}[A-Za-z0-9]{{20,}}[\w-]*"),
+    "Voyage": _token("pa-", r"(?=[\w-]{0,40}?[a-z0-9][A-Z])(?=[\w-]{0,40}?\d)[\w-]{40,}"),
+    "Stripe": _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9]{16,}\w*"),
+    "Slack": _token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", r"(?=[\w-]{0,20}\d)[\w-]{10,}"),
+    "Slack webhook": Format(("hooks.slack.com",), r"(hooks\.slack\.com/services/)[\w/]{20,}"),
+    "AWS key id": _token("AKIA ASIA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    "AWS secret": Format(
+        ("ecret", "ECRET"), rf"((?i:secret[ _]?access[ _]?key){_ASSIGNED})[\w/+]{{40}}(?![\w/+])"
+    ),
+    "AWS secret, in the console's CSV": Format(
+        ("AKIA",), r"(?<=AKIA[A-Z0-9]{16})(,)[A-Za-z0-9/+]{40}(?![\w/+])"
+    ),
+    "AWS session": Format(
+        ("ession", "ESSION"), rf"((?i:session[ _]?token){_ASSIGNED})[A-Za-z0-9/+]{{100,}}=*"
+    ),
+    "Google key": _token("AIza", r"[\w-]{35}"),
+    "Google OAuth": _token("ya29. GOCSPX-", r"[\w-]{20,}"),
+    "Hugging Face": _token("hf_", r"[A-Za-z0-9]{30,}"),
+    "npm": _token("npm_", r"[A-Za-z0-9]{36}"),
+    "PyPI": _token("pypi-AgE", r"[\w-]{40,}"),
+    "DigitalOcean": _token("dop_v1_ doo_v1_ dor_v1_", r"[a-f0-9]{64}"),
+    "SendGrid": _token("SG.", r"[\w-]{20,64}\.[\w-]{40,}"),
+    "age": _token("AGE-SECRET-KEY-1", r"[A-Z0-9]{50,}"),
+    "JWT": Format(("eyJ",), rf"(?<![_-]){_START}eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*"),
+    "Bearer": Format(
+        ("earer ", "BEARER "),
+        r"((?i:bearer) +)(?![\w.-]{1,30}/[a-z][\w.-]{0,30}/[a-z])"  # which is a path
+        r"(?=[\w.~+/-]{0,60}?\d)[\w.~+/-]{20,}=*",
+    ),
+    "Authorization": Format(
+        ("uthorization",),
+        r"([Aa]uthorization[\"']?: ?[\"']?(?i:basic|token) +)[\w+/-]{16,}=*",
+    ),
+    "API key header": Format(
+        ("pi-key", "pi-Key", "PI-Key", "PI-KEY"),
+        r"((?i:x-api-key)[\"']?: ?[\"']?)(?=[\w-]{0,60}?\d)[\w-]{16,}",
+    ),
+    "Password in a URL": Format(
+        ("@",),
+        r"(://[^\s:/]{0,100}:)(?![$<{]|\d{1,5}[/?#,)\]])"  # which is a variable, or a port
+        r"(?:[^\s/]{3,200}|[^\s@:]{3,200})(?=@(?!sha\d+:))",
+    ),
 }
-_URL_PASSWORD = r"(://[^\s:/]{0,100}:)(?![$<{]|\d{1,5}[?#,)\]])[^\s/]{3,200}(?=@)"
-# The key's lines may be indented, quoted or escaped as \n, and its last line may have been cut off.
+# The CSV is known by the key id before it, so it goes first.
+_IN_ORDER = sorted(FORMATS.values(), key=lambda each: each.markers != ("AKIA",))
+
+_KEY_LINE = r"-----(?:BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+# A key's lines may be indented, quoted, numbered or escaped as \n, and its end may be cut off.
+_BETWEEN_LINES = r"(?:[\s>\"',#*│→]|\\+[nrt]|\+\s|\d{1,6}[\s:|→])*+"
 _PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"|(?:(?:[\s>]|\\n)++[A-Za-z0-9+/=]{20,}+)*+)"
+    rf"(?=-----BEGIN){_KEY_LINE}"
+    rf"(?:{_BETWEEN_LINES}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{1,100}})*+"
+    rf"(?:{_BETWEEN_LINES}[A-Za-z0-9+/=]{{20,}}+)++"
+    rf"(?:(?:{_BETWEEN_LINES}[A-Za-z0-9+/=]++){{0,2}}{_BETWEEN_LINES}(?=-----END){_KEY_LINE})?"
 )
 
 
 def redact(text: str) -> str:
-    """The text with credentials masked. The number of lines is kept, so that citations hold."""
+    """Mask the credentials in a text. The number of lines is kept, so that citations hold."""
     if "\\_" in text or "\\-" in text:  # an editor escapes these in what is pasted
-        text = re.sub(
-            r"(?<![\w\\-])(?:[\w-]|\\[_-]){20,}+", _masked_if_escaped, text, flags=re.ASCII
-        )
+        word = r"(?<![\w\\-])(?:[\w-]|\\[_-]){20,}+"
+        text = re.sub(word, _masked_if_escaped, text, flags=re.ASCII)
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, lambda match: MASK + "\n" * match[0].count("\n"), text)
-    for marker, pattern in _FORMATS.items():
-        if marker in text:
-            text = re.sub(pattern, _mask, text, flags=re.ASCII)
-    return re.sub(_URL_PASSWORD, rf"\1{MASK}", text) if "@" in text else text
+    for markers, pattern in _IN_ORDER:
+        for marker in markers:
+            if marker in text:
+                text = re.sub(pattern, _mask, text, flags=re.ASCII)
+                break
+    return text
 
 
 def _masked_if_escaped(match: re.Match[str]) -> str:
@@ -75,12 +121,4 @@ def redact_within(value: Any) -> Any:
 
 
 def _mask(match: re.Match[str]) -> str:
-    before = match.string[max(match.start() - 2, 0) : match.start()]
-    if (
-        match[0].startswith(("sk-", "pa-"))
-        and before[-1:].isalpha()
-        and before.isascii()
-        and before != "\\n"
-    ):
-        return match[0]  # the end of a word: task-, spa-
     return (match[1] if match.lastindex else "") + MASK

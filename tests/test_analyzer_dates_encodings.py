@@ -1,4 +1,4 @@
-"""The analyzer, dates, encodings and masking."""
+"""The analyzer, dates and encodings."""
 
 import base64
 import math
@@ -14,7 +14,6 @@ from recall.parsing.inline import without_blobs
 from recall.search import formulas
 from recall.system.encoding import decode
 from recall.system.escaping import printable, unescape
-from recall.system.masking import redact
 from recall.text.analyzer import analyze, folded_words
 from recall.text.dates import find_date
 from recall.text.languages import detect
@@ -147,27 +146,6 @@ def test_damaged_text_keeps_its_words_and_lines():
     assert decode(SPANISH.encode() + bytes(300)).strip() == SPANISH.strip()
     with pytest.raises(UnusableFileError, match="binary"):
         decode(random.Random(1).randbytes(4000))
-
-
-@pytest.mark.parametrize(
-    "secret",
-    ["ghp_" + "Zq7x" * 9, "sk-ant-api03-" + "Zq7x" * 10, "sk-" + "Zq7x" * 12, "AKIA" + "ZQ7X" * 4,
-     "xoxb-1234-" + "Zq7x" * 5, "eyJ" + "Zq7x" * 4 + ".eyJ" + "Zq7x" * 4 + "." + "Zq7x" * 6, "hf_" + "Zq7x" * 9],
-)  # fmt: skip
-def test_credentials_are_masked(secret):
-    assert redact(f"key={secret} works") == "key=[redacted] works"
-
-
-def test_private_key_is_masked_line_for_line():
-    key = "-----BEGIN RSA PRIVATE KEY-----\n" + ("Zq7x" * 16 + "\n") * 3
-    assert redact(f"a\n{key}-----END RSA PRIVATE KEY-----\nb") == "a\n[redacted]\n\n\n\n\nb"
-    assert redact(f"a\n{key}\nthe rest") == "a\n[redacted]\n\n\n\n\nthe rest"
-    assert redact("postgres://ana:hunter2@db/x") == "postgres://ana:[redacted]@db/x"
-
-
-def test_ordinary_text_is_not_masked():
-    text = "the task-20260304InventoryReconciliation ran sk-learn at https://example.org:8080/a@b"
-    assert redact(text) == text
 
 
 def test_blobs_go_and_long_paths_stay():

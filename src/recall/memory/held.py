@@ -1,0 +1,102 @@
+"""Compares a conversation with the messages that its notes hold already."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from recall import limits
+from recall.memory.folder import read_note, without_digest
+from recall.memory.session_notes import Block, blocks_in
+from recall.system.masking import MASK, redact
+
+
+class HeldMessages:
+    """A transcript may shrink or branch. What the notes hold stays, and what they lack is added."""
+
+    def __init__(self, notes: Sequence[Path]) -> None:
+        self._counts: Counter[int] = Counter()  # hashes, since a conversation can be gigabytes
+        # Messages that another release may have masked otherwise, by the hash of the one before.
+        self._masked: dict[int | None, list[str]] = defaultdict(list)
+        self._previous: int | None = None  # the held message that was paired off last
+        self._is_edited = False
+        self._endings: list[str] = []  # each edited note's last message, with any remarks below it
+        self._is_outdated = False
+        self._whole: list[Block] | None = [] if len(notes) == 1 else None
+
+        previous = None
+        for note in notes:
+            text = read_note(note)
+            if without_digest(text) is None:
+                self._is_edited = True
+                self._endings += [block.text for block in blocks_in(text)][-1:]
+            has_secret = redact(text) != text
+            for block in blocks_in(text):
+                if MASK in block.text or (has_secret and redact(block.text) != block.text):
+                    self._masked[previous].append(block.text)
+                previous = hash(block.text)
+                self._counts[previous] += 1
+
+    def new_among(self, blocks: Iterable[Block]) -> Iterator[list[Block]]:
+        """Yield the messages to add, about a note's worth at a time."""
+        new: list[Block] = []
+        size = 0
+        follows_new = False
+        for block in blocks:
+            is_held = self._pair_off(block)
+            self._is_outdated |= is_held and bool(new)
+            if self._whole is not None:
+                self._whole.append(block)
+            # A short message after a new one is new too, though its words were said before.
+            is_said_again = follows_new and not block.is_distinctive and not self._is_edited
+            follows_new = not is_held or is_said_again
+            if follows_new:
+                new.append(block)
+                size += len(block.text.encode())
+            elif self._is_edited:  # what is missing before a held message, the user took out
+                new, size = [], 0
+            if size >= limits.SESSION_NOTE_BYTES:
+                self._whole = None
+                yield new
+                new, size = [], 0
+        if new and not self.replacement():
+            yield new
+
+    def replacement(self) -> list[Block] | None:
+        """Return the whole conversation, if its one note should be written anew and loses nothing.
+
+        That is so where an earlier release dropped a message, or masked one otherwise.
+        """
+        holds_more = any(self._counts.values())
+        if self._is_outdated and not holds_more and not self._is_edited:
+            return self._whole
+        return None
+
+    def _pair_off(self, block: Block) -> bool:
+        """Pair a message with one that is held, if there is one left."""
+        held = hash(block.text)
+        if not self._counts[held]:
+            masked = self._masked.get(self._previous, ())
+            alike = [hash(text) for text in masked if _differ_in_masks(text, block.text)]
+            alike += [hash(text) for text in self._endings if text.startswith(f"{block.text}\n")]
+            left = [each for each in alike if self._counts[each]]
+            if not left:
+                return False
+            held = left[0]
+            self._is_outdated = True
+        self._counts[held] -= 1
+        self._previous = held
+        return True
+
+
+def _differ_in_masks(held: str, said: str) -> bool:
+    """Tell whether `said` has all of the held text around its masks, in order."""
+    first, *rest = [piece.strip() for piece in redact(held).split(MASK)]
+    if not rest or not said.startswith(first) or not said.endswith(rest[-1]):
+        return False
+    place = len(first)
+    for piece in rest:
+        place = said.find(piece, place)
+        if place < 0:
+            return False
+        place += len(piece)
+    return True
