@@ -22,7 +22,8 @@ ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
 CACHE = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # of the models
 OUTSIDE_SETTINGS = (
-    "RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_", "CLAUDE", "CODEX", "GEMINI", "ANTHROPIC_", "OPENROUTER_", "OLLAMA_",
+    "RECALL_", "MEMORIES_", "VOYAGE_", "OPENAI_", "CLAUDE", "CODEX", "GEMINI", "ANTHROPIC_",
+    "OPENROUTER_", "OLLAMA_", "COPILOT", "CURSOR",
     "NO_COLOR", "VISUAL", "EDITOR"
 )  # fmt: skip
 TOKEN = "ghp_" + "zq7Xk2" * 6

@@ -1,5 +1,6 @@
 """Conversations become notes."""
 
+import re
 import shutil
 
 import pytest
@@ -19,7 +20,7 @@ def only_note(corpus):
     return path
 
 
-@pytest.mark.parametrize("form", ["claude", "codex", "gemini", "chatgpt", "claude_ai"])
+@pytest.mark.parametrize("form", ["claude", "codex", "gemini", "copilot", "cursor", "chatgpt", "claude_ai"])
 def test_each_format_gives_a_dated_session_with_its_speakers(remembering, home, form):
     path = getattr(transcripts, form)(home / "in")
     assert take(remembering, path).added == 1
@@ -146,3 +147,23 @@ def test_several_agents_remember_at_once(remembering):
 
 def test_a_config_must_name_its_memory_folder(corpus):
     assert "memory:" in corpus.run("remember", "anything", status=2).stderr
+
+
+def test_what_codex_did_by_script_is_kept_and_its_subagents_reports_are_not(remembering, home):
+    payloads = [
+        {"type": "message", "role": "user", "content": "# Context from my IDE\n\n## My request for Codex:\nList it."},
+        {"type": "custom_tool_call", "name": "exec", "input": "await tools.run()"},
+        {"type": "item_completed", "item": {"type": "CommandExecution", "command": ["bash", "-lc", "ls src"]}},
+        {"type": "agent_message", "author": "helper", "recipient": "root", "content": "A quince."},
+    ]
+    transcripts.write_lines(home / "in/a.jsonl", [{"type": "response_item", "payload": each} for each in payloads])
+    take(remembering, home / "in")
+    assert only_note(remembering).read_text().endswith("**You:** List it.\n\n- ⚙ exec `ls src`\n")
+
+
+def test_cursors_project_is_found_from_its_dashed_name(remembering, home):
+    (project := home / "code/ferry-app").mkdir(parents=True)
+    dashed = re.sub("[^A-Za-z0-9]+", "-", str(project)).strip("-")
+    transcripts.cursor(home / "user/.cursor/projects" / dashed / "agent-transcripts")
+    take(remembering)
+    assert remembering.keyword("rabbitmq")[0].scope == "ferry-app"

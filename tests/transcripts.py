@@ -70,3 +70,24 @@ def claude_ai(folder, messages=TALK):
         for role, text, time in _timed(messages)
     ]
     return _export(folder / "claude.zip", [{"uuid": "one", "name": "Queues", "chat_messages": listed}])
+
+
+def copilot(folder, messages=TALK):
+    records = [{"type": "session.start", "data": {"sessionId": "one", "context": {"cwd": "/code/ferry"}}}]
+    records += [
+        {"type": f"{role}.message", "timestamp": time, "data": {"content": text}}
+        for role, text, time in _timed(messages)
+    ]
+    return write_lines(folder / "one/events.jsonl", records)
+
+
+def cursor(folder, messages=TALK):
+    forms = {
+        "user": "<timestamp>Wednesday, Mar 4, 2026, 1:00 PM (UTC+1)</timestamp>\n<user_query>\n%s\n</user_query>",
+        "assistant": "%s\n\n[REDACTED]",
+    }
+    records = [
+        {"role": role, "message": {"content": [{"type": "text", "text": forms[role] % text}]}}
+        for role, text in messages
+    ]
+    return write_lines(folder / "one/one.jsonl", records)

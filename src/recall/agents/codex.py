@@ -34,6 +34,7 @@ _SPEAKERS = {
     "assistant": ASSISTANT, "agent_message": ASSISTANT, "agentmessage": ASSISTANT,
 }  # fmt: skip
 _REQUEST = "## My request for Codex:"  # an editor puts its open files before this
+_SCRIPT_TOOL = "exec"  # newer models have this one tool, whose input is JavaScript
 _TWINS_WITHIN = 8  # messages
 
 
@@ -56,11 +57,18 @@ def conversation(records: Iterator[Record], first: Record, path: Path) -> Conver
 def _turns(records: Iterator[Record]) -> Iterator[Turn]:
     """A message may stand as an item, as an event, or as both in either order."""
     recent: deque[tuple[str, str, Counter[str]]] = deque(maxlen=_TWINS_WITHIN)
+    runs_scripts = False
     for record in records:
         payload = record_at(record, "payload") or record
         when = time_of(record.get("timestamp"))
-        if call := _call(payload):
+        runs_scripts |= (payload.get("type"), payload.get("name")) == (
+            "custom_tool_call",
+            _SCRIPT_TOOL,
+        )
+        if call := _call(payload, runs_scripts):
             yield Turn(TOOL, call, when)
+        elif _is_summary(record, payload):
+            continue
         elif said := _said(payload):
             speaker, text = said
             words = "".join(text.split())
@@ -71,6 +79,10 @@ def _turns(records: Iterator[Record]) -> Iterator[Turn]:
             copies[form] += 1
             if all(copies[form] > count for other, count in copies.items() if other != form):
                 yield Turn(speaker, text, when)
+
+
+def _is_summary(record: Record, payload: Record) -> bool:
+    return any(record_at(each, "metadata").get("compaction_output") for each in (record, payload))
 
 
 def _said(payload: Record) -> tuple[str, str] | None:
@@ -94,8 +106,12 @@ def _said(payload: Record) -> tuple[str, str] | None:
     return (speaker, text) if text else None
 
 
-def _call(payload: Record) -> str | None:
+def _call(payload: Record, runs_scripts: bool) -> str | None:
     kind, name = payload.get("type"), text_at(payload, "name")
+    if kind == "item_completed" and runs_scripts:
+        return _completed_call(record_at(payload, "item"))
+    if kind == "custom_tool_call" and name == _SCRIPT_TOOL:
+        return None
     if kind == "custom_tool_call":
         files = re.findall(
             r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", text_at(payload, "input")
@@ -104,6 +120,17 @@ def _call(payload: Record) -> str | None:
     if kind in ("local_shell_call", "web_search_call"):
         return tool_call_text(str(kind).removesuffix("_call"), payload.get("action"))
     return tool_call_text(name, payload.get("arguments")) if kind == "function_call" else None
+
+
+def _completed_call(item: Record) -> str | None:
+    """Describe what a script did. Other calls have a record of their own."""
+    if item.get("type") == "CommandExecution":
+        return tool_call_text("exec", item)
+    if item.get("type") == "FileChange":
+        return tool_call_text("apply_patch", {"path": ", ".join(record_at(item, "changes"))})
+    if item.get("type") == "McpToolCall":
+        return tool_call_text(f"{text_at(item, 'server')} {text_at(item, 'tool')}", None)
+    return None
 
 
 def _title(path: Path, thread: str) -> str:

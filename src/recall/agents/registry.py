@@ -1,10 +1,18 @@
 """The agents that recall knows. To add one, write its module and list it here."""
 
-from recall.agents import chatgpt, claude, claude_ai, codex, gemini
+from recall.agents import chatgpt, claude, claude_ai, codex, copilot, cursor, gemini
 from recall.agents.agent import Agent, EventKind
 from recall.errors import UsageError
 
-AGENTS: list[Agent] = [claude.AGENT, codex.AGENT, gemini.AGENT, chatgpt.AGENT, claude_ai.AGENT]
+AGENTS: list[Agent] = [
+    claude.AGENT,
+    codex.AGENT,
+    gemini.AGENT,
+    copilot.AGENT,
+    cursor.AGENT,
+    chatgpt.AGENT,
+    claude_ai.AGENT,
+]
 
 
 def installable_agents() -> dict[str, Agent]:

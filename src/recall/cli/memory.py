@@ -22,8 +22,9 @@ def import_conversations(
     ] = None,
     form: ReportFormat = "markdown",
 ) -> None:
-    """Turn conversations into notes: Claude Code, Codex and Gemini CLI, and ChatGPT and Claude.ai
-    exports.
+    """Turn conversations into notes.
+
+    It reads Claude Code, Codex, Gemini CLI, Copilot and Cursor, and ChatGPT and Claude.ai exports.
     """
     run_import(corpus(starts_memory=True), [Path(path) for path in paths or ()], form)
 

@@ -38,11 +38,8 @@ class Arguments(BaseModel):
 
 def _compact(field: dict[str, Any]) -> dict[str, Any]:
     kinds = [kind for kind in field.get("anyOf", [field]) if kind["type"] != "null"]
-    compact = (
-        {"type": ["string", "array"], "items": {"type": "string"}}
-        if len(kinds) > 1
-        else dict(kinds[0])
-    )
+    # A string is taken too, but clients for Gemini's models garble a union of types.
+    compact = {"type": "array", "items": {"type": "string"}} if len(kinds) > 1 else dict(kinds[0])
     compact |= {key: field[key] for key in ("default", "description") if field.get(key)}
     return {
         key: value

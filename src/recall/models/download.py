@@ -131,4 +131,11 @@ def _bar(advance: Callable[[int], None]) -> Any:
         def update(self, n: float | None = 1) -> None:
             advance(int(n or 0))
 
+        # Without these, the client makes a second bar for a Xet file, and each byte counts twice.
+        def update_transfer(self, n: float | None = 1) -> None:
+            pass
+
+        def set_transfer_postfix_str(self, *arguments: Any, **options: Any) -> None:
+            pass
+
     return Bar

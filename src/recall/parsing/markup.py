@@ -12,9 +12,10 @@ from recall.parsing.inline import without_tags
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _MARK_WIDTHS = {"Emphasis": 1, "Strong": 2, "Strikethrough": 2}
 # Most text has no markup that changes a word, and is spared the parser.
-_ANY_MARKUP = (
+_ANY_MARKUP = re.compile(
     r"[<\\^&*~=](?:(?<=[\\^])|(?<=<)(?!https?://)|(?<=&)[#\w]+;|(?<=[^\W_][*~=])[*~=]?[^\W_])"
 )
+
 # Obsidian's own marks, which the parser does not know.
 _HIGHLIGHT = r"==(?=[^\W\d_])([^\W_]{1,40}(?: [^\W_]{1,40}){0,8})=="
 _BLOCK_ID = r"(?<= )\^[A-Za-z0-9-]{4,}$"
@@ -45,7 +46,7 @@ def link_addresses(text: str) -> Iterator[str]:
 
 def visible(text: str, starts_in_code: bool = False) -> str:
     """Take out tags, escapes, entities and the marks of emphasis. Code and addresses stay."""
-    if not re.search(_ANY_MARKUP, text):
+    if not _ANY_MARKUP.search(text):
         return text
     markdown = _dedented(f"```\n{text}" if starts_in_code else text)
     source = markdown.encode()

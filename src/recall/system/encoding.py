@@ -3,6 +3,8 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 from itertools import groupby, islice
 
 from recall.errors import UnusableFileError
@@ -20,7 +22,7 @@ _MAX_MARKS = 30
 def decode(data: bytes) -> str:
     """Read bytes as text, in whichever encoding they were saved."""
     # chardet names no encoding for terminal output with colour codes, which is text all the same.
-    decoder = codecs.getincrementaldecoder(_detect(data) or "utf-8")()
+    decoder = codecs.getincrementaldecoder(_detector()(data) or "utf-8")()
     try:
         return normalize(decoder.decode(data))
     except UnicodeDecodeError:
@@ -28,14 +30,20 @@ def decode(data: bytes) -> str:
         raise UnusableFileError(f"holds binary data, not text; skipped. {advice}") from None
 
 
-def _detect(data: bytes) -> str | None:
-    """Do `chardet.detect` without its guess at the language, which is nine tenths of its time."""
+@cache
+def _detector() -> Callable[[bytes], str | None]:
+    """Return `chardet.detect` without its guess at the language, which is most of its time."""
     from chardet import EncodingEra
     from chardet._request import DetectionRequest
     from chardet.pipeline.orchestrator import _run_pipeline_core
 
-    ranked = _run_pipeline_core(data, EncodingEra.ALL, max_bytes=len(data) + 1)
-    return DetectionRequest(prefer_superset=True).render(ranked, data)[0]["encoding"]
+    request = DetectionRequest(prefer_superset=True)
+
+    def detect(data: bytes) -> str | None:
+        ranked = _run_pipeline_core(data, EncodingEra.ALL, max_bytes=len(data) + 1)
+        return request.render(ranked, data)[0]["encoding"]
+
+    return detect
 
 
 def _without_mark_piles(text: str) -> str:

@@ -33,7 +33,7 @@ FORMATS = {
     "Anthropic, OpenAI": _token(
         "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", r"(?=[\w-]{0,200}?[0-9A-Z])[\w-]{20,}"
     ),
-    "OpenAI, older": _token("sk-", rf"{_RANDOM}[A-Za-z0-9]{{20,}}[\w-]*"),
+    "OpenAI, older": _token("sk-", rf"(?=[A-Za-z0-9]{{20}}){_RANDOM}[\w-]+"),
     "Voyage": _token("pa-", r"(?=[\w-]{0,40}?[a-z0-9][A-Z])(?=[\w-]{0,40}?\d)[\w-]{40,}"),
     "Stripe": _token("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9]{16,}\w*"),
     "Slack": _token("xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-", r"(?=[\w-]{0,20}\d)[\w-]{10,}"),
@@ -78,6 +78,7 @@ FORMATS = {
 }
 # The CSV is known by the key id before it, so it goes first.
 _IN_ORDER = sorted(FORMATS.values(), key=lambda each: each.markers != ("AKIA",))
+_PATTERNS_BY_MARKER = [(marker, each.pattern) for each in _IN_ORDER for marker in each.markers]
 
 _KEY_LINE = r"-----(?:BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # A key's lines may be indented, quoted, numbered or escaped as \n, and its end may be cut off.
@@ -97,11 +98,9 @@ def redact(text: str) -> str:
         text = re.sub(word, _masked_if_escaped, text, flags=re.ASCII)
     if "PRIVATE KEY" in text:
         text = re.sub(_PRIVATE_KEY, lambda match: MASK + "\n" * match[0].count("\n"), text)
-    for markers, pattern in _IN_ORDER:
-        for marker in markers:
-            if marker in text:
-                text = re.sub(pattern, _mask, text, flags=re.ASCII)
-                break
+    for marker, pattern in _PATTERNS_BY_MARKER:
+        if marker in text:
+            text = re.sub(pattern, _mask, text, flags=re.ASCII)
     return text
 
 
