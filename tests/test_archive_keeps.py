@@ -51,7 +51,9 @@ def test_any_interleaving_keeps_what_was_said_and_not_what_was_forgotten(archive
         elif its_notes and action == "rename":
             its_notes[0].rename(its_notes[0].with_name(f"Renamed {step}.md"))
         elif its_notes and action == "forget":
-            archive.api.forget(str(its_notes[0]))
+            for path in its_notes:  # one that was renamed and edited has to be named
+                if path.exists():
+                    archive.api.forget(str(path))
             forgotten.add(name)
     archive.take()
 
@@ -199,3 +201,37 @@ def test_an_installed_agent_does_not_obey_a_config_that_changed_since_it_was_tru
     with pytest.raises(ConfigError, match="recall trust"):
         Recall(archive.config, for_agent=True).remember("A secret.")
     assert archive.api.memory.name == "loot"  # a --config that a person types needs no trust
+
+
+def test_what_the_user_took_out_of_a_note_stays_out_and_the_rest_goes_on(archive, home):
+    talk = [*TALK, ("user", "Carry on."), ("user", "The word is walrus.")]
+    claude(home / "in", talk)
+    archive.take()
+    (note,) = archive.written()
+    note.write_text(note.read_text().replace("**You:** The word is walrus.", ""))
+    claude(home / "in", talk)
+    assert archive.take().unchanged == 1
+    claude(home / "in", [*TALK, ("user", "A branch."), ("user", "Carry on.")])
+    archive.take()
+    assert ("walrus" in archive.text(), "A branch." in archive.text()) == (False, True)
+
+
+def test_a_fork_brings_nothing_back_after_an_edit_or_a_journey(archive, home):
+    claude(home / "in")
+    archive.run("import", "in", "--config", str(archive.config), TZ="JST-9")
+    (note,) = archive.written()
+    note.write_text(note.read_text().replace("refund", "other"))
+    archive.run("forget", str(note), "--config", str(archive.config), TZ="UTC")
+    claude(home / "in", [*TALK, ("user", "And the gangway?")], session="fork")
+    archive.take()
+    assert ("refund" in archive.text(), "gangway" in archive.text()) == (False, True)
+
+
+def test_forget_keeps_a_copy_that_became_the_users_own(archive, home):
+    claude(home / "in")
+    archive.take()
+    (note,) = archive.written()
+    (essay := archive.memory / "essay.md").write_text(note.read_text() + "\nMy own thoughts.\n")
+    assert codes(archive.api.forget(str(note))) == ["fork"]
+    archive.take()
+    assert archive.written() == [essay]

@@ -86,7 +86,7 @@ def test_the_models_period_narrows_unless_it_finds_nothing_or_the_user_gave_one(
 
     assert not is_old_note_sent({"since": "2026-04-01", "until": "2026-04-30"})
     assert is_old_note_sent({"since": "2020-01-01", "until": "2020-01-02"})
-    assert is_old_note_sent({"since": "soon"})
+    assert is_old_note_sent({"since": "soon", "until": "0001-01-01"})
     assert not is_old_note_sent({"since": "2025-01-01", "until": "2025-01-31"}, since="2026")
 
 
@@ -221,6 +221,14 @@ def test_setting_a_model_trusts_no_other_key(corpus, command, monkeypatch):
         ("safe to use", "It is unsafe to use.", None),
         ("costs 15 euros", "It costs 1.5 euros.", None),
         ("it was 5 degrees", "It was -5 degrees.", None),
+        ("The limit is 1", "The limit is 1,500.", None),
+        ("We can", "We can’t go.", None),
+        ("keep it > 5", "So keep it < 5.", None),
+        ("we use C#", "Now we use C++.", None),
+        ("takes 23 days", "It takes 2-3 days.", None),
+        ("40 degrees", "It was -40 degrees.", None),
+        ("- [x] order tiles", "- [ ] order tiles", None),
+        ("Use Stripe.", "We will not use Stripe. Later: Use Stripe.", "Use Stripe."),
         ("we will ship", "We will not ship.", None),
         ("...", "Wait...", None),
     ],

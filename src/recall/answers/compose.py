@@ -15,7 +15,7 @@ from recall import limits
 from recall.answers.context import choose_passages, notes_considered
 from recall.answers.verify import find_quotation
 from recall.config.llm import LanguageModel
-from recall.errors import ModelError
+from recall.errors import ModelError, UsageError
 from recall.index.workspace import Access, Workspace
 from recall.models.llm import Client
 from recall.reporting import Notices
@@ -27,6 +27,7 @@ from recall.system.encoding import normalize
 from recall.system.escaping import encodable
 from recall.system.masking import redact
 from recall.text.dates import today
+from recall.text.periods import read_bound
 from recall.text.tokens import cost
 
 _PASSAGE_TOKENS = 3000  # which fit a small local model; rewording gains more than a larger budget
@@ -117,8 +118,10 @@ class Composer:
         queries = [without_syntax(text[:_LONGEST_WORDING]) for text in reply["queries"]]
         period = {}
         for bound in ("since", "until"):
-            with suppress(ValueError):
-                period[bound] = str(date.fromisoformat(reply[bound]))
+            with suppress(ValueError, UsageError):
+                day = str(date.fromisoformat(reply[bound]))
+                read_bound(day, bound, today(), None)  # as the filter will
+                period[bound] = day
         return list(checked_wordings(queries[:_MAX_WORDINGS])), period
 
     def _search(
@@ -197,7 +200,9 @@ def _verified(reply: str, quotations: list[str], sent: Sequence[_Passage]) -> li
 
 
 def _cited(quotation: str, sent: Sequence[_Passage]) -> Answer | None:
-    for passage in sent:
+    # The same words may also stand inside another sentence, after a "not".
+    exact_first = sorted(sent, key=lambda passage: quotation.strip() not in passage.text)
+    for passage in exact_first:
         text, window = passage.text, passage.window
         span = find_quotation(quotation, text)
         if not span:

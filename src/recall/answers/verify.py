@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 from recall.results import Span
@@ -13,14 +14,25 @@ _MARKUP = (
     r"|\[\[[^\[\]|\n]*\|"  # the target of a wikilink that has a label
     r"|</?[A-Za-z]\w*(?: [^<>=\n]*=[^<>\n]*)? ?/?>"
     r"|&#?\w+;"
-    r"|(?m:^[ \t>]*+(?:[-*+] \[[ xX]\]|[-*+] |\d+[.)] ))"
+    r"|(?m:^[ \t>]*+(?:[-*+] |\d+[.)] ))"
+)
+# Punctuation that changes what is said: 1.5, 2-3, -5, < 5, C++.
+_SIGNIFICANT = r"(?<=\d)[.,:/-](?=\d)|(?<!\w)-(?=\d)|(?<!\n)(?<!^)[<>≤≥](?==? ?\d)|(?<=[\w+])[+#]"
+_INSIDE_A_WORD = (
+    r"(?<=[^\W_])(?:[^\W_]|['’][^\W\d_])|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=\w-)\d|(?<=[ (]-)\d"
 )
 _OPENING_MARKS = "*_`~["
 _CLOSING_MARKS = "*_`~]"
 
 
 def find_quotation(quotation: str, text: str) -> Span | None:
-    """Return where the text holds the quotation, or None if it does not."""
+    """Return where the text holds the quotation, by choice letter for letter. None if nowhere."""
+    spans = list(_matches(quotation, text))
+    exact = [span for span in spans if text[slice(*span)] == quotation.strip()]
+    return next(iter(exact or spans), None)
+
+
+def _matches(quotation: str, text: str) -> Iterator[Span]:
     for skips_markup in (False, True):
         wanted, own_places = _comparable(quotation, skips_markup)
         letters, places = _comparable(text, skips_markup)
@@ -29,9 +41,8 @@ def find_quotation(quotation: str, text: str) -> Span | None:
             start, end = places[at], places[at + len(wanted) - 1] + 1
             if not _is_inside_a_word(text, start) and not _is_inside_a_word(text, end):
                 before, after = quotation[: own_places[0]], quotation[own_places[-1] + 1 :]
-                return _widened(text, (start, end), before, after)
+                yield _widened(text, (start, end), before, after)
             at = letters.find(wanted, at + 1)
-    return None
 
 
 @lru_cache(maxsize=256)  # each passage is searched for each quotation
@@ -39,34 +50,24 @@ def _comparable(text: str, skips_markup: bool) -> tuple[str, list[int]]:
     """Reduce a text to the characters that carry meaning, each with its place in the text."""
     if skips_markup:
         text = re.sub(_MARKUP, lambda match: " " * len(match[0]), text)
+    text = re.sub("[−–]", "-", text)
+    significant = {match.start() for match in re.finditer(_SIGNIFICANT, text)}
     letters = []
     places = []
     for place, character in enumerate(text):
-        if _carries_meaning(text, place):
+        category = unicodedata.category(character)
+        if category[0] in "LNM" or category == "Sc" or character == "%" or place in significant:
             for letter in unicodedata.normalize("NFKD", character).casefold():
                 letters.append(letter)
                 places.append(place)
     return "".join(letters), places
 
 
-def _carries_meaning(text: str, place: int) -> bool:
-    character = text[place]
-    category = unicodedata.category(character)
-    if category[0] in "LNM" or category == "Sc" or character == "%":
-        return True
-    # 1.5 is not 15, and -5 is not 5.
-    if not text[place + 1 : place + 2].isdigit():
-        return False
-    previous = text[place - 1 : place] if place else ""
-    if character in ".,":
-        return previous.isdigit()
-    return character == "-" and not previous.isalnum()
-
-
 def _is_inside_a_word(text: str, place: int) -> bool:
-    """Tell whether a cut here would make "safe" of "unsafe"."""
-    pair = text[max(place - 1, 0) : place + 1]
-    return len(pair) == 2 and pair.isalnum() and not any(map(is_unspaced, pair))
+    """Tell whether a cut here would make "safe" of "unsafe", "can" of "can't" or 1 of 1,500."""
+    if any(map(is_unspaced, text[max(place - 1, 0) : place + 1].replace("’", "'"))):
+        return False
+    return re.compile(_INSIDE_A_WORD).match(text, place) is not None
 
 
 def _widened(text: str, span: Span, before: str, after: str) -> Span:

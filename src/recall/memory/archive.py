@@ -26,6 +26,7 @@ from recall.memory.folder import (
     without_digest,
 )
 from recall.memory.held import HeldMessages
+from recall.memory.message_log import MessageLog
 from recall.memory.projects import is_ignored, project_of
 from recall.memory.session_notes import Block
 from recall.results import FileWarning
@@ -98,8 +99,9 @@ class Archive:
         notes = sorted(filter(has_content, listed), key=_part_number)
         self._notes[note_id] = notes
         outcome = "unchanged" if notes else "skipped"
-        held = HeldMessages(notes)
-        for blocks in held.new_among(self._blocks(conversation)):
+        log = MessageLog(self.folder, note_id)
+        held = HeldMessages(notes, log.counts())
+        for blocks in held.new_among(log.noting(self._blocks(conversation))):
             if is_ignored(conversation.folder, self.folder.ignored_projects):
                 return "skipped", []
             if not notes and all(block.is_call for block in blocks):
@@ -114,6 +116,9 @@ class Archive:
             outcome = "updated"
             with self.folder.locked():
                 self._rewrite(notes[0], whole)
+        if notes and not is_ignored(conversation.folder, self.folder.ignored_projects):
+            with self.folder.locked():
+                log.save()
         return outcome, notes
 
     def _blocks(self, conversation: Conversation) -> Iterator[Block]:
@@ -139,7 +144,7 @@ class Archive:
         file: str,
         modified: float,
     ) -> Path:
-        times = (block.when for block in blocks if block.when and 1970 < block.when.year < 2200)
+        times = filter(None, (block.plausible_time for block in blocks))
         started = next(times, datetime.fromtimestamp(modified))
         title = session_notes.title_of(conversation, blocks)
         project = project_of(conversation.folder) if conversation.folder else None

@@ -21,6 +21,7 @@ from recall.memory.folder import (
     without_digest,
 )
 from recall.memory.importer import drop_from_seen
+from recall.memory.message_log import MessageLog
 from recall.notes.resolve import required_note
 from recall.results import Notice, Results
 from recall.store.notes import paths_in_order
@@ -65,25 +66,36 @@ def _find(workspace: Workspace, folder: MemoryFolder, ref: str) -> Path:
 
 
 def _forget_session(folder: MemoryFolder, note: Path) -> list[Path]:
-    """Bar a conversation from later imports, and list its notes: it may have several."""
+    """Bar a conversation from later imports, and list its notes: it may have several.
+
+    One that the user both renamed and edited may be a copy that became their own, and stays.
+    """
     note_id = id_of(note) or ""
-    with_same_id = folder.notes_by_id().get(note_id, [])
-    notes = [note, *(each for each in with_same_id if each != note and _is_own_note(folder, each))]
+    notes = [note]
+    for other in folder.notes_by_id().get(note_id, []):
+        if other == note or not _is_own_note(folder, other):
+            continue
+        if note_id in other.name or without_digest(read_note(other)) is not None:
+            notes.append(other)
+    log = MessageLog(folder, note_id)
     messages = [message for each in notes for message in forgotten.digests_of(read_note(each))]
-    folder.add_forgotten([note_id, *messages])
+    folder.add_forgotten([note_id, *messages, *log.digests_with_start()])
+    if note_id:
+        log.remove()
     return notes
 
 
 def _forks(folder: MemoryFolder, gone: list[Path]) -> Iterator[Notice]:
     """Name the other notes that hold its messages. They stay, since either may be the original."""
-    text = read_note(gone[0])
-    opening = forgotten.digests_of(text)[:1]
-    day = re.search(r"(?m)^date: (.*)", text)
+    texts = [read_note(note) for note in gone]
+    messages = {message for text in texts for message in forgotten.digests_of(text)}
+    days = tuple(day for text in texts for day in re.findall(r"(?m)^date: (.*)", text)[:1])
     for note in (each for notes in folder.notes_by_id().values() for each in notes):
-        is_of_another_day = day and note.name[:4].isdigit() and not note.name.startswith(day[1])
+        is_of_another_day = note.name[:4].isdigit() and not note.name.startswith(days)
         if note in gone or is_of_another_day or not _is_own_note(folder, note):
             continue
-        if opening and forgotten.digests_of(read_note(note))[:1] == opening:
+        is_its_copy = id_of(note) == id_of(gone[0])
+        if is_its_copy or messages.intersection(forgotten.digests_of(read_note(note))[:1]):
             yield Notice(
                 "fork", f"{note} shares messages with it. Forget that too, to remove them."
             )

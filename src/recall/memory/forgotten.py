@@ -15,11 +15,11 @@ def digests_of(note: str) -> list[str]:
     started = re.search(r"(?m)^started_at: [\"']?([\d:T -]+)", note)
     with suppress(ValueError):
         start = datetime.fromisoformat(started[1].strip() if started else "")
-        return [_digest(block, start) for block in blocks_in(note)]
+        return [digest_with_start(block, start) for block in blocks_in(note)]
     return [block.digest for block in blocks_in(note)]
 
 
-def _digest(block: Block, start: datetime) -> str:
+def digest_with_start(block: Block, start: datetime) -> str:
     return digest(f"{int(start.timestamp())} {block.text}", 8)
 
 
@@ -34,11 +34,11 @@ def marked(blocks: Iterator[Block], forgotten: Collection[str]) -> Iterator[tupl
     start = None  # of the forgotten conversation that is being repeated
     has_diverged = False
     for block in chain(opening, blocks):
-        has_time = block.when and 1970 < block.when.year < 2200
-        if block.when and has_time and _digest(block, block.when) in forgotten:
-            start, has_diverged = block.when, False
+        when = block.plausible_time
+        if when and digest_with_start(block, when) in forgotten:
+            start, has_diverged = when, False
         is_known = is_old_fork and block.digest in forgotten
-        is_known |= start is not None and _digest(block, start) in forgotten
+        is_known |= start is not None and digest_with_start(block, start) in forgotten
         # A short reply such as "yes" may be said again once the fork goes its own way.
         is_repeat = is_known and (block.is_distinctive or not has_diverged)
         has_diverged |= not is_repeat

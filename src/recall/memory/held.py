@@ -13,11 +13,11 @@ from recall.system.masking import MASK, redact
 class HeldMessages:
     """A transcript may shrink or branch. What the notes hold stays, and what they lack is added."""
 
-    def __init__(self, notes: Sequence[Path]) -> None:
-        self._counts: Counter[int] = Counter()  # hashes, since a conversation can be gigabytes
-        # Messages that another release may have masked otherwise, by the hash of the one before.
-        self._masked: dict[int | None, list[str]] = defaultdict(list)
-        self._previous: int | None = None  # the held message that was paired off last
+    def __init__(self, notes: Sequence[Path], logged: Counter[str]) -> None:
+        self._counts: Counter[str] = Counter()  # by digest, since a conversation can be gigabytes
+        # Messages that another release may have masked otherwise, by the digest of the one before.
+        self._masked: dict[str | None, list[str]] = defaultdict(list)
+        self._previous: str | None = None  # the held message that was paired off last
         self._is_edited = False
         self._endings: list[str] = []  # each edited note's last message, with any remarks below it
         self._is_outdated = False
@@ -33,8 +33,12 @@ class HeldMessages:
             for block in blocks_in(text):
                 if MASK in block.text or (has_secret and redact(block.text) != block.text):
                     self._masked[previous].append(block.text)
-                previous = hash(block.text)
+                previous = block.digest
                 self._counts[previous] += 1
+        if self._is_edited:
+            self._counts |= logged  # what the user took out is not to come back
+        # Release 1.1 kept no log, so there the order of the messages has to tell.
+        self._has_unknown_edits = self._is_edited and not logged
 
     def new_among(self, blocks: Iterable[Block]) -> Iterator[list[Block]]:
         """Yield the messages to add, about a note's worth at a time."""
@@ -47,12 +51,12 @@ class HeldMessages:
             if self._whole is not None:
                 self._whole.append(block)
             # A short message after a new one is new too, though its words were said before.
-            is_said_again = follows_new and not block.is_distinctive and not self._is_edited
+            is_said_again = follows_new and not block.is_distinctive and not self._has_unknown_edits
             follows_new = not is_held or is_said_again
             if follows_new:
                 new.append(block)
                 size += len(block.text.encode())
-            elif self._is_edited:  # what is missing before a held message, the user took out
+            elif self._has_unknown_edits:  # what is missing before a held message was taken out
                 new, size = [], 0
             if size >= limits.SESSION_NOTE_BYTES:
                 self._whole = None
@@ -73,11 +77,17 @@ class HeldMessages:
 
     def _pair_off(self, block: Block) -> bool:
         """Pair a message with one that is held, if there is one left."""
-        held = hash(block.text)
+        held = block.digest
         if not self._counts[held]:
             masked = self._masked.get(self._previous, ())
-            alike = [hash(text) for text in masked if _differ_in_masks(text, block.text)]
-            alike += [hash(text) for text in self._endings if text.startswith(f"{block.text}\n")]
+            alike = [
+                Block(text, None).digest for text in masked if _differ_in_masks(text, block.text)
+            ]
+            alike += [
+                Block(text, None).digest
+                for text in self._endings
+                if text.startswith(f"{block.text}\n")
+            ]
             left = [each for each in alike if self._counts[each]]
             if not left:
                 return False

@@ -32,6 +32,10 @@ class Block(NamedTuple):
     when: datetime | None
 
     @property
+    def plausible_time(self) -> datetime | None:
+        return self.when if self.when and 1970 < self.when.year < 2200 else None
+
+    @property
     def is_call(self) -> bool:
         return self.text.startswith(TOOL_CALL)
 
