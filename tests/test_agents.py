@@ -8,6 +8,7 @@ import shutil
 
 from conftest import RECALL, note
 from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
 
 READERS = {"mem_context", "mem_ask", "mem_search_memory", "mem_get", "mem_recent", "mem_about", "mem_status"}
 
@@ -137,3 +138,16 @@ def test_tools_take_other_wordings_and_never_call_the_language_model(sample, com
 
     converse(sample, conversation)
     assert command.calls == []
+
+
+def test_a_client_that_would_drop_the_text_gets_only_the_text(sample):
+    async def run():
+        server = StdioServerParameters(
+            command=RECALL, args=["mcp", "--config", str(sample.config)], env=dict(os.environ)
+        )
+        async with Client(server, client_info=Implementation(name="claude-code", version="2")) as client:
+            assert not any(tool.output_schema for tool in (await client.list_tools()).tools)
+            result = await client.call_tool("mem_context", {"question": "bicycles on the deck"})
+            assert (result.structured_content, "24" in result.content[0].text) == (None, True)
+
+    asyncio.run(run())

@@ -96,7 +96,8 @@ def test_install_can_be_repeated_and_undone(remembering, agent, home):
     assert "recall import" in remembering.run("install", name).stdout
     assert "mine" in settings.read_text() or "say done" in settings.read_text()
     assert remembering.json("install", name)["changes"] == []
-    assert [each.level for each in remembering.api.doctor() if each.check == "agents"] == ["ok"]
+    level = "warning" if agent == "codex" else "ok"  # Codex has yet to be told to trust them
+    assert [each.level for each in remembering.api.doctor() if each.check == "agents"] == [level]
 
     remembering.run("uninstall", name)
     after = contents(home)
@@ -145,3 +146,16 @@ def test_geminis_event_before_every_request_is_no_compaction(hook):
     assert DECISION in hook("BeforeAgent", prompt=with_file)
     hook("PreCompress", trigger="auto")
     assert hook("BeforeAgent", prompt=QUESTION) == ""
+
+
+def test_doctor_says_when_codex_has_not_trusted_the_hooks(remembering, home):
+    def level():
+        return next(finding.level for finding in remembering.api.doctor() if finding.check == "agents")
+
+    remembering.api.install("codex")
+    assert level() == "warning"
+    config = home / "user/.codex/config.toml"
+    config.write_text(
+        f'{config.read_text()}\n[hooks.state."{config.parent}/hooks.json:stop:0:0"]\ntrusted_hash = "x"\n'
+    )
+    assert level() == "ok"

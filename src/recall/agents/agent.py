@@ -37,3 +37,4 @@ class Agent:
     settings_files: Callable[[], SettingsFiles] | None = None
     events: Mapping[str, Event] = field(default_factory=dict)  # by the agent's name for each
     after_install: str = ""  # what the person must still do
+    awaits_the_person: Callable[[], bool] = lambda: False  # whether that is known to be undone

@@ -164,6 +164,16 @@ def _settings_files() -> SettingsFiles:
     )
 
 
+def _hooks_await_trust() -> bool:
+    """Codex notes each hook that the person has trusted in its config."""
+    import tomllib
+
+    files = _settings_files()
+    config = tomllib.loads(files.servers.read_text(encoding="utf-8"))
+    trusted = record_at(record_at(config, "hooks"), "state")
+    return not any(name.startswith(f"{files.hooks}:") for name in trusted)
+
+
 AGENT = Agent(
     name="codex",
     speaker="Codex",
@@ -179,5 +189,6 @@ AGENT = Agent(
         "PreCompact": Event("compaction", timeout=10),
         "SessionEnd": Event("end", timeout=3),  # the most that Codex allows
     },
+    awaits_the_person=_hooks_await_trust,
     after_install="Start Codex, open /hooks and trust recall's hooks: they stay idle until then.",
 )

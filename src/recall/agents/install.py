@@ -161,6 +161,9 @@ def check_agents(config: Config) -> Iterator[Finding]:
         if fault := _fault(known[name]):
             remedy = f"Run `recall install {name}` again, or uninstall it."
             yield Finding("agents", "problem", f"{name}: {fault}", remedy)
+        elif known[name].awaits_the_person():
+            message = f"{name}: the hooks are in place, but not yet in use"
+            yield Finding("agents", "warning", message, known[name].after_install)
         else:
             yield Finding("agents", "ok", f"{name}: hooks, MCP server and skill are in place")
 
