@@ -96,7 +96,7 @@ def test_install_can_be_repeated_and_undone(remembering, agent, home):
     assert "recall import" in remembering.run("install", name).stdout
     assert "mine" in settings.read_text() or "say done" in settings.read_text()
     assert remembering.json("install", name)["changes"] == []
-    level = "warning" if agent == "codex" else "ok"  # Codex has yet to be told to trust them
+    level = "warning" if name == "codex" else "ok"  # Codex has yet to be told to trust them
     assert [each.level for each in remembering.api.doctor() if each.check == "agents"] == [level]
 
     remembering.run("uninstall", name)
