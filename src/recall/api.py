@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from recall.agents.install import Installation
     from recall.index.status import Status
     from recall.memory.archive import ImportReport
+    from recall.memory.distill import DistillReport
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
     from recall.notes.lists import Tag
@@ -425,7 +426,7 @@ class Recall:
                 advice = "Give a transcript, an export or a folder of them."
                 raise UsageError(f"There is no {path}. {advice}")
         folders = [str(folder) for folder in self.transcript_folders()]
-        return import_and_index(self._workspace, named or folders, with_zips=bool(named))
+        return import_and_index(self._workspace, named or folders, are_named=bool(named))
 
     def transcript_folders(self, agent: str | None = None) -> list[Path]:
         """List where that agent, or each of them, keeps its transcripts on this machine."""
@@ -451,11 +452,34 @@ class Recall:
         memory = checked_memory(text, kind, title, project, _listed(tags))
         return remember(self._workspace, memory, _listed(supersedes))
 
+    def distill(
+        self,
+        *,
+        project: Values = (),
+        since: str | None = None,
+        max_tokens: int = limits.DISTILL_TOKENS,
+        dry_run: bool = False,
+    ) -> DistillReport:
+        """Have the language model read the new sessions, and keep what they teach."""
+        from recall.memory.distill import Distiller
+
+        if max_tokens < 1:
+            raise UsageError(f"--max-tokens must be at least 1, not {max_tokens}.")
+        distiller = Distiller(self._workspace, max_tokens)
+        filters = Filters(project=project, since=since)
+        return distiller.estimate(filters) if dry_run else distiller.run(filters)
+
     def forget(self, ref: str) -> Results[str]:
         """Remove a note that recall wrote, and every trace of it. Returns the files that went."""
         from recall.memory.forget import forget
 
         return forget(self._workspace, ref)
+
+    def forget_project(self, name: str, *, dry_run: bool = False) -> Results[str]:
+        """Remove every note that recall wrote for a project. Returns the files."""
+        from recall.memory.forget import forget_project
+
+        return forget_project(self._workspace, name, dry_run=dry_run)
 
     # Agents
 
@@ -465,11 +489,11 @@ class Recall:
 
         return answer_event(self._workspace, event)
 
-    def capture(self, transcript: str) -> list[str]:
+    def capture(self, transcript: str, *, has_ended: bool = False) -> list[str]:
         """Do a hook's slow part: import that transcript, then ingest. Returns the failures."""
         from recall.hooks.capture import capture
 
-        return capture(self._workspace, transcript)
+        return capture(self._workspace, transcript, has_ended=has_ended)
 
     def install(self, agent: str, *, dry_run: bool = False) -> Installation:
         """Register the MCP server, the skill and the hooks with an agent."""
@@ -596,8 +620,8 @@ class Recall:
     def doctor(self) -> list[Finding]:
         """Check the set-up and the index. Each finding that is not ok has a remedy."""
         from recall.agents.install import check_agents
-        from recall.hooks.state import check_hooks
         from recall.index.doctor import doctor
+        from recall.memory.failures import check_hooks
         from recall.models.llm import check_llm
 
         config = self._workspace.config

@@ -21,6 +21,7 @@ SESSION_NOTE_BYTES = 4 * 1024 * 1024  # a longer conversation goes on in a furth
 REGEX_SECONDS = 3
 REPLACES_LISTED = 10
 WORDINGS = 10  # of one question, beside itself
+DISTILL_TOKENS = 200_000  # for one run by default, and for one day with `distill: auto`
 REPLY_CHARS = 200_000  # from a language model
 RESPONSE_BYTES = 64_000_000  # from a model service
 EXPORT_DEPTH = 500  # levels of nesting in an export's JSON

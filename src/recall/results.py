@@ -177,11 +177,25 @@ class Quote(NamedTuple):
     status: str
     amended_by: list[str]
     text: str
+    project: str | None = None
+    said_in: str | None = None  # the project where a note that holds everywhere was made
 
     @classmethod
     def of(cls, excerpt: Excerpt) -> "Quote":
-        return cls._make(
-            excerpt.snippet if name == "text" else getattr(excerpt, name) for name in cls._fields
+        said_in = excerpt.frontmatter.get("said_in")
+        return cls(
+            path=excerpt.path,
+            line=excerpt.line,
+            end_line=excerpt.end_line,
+            title=excerpt.title,
+            section=excerpt.section,
+            date=excerpt.date,
+            date_source=excerpt.date_source,
+            status=excerpt.status,
+            amended_by=excerpt.amended_by,
+            text=excerpt.snippet,
+            project=excerpt.scope,
+            said_in=said_in if isinstance(said_in, str) else None,
         )
 
     @property

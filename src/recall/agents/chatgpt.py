@@ -9,6 +9,7 @@ from pathlib import Path
 from recall.agents.agent import Agent
 from recall.agents.conversation import (
     ASSISTANT,
+    IMAGE,
     PERSON,
     TOOL,
     Conversation,
@@ -21,6 +22,8 @@ from recall.agents.conversation import (
     tool_call_text,
 )
 
+_NOT_SPEECH = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
+_MARKER = "【[^【】]*†[^【】]*】|\ue200([^\ue200\ue201]*)\ue201"
 _SPEAKERS = {"user": PERSON, "assistant": ASSISTANT}
 
 
@@ -31,32 +34,33 @@ def recognises(record: Record) -> bool:
 def conversation(records: Iterator[Record], record: Record, path: Path) -> Conversation:
     title = text_at(record, "title")
     chat = text_at(record, "conversation_id", "id") or f"{record.get('create_time')} {title}"
-    return Conversation("chatgpt", chat, chat, title, turns=_turns(record))
+    found = Conversation("chatgpt", chat, chat, title)
+    found.turns = _turns(record, found)
+    return found
 
 
-def _turns(record: Record) -> Iterator[Turn]:
+def _turns(record: Record, found: Conversation) -> Iterator[Turn]:
     when = time_of(record.get("create_time"))
     for message in _current_branch(record):
         when = time_of(message.get("create_time")) or when
-        speaker, content = (
-            _SPEAKERS.get(text_at(record_at(message, "author"), "role")),
-            record_at(message, "content"),
-        )
-        if not speaker or record_at(message, "metadata").get(
-            "is_visually_hidden_from_conversation"
-        ):
+        role = text_at(record_at(message, "author"), "role")
+        content = record_at(message, "content")
+        kind = text_at(content, "content_type") or "text"
+        is_hidden = record_at(message, "metadata").get("is_visually_hidden_from_conversation")
+        if is_hidden or role in ("system", "tool") or kind in _NOT_SPEECH:
             continue
-        if text_at(message, "recipient") not in ("", "all"):
+        if role not in _SPEAKERS:
+            found.pass_over(role, content)
+        elif text_at(message, "recipient") not in ("", "all"):
             yield Turn(TOOL, tool_call_text(message["recipient"], None), when)
-        elif content.get("content_type", "text") in ("text", "multimodal_text"):
-            text = "\n\n".join(
-                filter(None, (text_at(part, "text") for part in blocks_of(content.get("parts"))))
-            )
-            yield Turn(
-                speaker,
-                re.sub("【[^【】]*†[^【】]*】|\ue200([^\ue200\ue201]*)\ue201", _words_of, text),
-                when,
-            )
+        elif kind in ("text", "multimodal_text"):
+            parts = blocks_of(content.get("parts"))
+            if any(part.get("content_type") == "image_asset_pointer" for part in parts):
+                yield Turn(_SPEAKERS[role], IMAGE, when)
+            text = "\n\n".join(filter(None, (text_at(part, "text") for part in parts)))
+            yield Turn(_SPEAKERS[role], re.sub(_MARKER, _words_of, text), when)
+        else:
+            found.pass_over(kind, content)
 
 
 def _current_branch(record: Record) -> list[Record]:

@@ -8,6 +8,7 @@ from recall.agents.conversation import (
     ASSISTANT,
     PERSON,
     TOOL,
+    Branch,
     Conversation,
     Record,
     Turn,
@@ -27,20 +28,39 @@ def recognises(record: Record) -> bool:
 def conversation(records: Iterator[Record], record: Record, path: Path) -> Conversation:
     title = text_at(record, "name")
     chat = text_at(record, "uuid") or f"{record.get('created_at')} {title}"
-    return Conversation("claude.ai", chat, chat, title, turns=_turns(record))
+    found = Conversation("claude.ai", chat, chat, title)
+    found.turns = _turns(record, found)
+    return found
 
 
-def _turns(record: Record) -> Iterator[Turn]:
+def _turns(record: Record, found: Conversation) -> Iterator[Turn]:
     when = time_of(record.get("created_at"))
-    for message in blocks_of(record["chat_messages"]):
+    messages = blocks_of(record["chat_messages"])
+    branch = Branch()
+    branch.add([], text_at(next(iter(messages), None), "parent_message_uuid"))
+    for message in messages:
         when = time_of(message.get("created_at")) or when
-        speaker = _SPEAKERS.get(text_at(message, "sender"))
-        # The flat text mixes in reasoning, so it counts only where there are no blocks.
-        for block in blocks_of(message.get("content") or message.get("text")):
-            if speaker and block.get("type") == "text":
-                yield Turn(speaker, text_at(block, "text"), when)
-            elif block.get("type") == "tool_use":
-                yield Turn(TOOL, tool_call_text(text_at(block, "name"), block.get("input")), when)
+        # An edited prompt and a retried reply hang on an earlier message.
+        yield from branch.back_to(text_at(message, "parent_message_uuid"), when)
+        turns = [Turn(speaker, text, when) for speaker, text in _said(message, found)]
+        branch.add(turns, text_at(message, "uuid"))
+        yield from turns
+
+
+def _said(message: Record, found: Conversation) -> Iterator[tuple[str, str]]:
+    sender = text_at(message, "sender")
+    if sender not in _SPEAKERS:
+        found.pass_over(sender, message)
+        return
+    # The flat text mixes in reasoning, so it counts only where there are no blocks.
+    for block in blocks_of(message.get("content") or message.get("text")):
+        kind = text_at(block, "type")
+        if kind == "text":
+            yield _SPEAKERS[sender], text_at(block, "text")
+        elif kind == "tool_use":
+            yield TOOL, tool_call_text(text_at(block, "name"), block.get("input"))
+        elif kind not in ("thinking", "tool_result"):
+            found.pass_over(kind, block)
 
 
 AGENT = Agent(

@@ -12,8 +12,10 @@ from pathlib import Path
 from recall.agents.agent import Agent, Event, SettingsFiles
 from recall.agents.conversation import (
     ASSISTANT,
+    IMAGE,
     PERSON,
     TOOL,
+    Branch,
     Conversation,
     Record,
     Turn,
@@ -33,6 +35,9 @@ _SPEAKERS = {
     "user": PERSON, "user_message": PERSON, "usermessage": PERSON,
     "assistant": ASSISTANT, "agent_message": ASSISTANT, "agentmessage": ASSISTANT,
 }  # fmt: skip
+_KNOWN_ITEMS = ("message", "agent_message", "reasoning", "compaction")
+# In the oldest rollouts, each item is a record.
+_KNOWN_RECORDS = ("response_item", "event_msg", "compacted", *_KNOWN_ITEMS)
 _REQUEST = "## My request for Codex:"  # an editor puts its open files before this
 _SCRIPT_TOOL = "exec"  # newer models have this one tool, whose input is JavaScript
 _TWINS_WITHIN = 8  # messages
@@ -50,23 +55,28 @@ def conversation(records: Iterator[Record], first: Record, path: Path) -> Conver
     thread = text_at(meta, "id") or path.name.partition(".")[0]
     found = Conversation("codex", thread, thread, _title(path, thread), text_at(meta, "cwd"))
     if "subagent" not in record_at(meta, "source") and meta.get("thread_source") != "subagent":
-        found.turns = _turns(records)
+        found.turns = _turns(records, found)
+    found.origin = text_at(record_at(meta, "git"), "repository_url")
+    found.is_scripted = meta.get("source") == "exec"
     return found
 
 
-def _turns(records: Iterator[Record]) -> Iterator[Turn]:
+def _turns(records: Iterator[Record], found: Conversation) -> Iterator[Turn]:
     """A message may stand as an item, as an event, or as both in either order."""
     recent: deque[tuple[str, str, Counter[str]]] = deque(maxlen=_TWINS_WITHIN)
     runs_scripts = False
+    branch = Branch()
     for record in records:
         payload = record_at(record, "payload") or record
         when = time_of(record.get("timestamp"))
-        runs_scripts |= (payload.get("type"), payload.get("name")) == (
-            "custom_tool_call",
-            _SCRIPT_TOOL,
-        )
+        form = text_at(payload, "type")
+        runs_scripts |= form == "custom_tool_call" and payload.get("name") == _SCRIPT_TOOL
         if call := _call(payload, runs_scripts):
             yield Turn(TOOL, call, when)
+        elif form == "thread_rolled_back" and isinstance(payload.get("num_turns"), int):
+            yield from branch.back_by(payload["num_turns"], when)
+        elif record.get("type") not in _KNOWN_RECORDS:
+            found.pass_over(text_at(record, "type"), payload)
         elif _is_summary(record, payload):
             continue
         elif said := _said(payload):
@@ -75,10 +85,13 @@ def _turns(records: Iterator[Record]) -> Iterator[Turn]:
             copies = next((each[2] for each in recent if each[:2] == (speaker, words)), None)
             if copies is None:
                 recent.append((speaker, words, copies := Counter()))
-            form = text_at(payload, "type")
             copies[form] += 1
             if all(copies[form] > count for other, count in copies.items() if other != form):
-                yield Turn(speaker, text, when)
+                turn = Turn(speaker, text, when)
+                branch.add([turn])
+                yield turn
+        elif record.get("type") == "response_item" and form not in _KNOWN_ITEMS:
+            found.pass_over(form, payload)
 
 
 def _is_summary(record: Record, payload: Record) -> bool:
@@ -90,10 +103,8 @@ def _said(payload: Record) -> tuple[str, str] | None:
     speaker = _SPEAKERS.get(text_at(message, "role", "type").lower())
     if not speaker or "recipient" in message:  # which is a subagent's report
         return None
-    texts = [
-        text_at(block, "text")
-        for block in blocks_of(message.get("content") or message.get("message") or message)
-    ]
+    blocks = blocks_of(message.get("content") or message.get("message") or message)
+    texts = [text_at(block, "text") for block in blocks]
     typed = (
         strip_wrappers(re.sub(r"\A# AGENTS\.md instructions.*", "", text), _NOT_TYPED)
         for text in texts
@@ -103,6 +114,8 @@ def _said(payload: Record) -> tuple[str, str] | None:
     )
     if speaker == PERSON and text.startswith("# ") and _REQUEST in text:
         text = text.partition(_REQUEST)[2].strip()
+    if not text and any(block.get("type") == "input_image" for block in blocks):
+        text = IMAGE
     return (speaker, text) if text else None
 
 
@@ -189,6 +202,8 @@ AGENT = Agent(
         "PreCompact": Event("compaction", timeout=10),
         "SessionEnd": Event("end", timeout=3),  # the most that Codex allows
     },
+    keeps_context_on_resume=True,
+    server_fields=lambda variables: {"env_vars": variables},  # a server gets no others
     awaits_the_person=_hooks_await_trust,
     after_install="Start Codex, open /hooks and trust recall's hooks: they stay idle until then.",
 )

@@ -2,13 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 PERSON, ASSISTANT, TOOL = "person", "agent", "tool"
+REWOUND = "rewound"  # in place of a speaker; the text is the number of messages taken back
+IMAGE = "(an image)"
 
 Record = dict[str, Any]
 
@@ -38,10 +42,14 @@ class Turn(NamedTuple):
     text: str
     when: datetime | None  # in local time
 
+    @property
+    def is_message(self) -> bool:
+        return self.speaker in (PERSON, ASSISTANT) and bool(self.text.strip())
+
 
 @dataclass
 class Conversation:
-    """Reading `turns` may still fill in the title, the folder and the id."""
+    """Reading `turns` may still fill in the fields after the key."""
 
     agent: str
     key: str  # the same for every copy and every later state of it
@@ -49,6 +57,52 @@ class Conversation:
     title: str = ""
     folder: str = ""  # worked in
     turns: Iterator[Turn] = field(default_factory=lambda: iter(()))
+    origin: str = ""  # the address of the folder's repository
+    is_scripted: bool = False
+    unknown: Counter[str] = field(default_factory=Counter)  # records left unread, by kind
+
+    def pass_over(self, kind: str, record: Record) -> None:
+        """Count a record of an unknown kind if it may hold speech, so that the user is told."""
+        if any(map(record.get, ("message", "content", "text", "parts", "prompt"))):
+            self.unknown[kind or "unnamed"] += 1
+
+
+class Branch:
+    """Counts the messages that still stand, in a conversation that can go back."""
+
+    def __init__(self) -> None:
+        self._length = 0
+        self._prompts: list[int] = []  # how many messages stand before each
+        self._ends: dict[Hashable, int] = {}  # and how many up to the end of each record
+
+    def add(self, turns: Iterable[Turn], record_id: Hashable = None) -> None:
+        for turn in turns:
+            if turn.is_message and turn.speaker == PERSON:
+                self._prompts.append(self._length)
+            self._length += turn.is_message
+        if record_id:
+            self._ends[record_id] = self._length
+
+    def back_to(self, record_id: Hashable, when: datetime | None) -> list[Turn]:
+        """Take back all that followed a record. Returns the mark for that, if there was any."""
+        length = self._ends.get(record_id, self._length)
+        return self._cut(length, when) if length < self._length else []
+
+    def has_prompt_after(self, record_id: Hashable) -> bool:
+        return bool(self._prompts) and self._prompts[-1] >= self._ends.get(record_id, self._length)
+
+    def back_by(self, prompts: int, when: datetime | None) -> list[Turn]:
+        """Take back the last prompts. Returns the mark for that."""
+        taken = self._prompts[-prompts:] if prompts > 0 else []
+        return self._cut(taken[0], when) if taken else []
+
+    def _cut(self, length: int, when: datetime | None) -> list[Turn]:
+        mark = Turn(REWOUND, str(self._length - length), when)
+        self._length = length
+        del self._prompts[bisect_left(self._prompts, length) :]
+        while self._ends and next(reversed(self._ends.values())) > length:
+            self._ends.popitem()
+        return [mark]
 
 
 def text_at(record: Any, *keys: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from recall.agents.agent import Agent
+from recall.agents.agent import Agent, Event, SettingsFiles
 from recall.agents.conversation import (
     ASSISTANT,
     PERSON,
@@ -36,7 +36,9 @@ def conversation(records: Iterator[Record], first: Record, path: Path) -> Conver
     session = path.name.partition(".")[0]
     listed = [above.parent.name for above in path.parents if above.name == "agent-transcripts"]
     folder = next(_folders_called(listed[0], "/"), "") if listed else ""
-    return Conversation("cursor", session, session, folder=folder, turns=_turns(records))
+    found = Conversation("cursor", session, session, folder=folder)
+    found.turns = _turns(records, found)
+    return found
 
 
 def _folders_called(dashed: str, inside: str) -> Iterator[str]:
@@ -51,7 +53,7 @@ def _folders_called(dashed: str, inside: str) -> Iterator[str]:
                 yield from _folders_called(dashed[len(step) :].lstrip("-"), folder)
 
 
-def _turns(records: Iterator[Record]) -> Iterator[Turn]:
+def _turns(records: Iterator[Record], found: Conversation) -> Iterator[Turn]:
     when = None
     for record in records:
         for block in blocks_of(record_at(record, "message").get("content")):
@@ -63,6 +65,8 @@ def _turns(records: Iterator[Record]) -> Iterator[Turn]:
                 yield Turn(PERSON, _typed(text), when)
             elif record.get("role") == "assistant":
                 yield Turn(ASSISTANT, text.rstrip().removesuffix("[REDACTED]"), when)
+            else:
+                found.pass_over(text_at(record, "role", "type"), block)
 
 
 def _typed(text: str) -> str:
@@ -81,9 +85,18 @@ def _time_in(text: str) -> datetime | None:
     return None
 
 
-def _transcript_folders() -> list[Path]:
-    home = os.path.expanduser(os.environ.get("CURSOR_CONFIG_DIR") or "~/.cursor")
-    return sorted(Path(os.path.abspath(home)).glob("projects/*/agent-transcripts"))
+def _home() -> Path:
+    home = os.environ.get("CURSOR_CONFIG_DIR") or "~/.cursor"
+    return Path(os.path.abspath(os.path.expanduser(home)))
+
+
+def _settings_files() -> SettingsFiles:
+    home = _home()
+    return SettingsFiles(
+        hooks=home / "hooks.json",
+        servers=home / "mcp.json",
+        skill=home / "skills/recall/SKILL.md",
+    )
 
 
 AGENT = Agent(
@@ -92,5 +105,18 @@ AGENT = Agent(
     file_forms=("jsonl",),
     recognises=recognises,
     read=conversation,
-    transcript_folders=_transcript_folders,
+    transcript_folders=lambda: sorted(_home().glob("projects/*/agent-transcripts")),
+    settings_files=_settings_files,
+    events={
+        "sessionStart": Event("start", timeout=10),
+        "beforeSubmitPrompt": Event("prompt", timeout=10),
+        "stop": Event("stop", timeout=10),
+        "preCompact": Event("compaction", timeout=10),
+        "sessionEnd": Event("end", timeout=10),
+    },
+    # Cursor runs Claude Code's hooks too, but an identical command only once.
+    hook_entry=lambda command, timeout: {"command": command, "timeout": timeout},
+    hooks_version=1,
+    hook_reply=lambda event_name, context: {"additional_context": context},
+    after_install="Start Cursor anew.",
 )

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +11,9 @@ from pathlib import Path
 from recall.agents.agent import Agent, Event, SettingsFiles
 from recall.agents.conversation import (
     ASSISTANT,
+    IMAGE,
     PERSON,
+    REWOUND,
     TOOL,
     Conversation,
     Record,
@@ -24,7 +27,12 @@ from recall.agents.conversation import (
 )
 
 _NOT_TYPED = "session_context|hook_context|state_snapshot"
+_THANKS_FOR_SUMMARY = "Got it. Thanks for the additional context!"  # Gemini CLI writes this itself
 ADDED_FILES = "\n--- Content from referenced files ---"
+
+
+# The lowest priority, so that any rule of the person's own wins.
+_ALLOW = 'decision = "allow"\npriority = 0\n'
 
 
 def recognises(record: Record) -> bool:
@@ -43,16 +51,24 @@ def conversation(records: Iterator[Record], header: Record, path: Path) -> Conve
 
 def _replayed(records: Iterator[Record], found: Conversation) -> Iterator[Turn]:
     messages: dict[str, list[Turn]] = {}
+    standing: dict[str, None] = {}  # the ids that were not rewound, in order
     for record in records:
         fields = record_at(record, "$set") or record
         found.title = text_at(fields, "summary") or found.title
-        if (target := text_at(record, "$rewindTo")) in messages:
-            while messages.popitem()[0] != target:
-                pass
+        if (target := text_at(record, "$rewindTo")) in standing:
+            count = 0
+            while target in standing:
+                count += sum(turn.is_message for turn in messages[standing.popitem()[0]])
+            messages[f"rewind {len(messages)}"] = [Turn(REWOUND, str(count), None)] if count else []
         # A new list may be a compressed one, so what it leaves out is kept.
         for message in blocks_of(fields["messages"]) if "messages" in fields else [record]:
-            if message.get("type") in ("user", "gemini"):
-                messages[text_at(message, "id") or str(len(messages))] = list(_said(message))
+            kind = text_at(message, "type")
+            if kind in ("user", "gemini"):
+                message_id = text_at(message, "id") or str(len(messages))
+                messages[message_id] = list(_said(message))
+                standing[message_id] = None
+            elif kind not in ("info", "warning", "error"):
+                found.pass_over(kind, message)
     for turns in messages.values():
         yield from turns
 
@@ -66,6 +82,10 @@ def _said(message: Record) -> Iterator[Turn]:
         if not part.get("thought")
     )
     text = "\n".join(filter(None, texts)).partition(ADDED_FILES)[0]
+    if message["type"] == "gemini" and text == _THANKS_FOR_SUMMARY:
+        return
+    if any("inlineData" in part for part in parts) and message["type"] == "user":
+        yield Turn(PERSON, IMAGE, when)
     yield Turn(PERSON if message["type"] == "user" else ASSISTANT, text, when)
     for call in blocks_of(message.get("toolCalls")):
         yield Turn(TOOL, tool_call_text(text_at(call, "name"), call.get("args")), when)
@@ -98,6 +118,23 @@ def _settings_files() -> SettingsFiles:
         hooks=home / "settings.json",
         servers=home / "settings.json",
         skill=home / "skills/recall/SKILL.md",
+        permissions=home / "policies/recall.toml",
+    )
+
+
+def _hook_entry(command: str, timeout: int) -> Record:
+    """Without a name, the status line shows the whole command."""
+    hook = {"name": "recall", "type": "command", "command": command, "timeout": timeout}
+    return {"hooks": [hook]}
+
+
+def _with_allowed(text: str, tools: Sequence[str]) -> str:
+    """A file that the person wrote or changed stays."""
+    rule = r'\[\[rule\]\]\nmcpName = "recall"\ntoolName = "\w+"\n' + re.escape(_ALLOW)
+    if re.sub(rule, "", text).strip():
+        return text
+    return "\n".join(
+        f'[[rule]]\nmcpName = "recall"\ntoolName = "{tool}"\n{_ALLOW}' for tool in tools
     )
 
 
@@ -116,5 +153,8 @@ AGENT = Agent(
         "PreCompress": Event("compaction", timeout=10_000),
         "SessionEnd": Event("end", timeout=10_000),
     },
+    hook_entry=_hook_entry,
+    ignores_context_on_clear=True,
+    with_allowed=_with_allowed,
     after_install="Start Gemini CLI anew. It runs hooks and servers only in folders that you trust.",
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recall.agents import registry, settings
-from recall.agents.agent import Agent, SettingsFiles
+from recall.agents.agent import READING_TOOLS, Agent, SettingsFiles
 from recall.config import Config
 from recall.config.keys import AGENTS_RECORD
 from recall.errors import RecallError
@@ -41,6 +41,7 @@ class _Entries(NamedTuple):
     hook_command: str | None = None
     server: dict[str, Any] | None = None
     has_skill: bool = False
+    allowed_tools: tuple[str, ...] = ()
 
 
 _NO_ENTRIES = _Entries()
@@ -62,17 +63,26 @@ def installed(config: Config) -> dict[str, list[str]]:
 def install(name: str, config: Config, *, dry_run: bool) -> Installation:
     """Give an agent recall's hooks, MCP server and skill, for this corpus."""
     agent = registry.installable(name)
-    entries = _Entries(settings.hook_command(config), settings.server_entry(config), has_skill=True)
+    entries = _Entries(
+        hook_command=settings.hook_command(config),
+        server=settings.server_entry(agent, config),
+        has_skill=True,
+        allowed_tools=READING_TOOLS,
+    )
+    remaining = [agent.after_install]
+    if not agent.with_allowed:
+        remaining.append(f"No tool was allowed in advance, so {agent.speaker} may ask before one.")
     if dry_run:
-        return Installation(name, _changes(agent, entries), [agent.after_install])
+        return Installation(name, _changes(agent, entries), remaining)
     with _writing():
         changes = _changes(agent, entries)
-        _apply(changes)
+        # The record comes first, so that `doctor` sees an install that failed halfway.
         _drop_from_records(name)  # an agent serves one corpus
         folders = [str(folder) for folder in agent.transcript_folders()]
         record = installed(config) | {name: folders}
         files.write_private_file(config.agents_record, json.dumps(record).encode())
-    return Installation(name, changes, [agent.after_install])
+        _apply(changes)
+    return Installation(name, changes, remaining)
 
 
 def uninstall(name: str, *, dry_run: bool) -> Installation:
@@ -114,6 +124,8 @@ def _changes(agent: Agent, entries: _Entries) -> list[Change]:
         (paths.servers, lambda text: with_server(text, entries.server)),
         (paths.skill, lambda text: settings.with_skill(text, entries.has_skill)),
     ]
+    if paths.permissions and (with_allowed := agent.with_allowed):
+        edits.append((paths.permissions, lambda text: with_allowed(text, entries.allowed_tools)))
     changes: dict[Path, Change] = {}
     for path, edit in edits:
         try:
@@ -140,7 +152,9 @@ def _apply(changes: list[Change]) -> None:
                 path.parent.rmdir()
         else:
             mode = path.stat().st_mode if change.before is not None else 0o600
-            files.write_private_file(path, change.after.encode())
+            # The draft has one name, so that the next run removes what a killed one left.
+            draft = path.with_name(f"{path.name}.recall.tmp")
+            files.write_private_file(path, change.after.encode(), draft)
             path.chmod(mode)
 
 

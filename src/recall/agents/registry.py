@@ -1,7 +1,9 @@
 """The agents that recall knows. To add one, write its module and list it here."""
 
+from pathlib import Path
+
 from recall.agents import chatgpt, claude, claude_ai, codex, copilot, cursor, gemini
-from recall.agents.agent import Agent, EventKind
+from recall.agents.agent import Agent
 from recall.errors import UsageError
 
 AGENTS: list[Agent] = [
@@ -28,12 +30,13 @@ def installable(name: str) -> Agent:
 
 
 def speaker_of(name: str) -> str:
-    return next(agent.speaker for agent in AGENTS if agent.name == name)
+    return next((agent.speaker for agent in AGENTS if agent.name == name), "Agent")
 
 
-def event_kind(event_name: str) -> EventKind | None:
-    """Tell what a hook's event means. An event does not say which agent sent it."""
-    for agent in AGENTS:
-        if event_name in agent.events:
-            return agent.events[event_name].kind
-    return None
+def sender_of(event_name: str, transcript: str) -> Agent | None:
+    """Tell which agent sent a hook's event. Several share their events' names."""
+    agents = [agent for agent in AGENTS if event_name in agent.events]
+    for agent in agents:
+        if any(map(Path(transcript).is_relative_to, agent.transcript_folders())):
+            return agent
+    return agents[0] if agents else None

@@ -12,12 +12,18 @@ from itertools import pairwise
 from typing import Any
 
 from recall.agents.agent import Agent
+from recall.agents.conversation import text_at
 from recall.config import Config
+from recall.config.providers import PROVIDER_VARIABLES
 from recall.system import json_edit
 from recall.system.processes import location_variables, recall_command
 
 # Digests of the skill in earlier releases. Add the present one's when SKILL.md changes.
 _EARLIER_SKILLS = ("15786ad67c8bf00a", "ded3164f0719de1e")
+_NETWORK_VARIABLES = (
+    "HF_HUB_OFFLINE", "HF_ENDPOINT", "HF_TOKEN", "SSL_CERT_FILE",
+    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+)  # fmt: skip
 
 
 def hook_command(config: Config) -> str:
@@ -32,10 +38,14 @@ def hook_command(config: Config) -> str:
     )
 
 
-def server_entry(config: Config) -> dict[str, Any]:
+def server_entry(agent: Agent, config: Config) -> dict[str, Any]:
     command, *arguments = recall_command()
-    environment = {"env": location_variables()} if location_variables() else {}
-    return {"command": command, "args": [*arguments, "mcp", *config.arguments], **environment}
+    return {
+        "command": command,
+        "args": [*arguments, "mcp", *config.arguments],
+        **({"env": location_variables()} if location_variables() else {}),
+        **agent.server_fields([*_NETWORK_VARIABLES, *PROVIDER_VARIABLES]),
+    }
 
 
 def _runs_recall(words: list[Any], command: str) -> bool:
@@ -47,11 +57,16 @@ def _runs_recall(words: list[Any], command: str) -> bool:
 
 
 def is_our_hook(hook: Any) -> bool:
-    with suppress(ValueError, TypeError, KeyError, AttributeError):
-        words = list(shlex.shlex(hook["command"], posix=True, punctuation_chars=True))
+    command = _command_of(hook)
+    with suppress(ValueError):
+        words = list(shlex.shlex(command, posix=True, punctuation_chars=True))
         is_compound = any(word in ("&&", "||", ";", "|", "&") for word in words)  # the person's own
-        return not is_compound and _runs_recall(shlex.split(hook["command"]), "hook")
+        return not is_compound and _runs_recall(shlex.split(command), "hook")
     return False
+
+
+def _command_of(hook: Any) -> str:
+    return text_at(hook, "command", "bash")
 
 
 def our_hooks(settings: dict[str, Any]) -> list[str]:
@@ -61,37 +76,32 @@ def our_hooks(settings: dict[str, Any]) -> list[str]:
         if isinstance(hooks, dict)
         else []
     )
-    return [hook["command"] for group in groups for hook in _hooks_of(group) if is_our_hook(hook)]
+    return [_command_of(hook) for group in groups for hook in _hooks_of(group) if is_our_hook(hook)]
 
 
-def _hooks_of(group: Any) -> list[Any]:
-    hooks = group.get("hooks") if isinstance(group, dict) else None
-    return hooks if isinstance(hooks, list) else []
+def _hooks_of(entry: Any) -> list[Any]:
+    """An event's entry is a group of hooks, or with some agents one hook."""
+    hooks = entry.get("hooks") if isinstance(entry, dict) else None
+    return hooks if isinstance(hooks, list) else [entry]
 
 
 def with_hooks(text: str, agent: Agent, command: str | None) -> str:
     """With no command, recall's hooks are taken out."""
-    hooks = json_edit.parsed(text).get("hooks", {})
+    before = json_edit.parsed(text)
+    hooks = before.get("hooks", {})
     if not isinstance(hooks, dict):
         raise ValueError("`hooks` is no object")
+    if command and agent.hooks_version and "version" not in before:
+        text = json_edit.with_value(text, ["version"], agent.hooks_version)
     for event, (_, timeout) in agent.events.items():
-        groups = hooks.get(event, [])
-        if not isinstance(groups, list):
+        entries = hooks.get(event, [])
+        if not isinstance(entries, list):
             raise ValueError(f"`hooks.{event}` is no list")
-        ours = (
-            [{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}]
-            if command
-            else []
-        )
-        wanted = [*filter(lambda group: group is not None, map(_without_ours, groups)), *ours]
-        if sorted(map(repr, wanted)) == sorted(map(repr, groups)):
-            continue
-        if groups and wanted:
-            text = json_edit.with_items(text, ["hooks", event], _without_ours, ours)
-        else:
-            text = json_edit.with_value(text, ["hooks", event], wanted or None)
-        if json_edit.parsed(text).get("hooks", {}).get(event, []) != wanted:
-            raise ValueError(f"editing `hooks.{event}` would change other hooks")
+        ours = [agent.hook_entry(command, timeout)] if command else []
+        if [entry for entry in entries if _without_ours(entry) != entry] != ours:
+            text = json_edit.with_list(text, ["hooks", event], _without_ours, ours)
+    if hooks and agent.hooks_version and json_edit.parsed(text).keys() == {"version"}:
+        return json_edit.with_value(text, ["version"], None)
     return text
 
 
@@ -121,8 +131,14 @@ def _server_to_keep(existing: Any, entry: dict[str, Any] | None) -> Any:
         return existing
     if not entry:
         return None
-    variables = dict(existing.get("env", {})) | entry.get("env", {})
-    return dict(existing) | entry | ({"env": variables} if variables else {})
+    kept = dict(existing) | entry
+    if variables := dict(existing.get("env", {})) | entry.get("env", {}):
+        kept["env"] = variables
+    if names := [*existing.get("env_vars", ()), *entry.get("env_vars", ())]:
+        kept["env_vars"] = [name for place, name in enumerate(names) if name not in names[:place]]
+    if "tools" in existing:
+        kept["tools"] = existing["tools"]
+    return kept
 
 
 def with_json_server(text: str, entry: dict[str, Any] | None) -> str:

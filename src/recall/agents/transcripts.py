@@ -6,16 +6,19 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from recall import limits
-from recall.agents import registry
+from recall.agents import registry, specstory
 from recall.agents.agent import Agent
 from recall.agents.conversation import Conversation, Record, Warn, text_at
 from recall.errors import UnusableFileError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 _MAX_PREAMBLE = 500  # records before one that tells the format
 _NO_MESSAGE = r"summary|.*title|file-history-snapshot|queue-operation|system|progress|attachment|last-prompt|.*mode"
@@ -41,6 +44,12 @@ def conversations(path: Path, warn: Warn) -> Iterator[Conversation]:
     if path.suffix.lower() == ".zip":
         yield from _read_zip(path, warn)
         return
+    if path.suffix.lower() == ".md":
+        yield specstory.conversation(path)
+        return
+    if path.match("manifest-*.json"):
+        advice = "Download the conversations-*.zip files that it names, and import those."
+        raise UnusableFileError(f"only lists the parts of an export; skipped. {advice}")
     with _opened(path) as stream:
         if path.suffix.lower() == ".json":
             yield from _read_json(stream, path, warn)
@@ -87,22 +96,35 @@ def _read_records(records: Iterator[Record], path: Path) -> Iterator[Conversatio
 def _read_zip(path: Path, warn: Warn) -> Iterator[Conversation]:
     import zipfile
 
+    is_export = False
     with zipfile.ZipFile(path) as archive:
-        names = [
-            name
-            for name in archive.namelist()
-            if re.fullmatch(r"(?:.*/)?conversations(?:-\d+)?\.json", name)
-        ]
-        if not names:
-            raise UnusableFileError(
-                "holds no conversations.json; skipped. Give the zip of a ChatGPT or Claude.ai export."
-            )
-        for name in sorted(names):
+        for name, stream in _export_files(archive, may_nest=True):
+            is_export = True
+            try:
+                yield from _read_json(stream, path, warn)
+            except UnusableFileError as error:
+                warn(f"its {name} {error}")
+    if not is_export:
+        advice = "Give the zip of a ChatGPT or Claude.ai export."
+        raise UnusableFileError(f"holds no conversations.json; skipped. {advice}")
+
+
+def _export_files(archive: "ZipFile", *, may_nest: bool) -> Iterator[tuple[str, IO[bytes]]]:
+    """Open an export's lists of conversations. OpenAI's privacy portal puts a zip in the zip."""
+    import shutil
+    import tempfile
+    import zipfile
+
+    for name in sorted(archive.namelist()):
+        if re.fullmatch(r"(?:.*/)?conversations(?:-\d+)?\.json", name):
             with archive.open(name) as stream:
-                try:
-                    yield from _read_json(stream, path, warn)
-                except UnusableFileError as error:
-                    warn(f"its {name} {error}")
+                yield name, stream
+        elif may_nest and re.fullmatch(r"(?i)(?:.*/)?conversations[^/]*\.zip", name):
+            # A zip is read by seeking, which in a packed stream starts again from its beginning.
+            with archive.open(name) as packed, tempfile.TemporaryFile() as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+                with zipfile.ZipFile(unpacked) as inner:
+                    yield from _export_files(inner, may_nest=False)
 
 
 def _read_json(stream: IO[bytes], path: Path, warn: Warn) -> Iterator[Conversation]:
@@ -207,12 +229,23 @@ def is_transcript_name(name: str, siblings: Iterable[str] = ()) -> bool:
     return name.endswith(_ENDINGS) and name not in _NO_TRANSCRIPTS and not name.startswith("._")
 
 
-def files_under(path: str, with_zips: bool) -> Iterator[str]:
+def files_under(path: str, is_named: bool, warn: Callable[[str, str], None]) -> Iterator[str]:
+    """List a folder's transcripts. In one that the user named, exports and SpecStory count too."""
+
+    def unreadable(error: OSError) -> None:
+        warn(error.filename, f"cannot be read ({error.strerror}); skipped. Check its permissions.")
+
     if not os.path.isdir(path):
         yield path
-    for folder, below, names in os.walk(path):
+        return
+    for folder, below, names in os.walk(path, onerror=unreadable):
         below[:] = [name for name in below if name not in _SKIPPED_FOLDERS]
         siblings = set(names)
         for name in names:
-            if is_transcript_name(name, siblings) or (with_zips and name.lower().endswith(".zip")):
-                yield os.path.join(folder, name)
+            file = os.path.join(folder, name)
+            if is_transcript_name(name, siblings) or (is_named and _is_export(file)):
+                yield file
+
+
+def _is_export(file: str) -> bool:
+    return file.lower().endswith(".zip") or (file.endswith(".md") and specstory.is_specstory(file))

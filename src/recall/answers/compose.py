@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,13 +23,14 @@ from recall.search.options import Options, checked_wordings, without_syntax
 from recall.search.pipeline import Found, search
 from recall.search.snippets.windows import Window
 from recall.system.encoding import normalize
-from recall.system.escaping import encodable
+from recall.system.escaping import as_data, encodable
 from recall.system.masking import redact
 from recall.text.dates import today
 from recall.text.periods import read_bound
 from recall.text.tokens import cost
 
 _PASSAGE_TOKENS = 3000  # which fit a small local model; rewording gains more than a larger budget
+_TAGS = "passage|question"
 _MAX_WORDINGS = 4
 _MAX_QUOTATIONS = 20
 _LONGEST_WORDING = 400
@@ -98,15 +98,17 @@ class Composer:
     def _budget(self, client: Client) -> int:
         """Work out how many characters of passages the model can take."""
         budget = _PASSAGE_TOKENS * limits.CHARACTERS_PER_TOKEN
-        if client.prompt_room is None:
+        if client.setting.prompt_tokens is None:
             return budget
-        room = client.prompt_room * limits.CHARACTERS_PER_TOKEN
+        room = client.setting.prompt_tokens * limits.CHARACTERS_PER_TOKEN
         return min(budget, room - cost(self._prompt("answer", passages="")))
 
     def _prompt(self, name: str, **values: str) -> str:
         template = files("recall").joinpath(f"answers/prompts/{name}.txt").read_text("utf-8")
         day = f"{today():%A}, {today()}"
-        return Template(template).substitute(values, today=day, question=_as_data(self._question))
+        return Template(template).substitute(
+            values, today=day, question=as_data(self._question, _TAGS)
+        )
 
     def _reword(
         self, client: Client, languages: dict[str, int]
@@ -159,11 +161,6 @@ class Composer:
         return _verified(reply["reply"], reply["quotes"], self._sent)
 
 
-def _as_data(text: str) -> str:
-    """Keep a text from opening or closing one of the prompt's own tags."""
-    return re.sub(r"(?i)<(?=\s*/?\s*(?:passage|question))", "‹", text)
-
-
 def _delimited(passage: _Passage, roots: Sequence[str]) -> str:
     hit, own = passage.hit, passage.window.passage
     inside = [hit.path.removeprefix(f"{root}/") for root in roots]
@@ -181,7 +178,8 @@ def _delimited(passage: _Passage, roots: Sequence[str]) -> str:
         for name, value in attributes.items()
         if value
     ]
-    return f"<passage {_as_data(' '.join(labels))}>\n{_as_data(passage.text)}\n</passage>\n\n"
+    attributes = as_data(" ".join(labels), _TAGS)
+    return f"<passage {attributes}>\n{as_data(passage.text, _TAGS)}\n</passage>\n\n"
 
 
 def _verified(reply: str, quotations: list[str], sent: Sequence[_Passage]) -> list[Answer]:

@@ -1,6 +1,6 @@
 """Passages as an agent reads them: cited, dated and set off as quotations."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from recall.results import DATE_LABELS, Excerpt, Quote
 from recall.search.hits import SearchResult
@@ -35,7 +35,8 @@ def quote_of(note: Excerpt, window: Window) -> Quote:
     )
 
 
-def rendered(quotes: Sequence[Quote]) -> str:
+def rendered(quotes: Sequence[Quote], foreign: Collection[str] = ()) -> str:
+    """Write quotes as markdown. `foreign` lists the notes that are of another project."""
     blocks = []
     previous = None
     for quote in quotes:
@@ -47,6 +48,7 @@ def rendered(quotes: Sequence[Quote]) -> str:
         if quote.path != previous:
             heading = f"## {escape_markdown(quote.title[:_LONGEST_LABEL])}\n"
             details.append("" if quote.status == "active" else quote.status)
+            details.append(_project_label(quote, quote.path in foreign))
         labels = [
             code_span(quote.citation),
             *(escape_markdown(detail[:_LONGEST_LABEL]) for detail in details if detail),
@@ -56,3 +58,9 @@ def rendered(quotes: Sequence[Quote]) -> str:
         blocks.append(f"{heading}{' · '.join(labels)}\n{block_quote(quote.text)}")
         previous = quote.path
     return "\n\n".join(blocks)
+
+
+def _project_label(quote: Quote, is_foreign: bool) -> str:
+    if quote.project:
+        return f"{'another project,' if is_foreign else 'project'} {quote.project}"
+    return f"said in {quote.said_in}" if quote.said_in else ""

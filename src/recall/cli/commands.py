@@ -10,7 +10,7 @@ from recall.cli.parser import Command, Parameter, flatten, likely_mistakes, pars
 COMMANDS = {
     "ask": "ask", "search": "search", "context": "ask",
     "recent": "browse", "show": "browse", "related": "browse", "tags": "browse",
-    "import": "memory", "remember": "memory", "forget": "memory",
+    "import": "memory", "remember": "memory", "forget": "memory", "distill": "distill",
     "install": "install", "uninstall": "install", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
     "init": "setup", "trust": "setup", "llm": "setup",
     "ingest": "ingest", "status": "status", "doctor": "status", "stop": "status",

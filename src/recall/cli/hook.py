@@ -6,11 +6,13 @@ import signal
 import sys
 from typing import Annotated
 
+from recall.agents import registry
+from recall.agents.events import read_event
 from recall.cli import output
 from recall.cli.options import Corpus
 from recall.cli.parser import Option, flatten, parse_fast
 from recall.errors import NoCorpusError, UsageError
-from recall.hooks.state import log_failure
+from recall.memory.failures import log_failure
 
 _TIMEOUT_SECONDS = 8  # the agent allows ten
 _LONGEST_EVENT = 64 * 1024 * 1024
@@ -23,6 +25,8 @@ class _OutOfTime(BaseException):
 def hook(
     corpus: Corpus,
     capture: Annotated[str | None, Option(hidden=True)] = None,  # how a hook starts its slow part
+    ended: Annotated[bool, Option("--ended", hidden=True)] = False,
+    agent: Annotated[str | None, Option(hidden=True)] = None,  # where its events do not tell
 ) -> None:
     """Answer an agent's hook event, read from stdin.
 
@@ -31,7 +35,8 @@ def hook(
     if capture is not None:
         signal.alarm(0)
         os.nice(10)
-        for failure in corpus(quiet=True, discover=False, for_agent=True).capture(capture):
+        recall = corpus(quiet=True, discover=False, for_agent=True)
+        for failure in recall.capture(capture, has_ended=ended):
             log_failure(failure)
         return
     if sys.stdin.isatty():
@@ -47,9 +52,9 @@ def hook(
         if event
         else ""
     )
-    if context:
-        added = {"hookEventName": event["hook_event_name"], "additionalContext": context}
-        output.write_json({"hookSpecificOutput": added}, "json", on_one_line=True)
+    if context and (sent := read_event(event)):
+        sender = registry.installable(agent) if agent else sent.agent
+        output.write_json(sender.hook_reply(sent.name, context), "json", on_one_line=True)
 
 
 def run_never_failing(words: list[str]) -> None:

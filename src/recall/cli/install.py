@@ -1,7 +1,6 @@
 """recall install and uninstall"""
 
 import difflib
-import sys
 from typing import Annotated
 
 from recall.agents.install import Change, Installation
@@ -13,7 +12,9 @@ from recall.cli.render import short_path
 from recall.errors import NoCorpusError
 from recall.system.escaping import printable
 
-AgentName = Annotated[str, Argument(metavar="AGENT", help="claude, codex or gemini.")]
+AgentName = Annotated[
+    str, Argument(metavar="AGENT", help="claude, codex, gemini, copilot or cursor.")
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the change, and write nothing.")]
 
 
@@ -36,10 +37,8 @@ def install(
     if form != "markdown" or dry_run:
         return
     output.write("\nNext:\n" + "\n".join(f"  {step}" for step in installation.remaining))
-    if (
-        sys.stdin.isatty()
-        and sys.stdout.isatty()
-        and _agrees("\nImport your past conversations now? [Y/n] ")
+    if output.is_interactive() and output.agrees(
+        "Import your past conversations now?", default=True
     ):
         from recall.cli.memory import run_import
 
@@ -49,13 +48,6 @@ def install(
             output.write("There are none yet.")
     else:
         output.write("  `recall import` brings in your past conversations.")
-
-
-def _agrees(question: str) -> bool:
-    try:
-        return input(question).strip().lower() in ("", "y", "yes")
-    except EOFError:
-        return False
 
 
 def uninstall(

@@ -7,9 +7,10 @@ from typing import Annotated
 from recall import limits
 from recall.api import Recall
 from recall.cli import output
-from recall.cli.options import Corpus, ReportFormat
+from recall.cli.options import Corpus, ReportFormat, Yes
 from recall.cli.parser import Argument, Option
 from recall.cli.render import short_path
+from recall.errors import UsageError
 from recall.reporting import counted
 from recall.system.encoding import decode
 
@@ -24,7 +25,8 @@ def import_conversations(
 ) -> None:
     """Turn conversations into notes.
 
-    It reads Claude Code, Codex, Gemini CLI, Copilot and Cursor, and ChatGPT and Claude.ai exports.
+    It reads Claude Code, Codex, Gemini CLI, Copilot, Cursor and SpecStory, and the exports of
+    ChatGPT and Claude.ai.
     """
     run_import(corpus(starts_memory=True), [Path(path) for path in paths or ()], form)
 
@@ -90,11 +92,29 @@ def remember(
 
 def forget(
     corpus: Corpus,
-    ref: Annotated[str, Argument(metavar="REF", help="A path, a citation or a slug.")],
+    ref: Annotated[
+        str | None, Argument(metavar="[REF]", help="A path, a citation or a slug.")
+    ] = None,
+    project: Annotated[
+        str | None, Option(metavar="NAME", help="Forget all that recall wrote for this project.")
+    ] = None,
+    yes: Yes = False,
     form: ReportFormat = "markdown",
 ) -> None:
     """Remove a note that recall wrote, and every trace of it in the index."""
-    paths = corpus(starts_memory=True).forget(ref)
+    if (ref is None) == (project is None):
+        raise UsageError("Name either one note or, with --project, a project.")
+    recall = corpus(starts_memory=True)
+    if project is None:
+        paths = recall.forget(ref or "")
+    else:
+        notes = counted(len(recall.forget_project(project, dry_run=True)), "note")
+        if not (yes or output.is_interactive()):
+            raise UsageError(f"That would remove {notes} for good. Add --yes to do it.")
+        if not (yes or output.agrees(f"Remove {notes} of {project} for good?", default=False)):
+            output.say("Nothing was removed.")
+            return
+        paths = recall.forget_project(project)
     if form == "markdown":
         output.write("\n".join(f"Forgot {short_path(path)}" for path in paths))
     else:

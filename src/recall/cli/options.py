@@ -24,6 +24,9 @@ HitFormat = Annotated[
 ReportFormat = Annotated[
     Literal["markdown", "json", "jsonl"], Option("--format", help="How to print.")
 ]
+
+
+Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 Top = Annotated[int, Option("--top", "--limit", "-n", metavar="N", help="How many results.")]
 Also = Annotated[
     list[str] | None,

@@ -13,6 +13,7 @@ from recall.system.masking import redact, redact_within
 from recall.system.variables import as_written
 
 _STYLES = {
+    "plain": "0",
     "bold": "1",
     "dim": "2",
     "red": "31",
@@ -116,3 +117,15 @@ def write_json(value: Any, form: str, on_one_line: bool = False) -> None:
     value = redact_within(value) if _masks else value
     for item in value if form == "jsonl" and isinstance(value, list) else [value]:
         _write_line(json_safe(json.dumps(item, ensure_ascii=False, indent=indent)))
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def agrees(question: str, *, default: bool) -> bool:
+    """Ask on stderr, which leaves stdout to the data."""
+    print(f"{printable(question)} {'[Y/n]' if default else '[y/N]'} ", end="", file=sys.stderr)
+    sys.stderr.flush()
+    typed = sys.stdin.readline()
+    return default if typed.isspace() else typed.strip().lower() in ("y", "yes")

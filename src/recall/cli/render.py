@@ -99,6 +99,7 @@ def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
         shown_date(excerpt, with_time),
         excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
+        f"said in {said_in}" if (said_in := excerpt.frontmatter.get("said_in")) else "",
         excerpt.status[:40] if excerpt.status != "active" else "",
         excerpt.decay_state if excerpt.decay_state != "alive" else "",
     ]

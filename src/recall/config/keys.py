@@ -53,6 +53,10 @@ def _is_on(value: bool, file: Path) -> bool:
     return value
 
 
+def _is_off(value: bool, file: Path) -> bool:
+    return not value
+
+
 def _is_none(value: object, file: Path) -> bool:
     return value is None
 
@@ -72,6 +76,7 @@ class Config:
     model = Key[str](values.model, "auto", resolve=values.locate_model, harmless=True)
     provider = Key[Provider | None](values.provider, None, resolve=values.as_provider)
     llm = Key[LanguageModel | None](llm_key.check, None, resolve=llm_key.resolve, harmless=_is_none)
+    distill = Key[bool](values.is_automatic, False, harmless=_is_off)
     rerank = Key[bool | str](values.switch_or_text, False, harmless=_is_local)
     reader = Key[str](values.text, _READER, resolve=values.locate_model, harmless=True)
     keep_warm = Key[float](values.seconds, 600, harmless=True)

@@ -38,6 +38,11 @@ class LanguageModel(NamedTuple):
         return self.context // 4 if self.context else None
 
     @property
+    def prompt_tokens(self) -> int | None:
+        """The most tokens that a prompt may have, if the context is known."""
+        return self.context - self.context // 4 if self.context else None
+
+    @property
     def destination(self) -> str:
         """Say where a prompt goes."""
         if self.name == "claude":

@@ -10,6 +10,8 @@ from recall.system import files
 from recall.system.encoding import decode
 
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "voyage": "VOYAGE_API_KEY"}
+_MODEL_VARIABLES = [f"MEMORIES_EMBEDDING_{part}" for part in ("PROVIDER", "MODEL", "URL")]
+PROVIDER_VARIABLES = [*_MODEL_VARIABLES, *KEY_VARIABLES.values()]
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "voyage": "https://api.voyageai.com/v1"}
 _DEFAULT_MODELS = {"voyage": "voyage-3.5"}
 
@@ -43,10 +45,7 @@ def check_provider(name: str, model: str | None, url: str | None, where: str) ->
 
 def environment_model() -> str | Provider | None:
     """The model that the environment names, if it names one."""
-    name, model, url = (
-        os.environ.get(f"MEMORIES_EMBEDDING_{part}", "").strip()
-        for part in ("PROVIDER", "MODEL", "URL")
-    )
+    name, model, url = (os.environ.get(variable, "").strip() for variable in _MODEL_VARIABLES)
     if not name:
         name = "voyage" if model.startswith("voyage-") else "local" if model else ""
         url = ""  # with no provider named, it may be left over from another

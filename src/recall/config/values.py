@@ -82,6 +82,14 @@ def switch_or_text(value: Any, key: str) -> bool | str:
     return switch(value, key) if _is_switch(value) else text(value, key)
 
 
+def is_automatic(value: Any, key: str) -> bool:
+    if str(value).lower() == "auto":
+        return True
+    if not is_off(value) and str(value).lower() != "manual":
+        raise ConfigError(f"`{key}` must be auto or off, not {value!r}.")
+    return False
+
+
 def number(value: Any, key: str) -> float:
     if not re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,9}", str(value)):
         raise ConfigError(f"`{key}` must be a number of 0 or more, not {value!r}.")

@@ -18,7 +18,8 @@ _EVERYDAY = """ok okay yes yeah yep sure thanks thank please good great nice fin
     pull merge rebase branch diff pr review revert undo new old one thing something everything anything clear clearer
     better simple simpler up down out back way sound plan step task output message log doc readme unit typo summary
     summarize implement handle like maybe hello hi vale si gracias sigue continua arregla prueba pruebas favor archivo
-    好的 可以 继续 谢谢 修复 测试 一下 はい 続け 修正 テス スト"""
+    好的 可以 继续 谢谢 修复 测试 一下 はい 続け 修正 テス スト 問題 问题"""
+_HIRAGANA = "[ぁ-ゟ]"  # it spells endings and particles
 _EVERYDAY_STEMS = {stem for word in _EVERYDAY.split() for stem in stems(word, "english")}
 _MIN_SCORE = 0.35
 _SURE_SCORE = 0.6  # by meaning alone
@@ -33,6 +34,7 @@ def subjects(text: str) -> set[str]:
                 pair
                 for run in re.sub(UNSPACED_STOP_WORDS, " ", token).split()
                 for pair in character_pairs(run)
+                if not re.search(_HIRAGANA, pair)
             ]
         elif (
             fold(token) not in STOP_WORDS["english"]

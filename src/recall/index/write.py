@@ -258,9 +258,8 @@ def _erase_purged(corpus: Corpus) -> None:
 def _finish(index: Index, this_sync: LastSync) -> None:
     with index.writing():
         documents.sweep(index)
-    if index.meta("must_scrub"):
-        documents.compact(index)
+    is_scrubbed = not index.meta("must_scrub") or documents.compact(index)
     with index.writing():
         index.set_last_sync(this_sync)
-        index.set_meta("must_scrub", False)
+        index.set_meta("must_scrub", not is_scrubbed)
         index.set_meta("unmasked", not this_sync.redact)

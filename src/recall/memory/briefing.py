@@ -1,41 +1,59 @@
-"""What an agent should know as it starts work on a project."""
+"""What an agent should know as it starts work on a project: one line for each note."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from recall.corpus import Corpus
-from recall.memory.projects import project_of, repository_of
 from recall.notes.view import View
-from recall.parsing.inline import has_no_words
-from recall.parsing.records import Passage
+from recall.parsing import item
+from recall.parsing.inline import has_no_words, opening_headings
+from recall.parsing.properties import Properties
+from recall.parsing.records import Note, Passage
+from recall.parsing.session import is_imported, parts_of
 from recall.parsing.status import NOT_IN_FORCE
 from recall.results import DATE_LABELS, Context, Excerpt, Filters, Quote
+from recall.sources.projects import Project, project_of, work_tree_of
 from recall.store import notes
 from recall.store.index import Index
-from recall.store.selection import EVERY_PASSAGE, notes_with_any, select
-from recall.system.escaping import block_quote, code_span, escape_markdown
+from recall.store.selection import (
+    EVERY_PASSAGE,
+    Criteria,
+    notes_with,
+    notes_with_any,
+    select,
+)
+from recall.system.escaping import code_span, escape_markdown
 from recall.text import cues
 from recall.text.analyzer import fold
+from recall.text.sentences import shortened
 from recall.text.tokens import cost
 
+_LAST_SESSIONS = 3
+_LONGEST_GIST = 300  # characters
+_SHORTEST_LINE = 40  # characters, by which to tell how many notes could fit
 _LOOKED_AT = 30  # passages of a note
+_SCRIPTED = ("=scripted", "true")
+_HOW_TO_CHECK = "`recall show ID` quotes the words behind a line."
 
 
 class Section(NamedTuple):
     heading: str
     kinds: tuple[str, ...]
-    limit: int
-    share: float  # of the budget, with the sections before it
+    # Such a note holds everywhere unless it names a project, and counts for more when repeated.
+    is_rule: bool = False
 
 
+_SESSIONS = Section("Last sessions", ("session",))
 _SECTIONS = (
-    Section("Preferences and warnings", ("preference", "warning", "feedback", "user"), 25, 0.45),
-    Section("Current decisions", ("decision",), 12, 0.75),
-    Section("Facts", ("fact", "project"), 6, 0.8),
-    Section("Last sessions", ("session",), 3, 1),
+    Section("Preferences", ("preference", "feedback", "user"), is_rule=True),
+    Section("Warnings", ("warning",), is_rule=True),
+    Section("Current decisions", ("decision",)),
+    Section("Facts", ("fact", "project")),
+    _SESSIONS,
 )
 
 
@@ -48,90 +66,128 @@ class Session(NamedTuple):
 
 class _Scope(NamedTuple):
     projects: list[str]
+    repository: tuple[str, ...]
     folders: list[str]  # notes in these that name no project count as its own
     session_id: str
+
+
+class _Line(NamedTuple):
+    text: str
+    quote: Quote
 
 
 def brief(corpus: Corpus, filters: Filters, budget: int, session: Session) -> Context:
     """Brief on the filters' project, or else on the session's, within so many characters."""
     scope = _scope(corpus, filters, session)
     view = View(corpus, replace(filters, project=()))
-    text = ""
-    quotes: list[Quote] = []
-    for section in _SECTIONS:
-        heading = f"## {section.heading}\n"
-        for excerpt in _excerpts(view, scope, section):
-            entry = heading + _entry(excerpt)
-            room = budget * section.share if quotes else budget
-            if cost(text + entry) <= room:
-                text += entry
-                quotes.append(Quote.of(excerpt))
-                heading = ""
+    most = budget // _SHORTEST_LINE + 1
+    waiting = {section: _lines(view, scope, section, most) for section in _SECTIONS}
+    chosen: dict[Section, list[_Line]] = {section: [] for section in _SECTIONS}
+    room = budget - len(_HOW_TO_CHECK)
+    # The sections take turns, so that a long one leaves room for the others.
+    while waiting:
+        for section, lines in list(waiting.items()):
+            line = next(lines, None)
+            heading = "" if chosen[section] else f"## {section.heading}\n\n"
+            size = cost(f"{heading}{line.text}\n") if line else 0
+            if line and size <= room:
+                chosen[section].append(line)
+                room -= size
+            else:
+                del waiting[section]
+    quotes = [line.quote for lines in chosen.values() for line in lines]
     if not quotes:
         for_project = f" for {scope.projects[0]}" if scope.projects else ""
-        text = f"Nothing is recorded{for_project} yet."
-    return Context(text.rstrip(), quotes, not quotes, list(corpus.notices))
+        return Context(f"Nothing is recorded{for_project} yet.", [], True, list(corpus.notices))
+    blocks = [
+        "\n".join([f"## {section.heading}", *(line.text for line in lines)])
+        for section, lines in chosen.items()
+        if lines
+    ]
+    return Context("\n\n".join([*blocks, _HOW_TO_CHECK]), quotes, False, list(corpus.notices))
 
 
 def _scope(corpus: Corpus, filters: Filters, session: Session) -> _Scope:
-    projects = [filters.project] if isinstance(filters.project, str) else list(filters.project)
+    names = [filters.project] if isinstance(filters.project, str) else list(filters.project)
     folders = [str(corpus.config.memory)] if corpus.config.memory else []
-    if any(projects):
-        return _Scope(projects, folders, session.id)
     folder = session.folder or os.getcwd()
-    if project := project_of(folder):
-        return _Scope([project], [*folders, str(repository_of(folder) or folder)], session.id)
-    return _Scope([], folders, session.id)
+    here = project_of(folder)
+    if any(names):
+        is_here = len(names) == 1 and Project(names[0]).is_same_as(here)
+        return _Scope(names, here.repository if is_here else (), folders, session.id)
+    if here.name:
+        folders.append(str(work_tree_of(folder) or folder))
+        return _Scope([here.name], here.repository, folders, session.id)
+    return _Scope([], (), folders, session.id)
 
 
-def _entry(excerpt: Excerpt) -> str:
-    date = DATE_LABELS.get(excerpt.date_source, "") + excerpt.date
-    is_named_apart = (
-        excerpt.title.rstrip("…") not in excerpt.snippet and excerpt.title != excerpt.slug
-    )
-    labels = [
-        code_span(excerpt.citation),
-        date,
-        *([escape_markdown(excerpt.title[:100])] if is_named_apart else []),
-    ]
-    return f"{' · '.join(labels)}\n{block_quote(excerpt.snippet)}\n\n"
+def _lines(view: View, scope: _Scope, section: Section, most: int) -> Iterator[_Line]:
+    if section is _SESSIONS:
+        return islice(_session_lines(view, scope), _LAST_SESSIONS)
+    return _note_lines(view, scope, section, most)
 
 
-def _excerpts(view: View, scope: _Scope, section: Section) -> Iterator[Excerpt]:
-    listed = 0
-    for note in _newest(view, scope, section):
-        excerpt = view.excerpt(note, _gist(view.index, note, "session" in section.kinds))
-        is_asking = scope.session_id and excerpt.frontmatter.get("session_id") == scope.session_id
-        if excerpt.status not in NOT_IN_FORCE and not is_asking and listed < section.limit:
-            listed += 1
-            yield excerpt
+def _note_lines(view: View, scope: _Scope, section: Section, most: int) -> Iterator[_Line]:
+    # An old preference may have come up most often, so all of those are looked at.
+    ids = _newest(view, scope, section, view.criteria, -1 if section.is_rule else most)
+    if section.is_rule:
+        records = notes.notes(view.index, ids)
+        ids.sort(key=lambda note_id: _rank(records[note_id]))
+    for note_id in ids:
+        excerpt = view.excerpt(note_id, _gist(view.index, note_id))
+        if excerpt.status not in NOT_IN_FORCE:
+            yield _line(excerpt, _statement(excerpt))
 
 
-def _newest(view: View, scope: _Scope, section: Section) -> list[int]:
+def _rank(note: Note) -> tuple[bool, int]:
+    """Put first what the person wrote down, and then what came up most often."""
+    times = item.times_said(Properties(note.frontmatter))
+    return times > 0, -times
+
+
+def _session_lines(view: View, scope: _Scope) -> Iterator[_Line]:
+    criteria = view.criteria
+    typed = criteria._replace(unwanted_facets=[*criteria.unwanted_facets, _SCRIPTED])
+    scripted = criteria._replace(facets=[*criteria.facets, [_SCRIPTED]])
+    for each in (typed, scripted):
+        for note_id in _newest(view, scope, _SESSIONS, each, 2 * _LAST_SESSIONS):
+            excerpt = view.excerpt(note_id, view.leading_passage(note_id))
+            is_asking = (
+                scope.session_id and excerpt.frontmatter.get("session_id") == scope.session_id
+            )
+            if not is_asking and excerpt.status not in NOT_IN_FORCE:
+                yield _line(excerpt, _outcome(view.index, note_id, excerpt))
+
+
+def _newest(
+    view: View, scope: _Scope, section: Section, criteria: Criteria, most: int
+) -> list[int]:
     """List the project's own notes, and then those that name no project and hold here."""
-    index, hidden = view.index, view.visibility.hidden
+    index, hidden = view.index, set(view.visibility.hidden)
     totals = index.totals()
     kinds = [("kind", kind) for kind in section.kinds]
-    of_kind = view.criteria._replace(facets=[*view.criteria.facets, kinds])
+    of_kind = criteria._replace(facets=[*criteria.facets, kinds])
     selections = []
     if scope.projects:
-        projects = [("project", fold(name)) for name in scope.projects]
-        own = of_kind._replace(facets=[*of_kind.facets, projects])
-        selections.append(select(index, own, totals, hidden))
-    holds_everywhere = "preference" in section.kinds
-    if not holds_everywhere and not of_kind.paths:
+        by_name = [("project", fold(name)) for name in scope.projects]
+        by_repository = [("=repository", fold(each)) for each in scope.repository]
+        own = of_kind._replace(facets=[*of_kind.facets, by_name + by_repository])
+        others: set[int] = set()  # another repository may have the same name
+        if by_repository:
+            others = set(notes_with_any(index, "=repository")) - notes_with(index, by_repository)
+        selections.append(select(index, own, totals, hidden | others))
+    if not section.is_rule and not of_kind.paths:
         of_kind = of_kind._replace(paths=[(f"{folder}/", None) for folder in scope.folders])
-    needs_project = "session" in section.kinds and scope.projects
-    if (holds_everywhere or of_kind.paths) and not needs_project:
+    needs_project = section is _SESSIONS and scope.projects
+    if (section.is_rule or of_kind.paths) and not needs_project:
         with_project = notes_with_any(index, "project")
         selections.append(select(index, of_kind, totals, {*hidden, *with_project}))
-    return [note for each in selections for note in notes.newest(index, each, 2 * section.limit)]
+    return [note for each in selections for note in notes.newest(index, each, most)]
 
 
-def _gist(index: Index, note: int, is_session: bool) -> Passage:
-    """A record's decision; else how the note begins."""
-    leading = notes.leading_passage(index, note, EVERY_PASSAGE).passage
-    for stored in [] if is_session else notes.passages_of(index, note, EVERY_PASSAGE, _LOOKED_AT):
+def _gist(index: Index, note_id: int) -> Passage:
+    """Find a record's decision, or else how the note begins."""
+    for stored in notes.passages_of(index, note_id, EVERY_PASSAGE, _LOOKED_AT):
         own_heading = stored.passage.section.rpartition(" > ")[2].lower()
         if (
             re.search(cues.DECISION_HEADING, own_heading)
@@ -139,4 +195,49 @@ def _gist(index: Index, note: int, is_session: bool) -> Passage:
             and not has_no_words(stored.passage.text)
         ):
             return stored.passage
-    return leading
+    return notes.leading_passage(index, note_id, EVERY_PASSAGE).passage
+
+
+def _statement(excerpt: Excerpt) -> str:
+    if item.is_item(Properties(excerpt.frontmatter)):
+        return excerpt.title
+    gist = shortened(excerpt.snippet[opening_headings(excerpt.snippet) :], _LONGEST_GIST)
+    if excerpt.title.rstrip("…") in gist or excerpt.title == excerpt.slug:
+        return gist or excerpt.title
+    return f"{shortened(excerpt.title, _LONGEST_GIST)}: {gist}"
+
+
+def _outcome(index: Index, note_id: int, excerpt: Excerpt) -> str:
+    """Give a session's summary, or else what was asked and how it ended."""
+    properties = Properties(excerpt.frontmatter)
+    if not is_imported(properties):
+        return _statement(excerpt)
+    if summary := properties.first("summary"):
+        return f"{excerpt.title.rstrip('.')}: {summary}"
+    passages = notes.passages_of(index, note_id, EVERY_PASSAGE)
+    lines = "\n".join(stored.passage.text for stored in passages).split("\n")
+    parts = parts_of(lines, properties.first("agent") or "")
+    prompts = [part.text(lines) for part in parts if part.kind == "prompt"]
+    replies = [part.text(lines) for part in parts if part.kind == "reply"]
+    # A session may open with "yes", or with a command's name.
+    asked = max(prompts[:3], key=lambda text: min(len(text), _SHORTEST_LINE), default="")
+    told = {"Asked": asked, "Ended": replies[-1] if replies else ""}
+    said = [
+        f"{label}: {shortened(text, _LONGEST_GIST // 2)}" for label, text in told.items() if text
+    ]
+    return " · ".join(said)
+
+
+def _line(excerpt: Excerpt, statement: str) -> _Line:
+    """End the statement with its date and its source, which for recall's own notes is an id."""
+    properties = Properties(excerpt.frontmatter)
+    quote = Quote.of(excerpt)._replace(text=statement)
+    times = item.times_said(properties)
+    note_id = properties.first("recall_id") or ""
+    labels = [
+        f"{times} times" if times > 1 else "",
+        escape_markdown(f"said in {quote.said_in}") if quote.said_in else "",
+        DATE_LABELS.get(excerpt.date_source, "") + excerpt.date,
+        note_id if note_id.isalnum() else code_span(excerpt.citation),
+    ]
+    return _Line(f"- {escape_markdown(statement)} ({', '.join(filter(None, labels))})", quote)

@@ -11,12 +11,16 @@ from pathlib import Path
 
 from recall.config import Config
 from recall.errors import ConfigError, RecallError
+from recall.parsing.frontmatter import read_frontmatter
+from recall.parsing.properties import Properties
 from recall.system import files
 from recall.system.files import file_lock
 
 _DIGEST_LINE = r"(?m)^recall_digest: \"?(\w+)\"?\r?\n"
 _LONGEST_SLUG = 48
 _LONGEST_HEAD = 8192
+
+Fields = Mapping[str, str | list[str] | bool | int | None]
 
 
 class UnwritableNoteError(RecallError):
@@ -33,21 +37,21 @@ def slug(text: str) -> str:
     return words if len(words) <= _LONGEST_SLUG else words[:_LONGEST_SLUG].rsplit("-", 1)[0]
 
 
-def frontmatter(fields: Mapping[str, str | list[str] | None]) -> str:
-    """Without the lines around it.
+def frontmatter(fields: Fields) -> str:
+    """Write the fields that have a value, without the lines around them."""
+    return "".join(f"{key}: {_written(value)}\n" for key, value in fields.items() if value)
 
-    JSON's quoting is YAML's too, and keeps each value on its line.
-    """
 
-    def written(value: str | list[str]) -> str:
-        is_plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z.-]*|\d{4}-[\dT:-]+\d", value)
-        return (
-            str(value)
-            if is_plain and value not in ("true", "false", "null")
-            else json.dumps(value, ensure_ascii=False)
-        )
+def _written(value: object) -> str:
+    """JSON's quoting is YAML's too, and keeps each value on its line."""
+    is_plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z.-]*|\d{4}-[\dT:-]+\d", value)
+    if is_plain and value not in ("true", "false", "null"):
+        return str(value)
+    return json.dumps(value, ensure_ascii=False)
 
-    return "".join(f"{key}: {written(value)}\n" for key, value in fields.items() if value)
+
+def properties_of(note: str) -> Properties:
+    return Properties(read_frontmatter(note).values)
 
 
 def with_digest(without_digest: str) -> str:

@@ -11,33 +11,68 @@ from recall.corpus import Corpus
 from recall.errors import UsageError
 from recall.index import sync
 from recall.index.workspace import Access, Budget, Workspace
-from recall.memory import forgotten
+from recall.memory import forgotten, items
+from recall.memory.distilled import DistilledLog
+from recall.memory.failures import drop_failures_naming
 from recall.memory.folder import (
     MemoryFolder,
     frontmatter,
     id_of,
     is_ours,
+    properties_of,
     read_note,
     without_digest,
 )
 from recall.memory.importer import drop_from_seen
+from recall.memory.items import Item
 from recall.memory.message_log import MessageLog
 from recall.notes.resolve import required_note
+from recall.parsing.session import is_imported
 from recall.results import Notice, Results
 from recall.store.notes import paths_in_order
 
+_HELD_OPEN = Notice(
+    "held_open",
+    "Another program is reading the index, so the text may still be in its file. "
+    "Close that program, and run `recall ingest`.",
+)
+
 
 def forget(workspace: Workspace, ref: str) -> Results[str]:
-    """Remove a note, and return the files that went. Each step can be repeated after a crash."""
+    """Remove a note, and return the files that went."""
     folder = MemoryFolder(workspace.config)
     note = _find(workspace, folder, ref)
     if not _is_own_note(folder, note):
         advice = "To hide it, add it to `exclude`."
         raise UsageError(f"recall did not write {note}, and never removes such a note. {advice}")
+    return _remove(workspace, folder, [note])
+
+
+def forget_project(workspace: Workspace, name: str, *, dry_run: bool) -> Results[str]:
+    """Remove the notes that recall wrote for a project, and return them."""
+    folder = MemoryFolder(workspace.config)
+    notes = [
+        note
+        for listed in folder.notes_by_id().values()
+        for note in listed
+        if _is_own_note(folder, note)
+        and name.casefold() in map(str.casefold, properties_of(read_note(note)).all("project"))
+    ]
+    if not notes:
+        advice = "`recall recent --kind session` shows the projects' names."
+        raise UsageError(f"recall has written no note for the project {name!r}. {advice}")
+    return Results(map(str, notes)) if dry_run else _remove(workspace, folder, notes)
+
+
+def _remove(workspace: Workspace, folder: MemoryFolder, named: list[Path]) -> Results[str]:
+    """Each step can be repeated after a crash."""
     with folder.locked("import"), folder.locked():
-        is_session = "\nsource_jsonl: " in read_note(note).partition("\n---")[0]
-        notes = _forget_session(folder, note) if is_session else [note]
-        forks = list(_forks(folder, notes)) if is_session else []
+        sessions = [note for note in named if is_imported(properties_of(read_note(note)))]
+        sessions = _forget_sessions(folder, sessions)
+        _forget_evidence(folder, named)
+        taught, notices = _drop_from_items(folder, sessions, named)
+        notes = list(dict.fromkeys([*named, *sessions, *taught]))
+        notices += _forks(folder, sessions) if sessions else []
         paths = [str(each) for each in notes]
         drop_from_seen(folder, {os.path.relpath(each, folder.path) for each in notes})
         _drop_from_successors(folder, notes)
@@ -49,7 +84,11 @@ def forget(workspace: Workspace, ref: str) -> Results[str]:
     workspace.ingest(Budget(embed_seconds=0))
     # An index that was found damaged on the way is set aside with the text in it.
     Path(f"{workspace.config.index_path}.damaged").unlink(missing_ok=True)
-    return Results(paths, forks)
+    drop_failures_naming(note.name for note in notes)
+    with workspace.inspect() as corpus:
+        if corpus.index.meta("must_scrub"):
+            notices.append(_HELD_OPEN)
+    return Results(paths, notices)
 
 
 def _find(workspace: Workspace, folder: MemoryFolder, ref: str) -> Path:
@@ -65,36 +104,65 @@ def _find(workspace: Workspace, folder: MemoryFolder, ref: str) -> Path:
     return workspace.read(look_up, Access(refresh=True))
 
 
-def _forget_session(folder: MemoryFolder, note: Path) -> list[Path]:
-    """Bar a conversation from later imports, and list its notes: it may have several.
+def _forget_sessions(folder: MemoryFolder, named: list[Path]) -> list[Path]:
+    """Bar conversations from later imports, and list their notes: each may have several.
 
     One that the user both renamed and edited may be a copy that became their own, and stays.
     """
-    note_id = id_of(note) or ""
-    notes = [note]
-    for other in folder.notes_by_id().get(note_id, []):
-        if other == note or not _is_own_note(folder, other):
-            continue
-        if note_id in other.name or without_digest(read_note(other)) is not None:
-            notes.append(other)
-    log = MessageLog(folder, note_id)
-    messages = [message for each in notes for message in forgotten.digests_of(read_note(each))]
-    folder.add_forgotten([note_id, *messages, *log.digests_with_start()])
-    if note_id:
-        log.remove()
+    if not named:
+        return []
+    ids = set(filter(None, map(id_of, named)))
+    notes = list(named)
+    for note_id, listed in folder.notes_by_id().items():
+        for other in listed if note_id in ids else ():
+            if other in named or not _is_own_note(folder, other):
+                continue
+            if note_id in other.name or without_digest(read_note(other)) is not None:
+                notes.append(other)
+    logs = [MessageLog(folder, note_id) for note_id in ids]
+    messages = [message for note in notes for message in forgotten.digests_of(read_note(note))]
+    messages += [message for log in logs for message in log.digests_with_start()]
+    folder.add_forgotten([*ids, *messages])
+    for note_id in ids:
+        MessageLog(folder, note_id).remove()
+        DistilledLog(folder, note_id).remove()
     return notes
+
+
+def _forget_evidence(folder: MemoryFolder, notes: list[Path]) -> None:
+    """Bar the messages that these items rest on from being distilled again."""
+    if messages := [message for note in notes for message in Item.read(note).message_ids]:
+        folder.add_forgotten(messages)
+
+
+def _drop_from_items(
+    folder: MemoryFolder, sessions: list[Path], named: list[Path]
+) -> tuple[list[Path], list[Notice]]:
+    """Take the sessions' words out of items. Returns those that rest on nothing else."""
+    ids = set(filter(None, map(id_of, sessions)))
+    emptied, notices = [], []
+    for item in items.resting_on(folder, ids) if ids else ():
+        if item.path in named:
+            continue
+        if not item.may_change:
+            message = f"{item.path} quotes it, and stays since you edited it. Forget that too."
+            notices.append(Notice("edited_item", message))
+        elif not items.drop_evidence(folder, item, ids):
+            emptied.append(item.path)
+    return emptied, notices
 
 
 def _forks(folder: MemoryFolder, gone: list[Path]) -> Iterator[Notice]:
     """Name the other notes that hold its messages. They stay, since either may be the original."""
     texts = [read_note(note) for note in gone]
     messages = {message for text in texts for message in forgotten.digests_of(text)}
+    ids = set(map(id_of, gone))
     days = tuple(day for text in texts for day in re.findall(r"(?m)^date: (.*)", text)[:1])
     for note in (each for notes in folder.notes_by_id().values() for each in notes):
         is_of_another_day = note.name[:4].isdigit() and not note.name.startswith(days)
         if note in gone or is_of_another_day or not _is_own_note(folder, note):
             continue
-        is_its_copy = id_of(note) == id_of(gone[0])
+        is_its_copy = id_of(note) in ids
         if is_its_copy or messages.intersection(forgotten.digests_of(read_note(note))[:1]):
             yield Notice(
                 "fork", f"{note} shares messages with it. Forget that too, to remove them."
@@ -102,18 +170,41 @@ def _forks(folder: MemoryFolder, gone: list[Path]) -> Iterator[Notice]:
 
 
 def _drop_from_successors(folder: MemoryFolder, gone: list[Path]) -> None:
-    """Take the notes out of the `supersedes` that recall wrote: a name can spell out a fact."""
-    names = {note.name for note in gone}
+    """Take the notes out of the `supersedes` that recall wrote: a name can spell out a fact.
+
+    What a forgotten note replaced stays replaced, if a newer one is left.
+    """
+    replaced_by_gone = {note.name: _replaced_by(note) for note in gone}
     for note in (each for notes in folder.notes_by_id().values() for each in notes):
         if note.is_relative_to(folder.path / "sessions") or not _is_own_note(folder, note):
             continue
         head, rule, body = (without_digest(read_note(note)) or "").partition("\n---\n")
         line = re.search(r"\nsupersedes: (\[.*\])", head)
         targets = json.loads(line[1]) if line else []
-        kept = [target for target in targets if os.path.basename(target) not in names]
+        kept = [
+            each for target in targets for each in _standing(note.parent, target, replaced_by_gone)
+        ]
         if line and kept != targets:
             new_line = f"\n{frontmatter({'supersedes': kept})}".removesuffix("\n")
             folder.write(note, head.replace(line[0], new_line) + rule + body)
+
+
+def _replaced_by(note: Path) -> list[Path]:
+    targets = properties_of(read_note(note)).all("supersedes")
+    return [Path(os.path.normpath(note.parent / target)) for target in targets]
+
+
+def _standing(folder: Path, target: str, replaced_by_gone: dict[str, list[Path]]) -> list[str]:
+    """Return the target, or for a forgotten one the notes that it replaced."""
+    name = os.path.basename(target)
+    if name not in replaced_by_gone:
+        return [target]
+    others = {other: paths for other, paths in replaced_by_gone.items() if other != name}
+    return [
+        each
+        for path in replaced_by_gone[name]
+        for each in _standing(folder, os.path.relpath(path, folder), others)
+    ]
 
 
 def _is_own_note(folder: MemoryFolder, note: Path) -> bool:

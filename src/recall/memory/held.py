@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recall import limits
 from recall.memory.folder import read_note, without_digest
-from recall.memory.session_notes import Block, blocks_in
+from recall.memory.session_notes import Block, blocks_in, is_of_first_form, without_layout
 from recall.system.masking import MASK, redact
 
 
@@ -29,6 +29,7 @@ class HeldMessages:
             if without_digest(text) is None:
                 self._is_edited = True
                 self._endings += [block.text for block in blocks_in(text)][-1:]
+            self._is_outdated |= is_of_first_form(text)
             has_secret = redact(text) != text
             for block in blocks_in(text):
                 if MASK in block.text or (has_secret and redact(block.text) != block.text):
@@ -43,6 +44,7 @@ class HeldMessages:
     def new_among(self, blocks: Iterable[Block]) -> Iterator[list[Block]]:
         """Yield the messages to add, about a note's worth at a time."""
         new: list[Block] = []
+        rewinds: list[int] = []  # their places among the new
         size = 0
         follows_new = False
         for block in blocks:
@@ -50,6 +52,11 @@ class HeldMessages:
             self._is_outdated |= is_held and bool(new)
             if self._whole is not None:
                 self._whole.append(block)
+            if block.is_rewind:
+                if not is_held:
+                    rewinds.append(len(new))
+                    new.append(block)
+                continue
             # A short message after a new one is new too, though its words were said before.
             is_said_again = follows_new and not block.is_distinctive and not self._has_unknown_edits
             follows_new = not is_held or is_said_again
@@ -57,18 +64,21 @@ class HeldMessages:
                 new.append(block)
                 size += len(block.text.encode())
             elif self._has_unknown_edits:  # what is missing before a held message was taken out
-                new, size = [], 0
+                new, size, rewinds = [], 0, []
+            # At the note's end, a mark from before a held message would take back other messages.
+            while rewinds and not follows_new:
+                del new[rewinds.pop()]
             if size >= limits.SESSION_NOTE_BYTES:
                 self._whole = None
                 yield new
-                new, size = [], 0
+                new, size, rewinds = [], 0, []
         if new and not self.replacement():
             yield new
 
     def replacement(self) -> list[Block] | None:
         """Return the whole conversation, if its one note should be written anew and loses nothing.
 
-        That is so where an earlier release dropped a message, or masked one otherwise.
+        That is so where an earlier release wrote it in another form, or dropped or masked more.
         """
         holds_more = any(self._counts.values())
         if self._is_outdated and not holds_more and not self._is_edited:
@@ -86,7 +96,7 @@ class HeldMessages:
             alike += [
                 Block(text, None).digest
                 for text in self._endings
-                if text.startswith(f"{block.text}\n")
+                if text.startswith((f"{block.text}\n", f"{block.escaped or block.text}\n"))
             ]
             left = [each for each in alike if self._counts[each]]
             if not left:
@@ -100,7 +110,8 @@ class HeldMessages:
 
 def _differ_in_masks(held: str, said: str) -> bool:
     """Tell whether `said` has all of the held text around its masks, in order."""
-    first, *rest = [piece.strip() for piece in redact(held).split(MASK)]
+    first, *rest = without_layout(redact(held)).split(MASK)
+    said = without_layout(said)
     if not rest or not said.startswith(first) or not said.endswith(rest[-1]):
         return False
     place = len(first)

@@ -31,7 +31,7 @@ from recall.system import files
 
 # By transcript: its stamp, its notes, and the conversations skipped.
 Seen = dict[str, tuple[str, list[str], int]]
-_READERS_VERSION = 2  # raise it when the same transcript would give another note
+_READERS_VERSION = 3  # raise it when the same transcript would give another note
 _SAVE_SECONDS = 5
 # Indexing is far slower than importing, so more than this is left to the next refresh.
 _INDEXED_BYTES = 2_000_000
@@ -39,11 +39,11 @@ _INDEXED_BYTES_EACH = 100_000  # for each conversation
 
 
 def import_and_index(
-    workspace: Workspace, paths: Iterable[str], *, with_zips: bool
+    workspace: Workspace, paths: Iterable[str], *, are_named: bool
 ) -> ImportReport:
     """Import, and make the new notes searchable by keyword."""
     folder = MemoryFolder(workspace.config)
-    report = import_paths(folder, paths, workspace.progress, with_zips=with_zips)
+    report = import_paths(folder, paths, workspace.progress, are_named=are_named)
     if changed := report.added + report.updated:
         max_bytes = _INDEXED_BYTES + changed * _INDEXED_BYTES_EACH
 
@@ -68,20 +68,19 @@ def import_installed(workspace: Workspace) -> ImportReport:
 
 
 def import_paths(
-    folder: MemoryFolder, paths: Iterable[str], progress: Progress, *, with_zips: bool = False
+    folder: MemoryFolder, paths: Iterable[str], progress: Progress, *, are_named: bool = False
 ) -> ImportReport:
     report = ImportReport()
     with folder.locked("import"):
         _remove_forgotten(folder)
         seen = _read_seen(folder)
         changed = []
-        for file in dict.fromkeys(file for path in paths for file in files_under(path, with_zips)):
+        listed = (file for path in paths for file in files_under(path, are_named, report.warn))
+        for file in dict.fromkeys(listed):
             try:
                 status = os.stat(file)
             except OSError as error:
-                report.warnings.append(
-                    FileWarning(file, f"cannot be read ({error.strerror}); skipped.")
-                )
+                report.warn(file, f"cannot be read ({error.strerror}); skipped.")
                 continue
             stamp, notes, skipped = seen.get(file, ("", [], 0))
             if stamp == _stamp(status, folder) and all(

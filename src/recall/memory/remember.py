@@ -10,7 +10,7 @@ from recall import limits
 from recall.corpus import Corpus
 from recall.errors import UsageError
 from recall.index.workspace import Access, Workspace
-from recall.memory.folder import MemoryFolder, digest, frontmatter, read_note, slug
+from recall.memory.folder import Fields, MemoryFolder, digest, frontmatter, read_note, slug
 from recall.memory.session_notes import cleaned, one_line
 from recall.notes.resolve import required_note
 from recall.notes.supersession import read_supersession
@@ -18,6 +18,7 @@ from recall.parsing.paths import kind_of_folder
 from recall.results import Filters
 from recall.search.options import Options, without_syntax
 from recall.search.pipeline import search
+from recall.sources.projects import Project, project_of, work_tree_of
 from recall.store import notes
 from recall.text.dates import today
 
@@ -39,6 +40,7 @@ class Memory(NamedTuple):
     title: str
     project: str | None
     tags: list[str]
+    said_in: Project
 
 
 def checked_memory(
@@ -61,6 +63,7 @@ def checked_memory(
         title=one_line(title, limits.NAME_CHARS) if title else one_line(opening, _LONGEST_TITLE),
         project=one_line(project or "", 100) or None,
         tags=[one_line(tag, 100).lstrip("#") for tag in tags if tag.strip("# ")],
+        said_in=project_of(os.getcwd()) if work_tree_of(os.getcwd()) else Project(None),
     )
 
 
@@ -119,17 +122,25 @@ def write_memory(
             for number in range(1, len(alike) + 2)
         )
         note = next(directory / name for name in names if not os.path.lexists(directory / name))
-        fields: dict[str, str | list[str] | None] = {
+        fields: Fields = {
             "kind": memory.kind,
             "title": memory.title,
             "date": str(today()),
             "created_at": f"{today()}T{datetime.now():%H:%M:%S}",
-            "project": memory.project,
+            **_project_fields(memory),
             "tags": memory.tags,
             "supersedes": targets,
         }
         folder.write(note, f"---\n{frontmatter(fields)}---\n\n{memory.text}\n")
     return note, True
+
+
+def _project_fields(memory: Memory) -> Fields:
+    if not memory.project:
+        return {"said_in": memory.said_in.name}
+    is_here = Project(memory.project).is_same_as(memory.said_in)
+    repository = memory.said_in.repository if is_here else ()
+    return {"project": memory.project, "repository": [cleaned(each) for each in repository]}
 
 
 def _says_as_much(note: str, memory: Memory, targets: list[str]) -> bool:

@@ -4,32 +4,34 @@ Only recall's own lines can pass for a speaker, a tool call or a day.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from recall.agents import registry
-from recall.agents.conversation import PERSON, TOOL, Conversation, Turn
-from recall.memory.folder import digest, frontmatter
-from recall.memory.projects import project_of
+from recall.agents.conversation import IMAGE, PERSON, REWOUND, TOOL, Conversation, Turn
+from recall.memory.folder import Fields, digest, frontmatter
+from recall.memory.message_text import as_typed, with_markup_escaped
 from recall.parsing.inline import TOOL_CALL
-from recall.parsing.session import DAY_HEADING
+from recall.parsing.session import DAY_HEADING, REWIND, TIME, YOU
+from recall.sources.projects import Project
 from recall.system.encoding import normalize
 from recall.system.escaping import code_span, encodable, escape_markdown
 from recall.system.masking import redact
+from recall.text.sentences import shortened
 
-YOU = "You"
-_FENCE = r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})"
+_LAYOUT = str.maketrans("", "", " \t\n\\*#`~")
 _LONGEST_CALL = 140
-_LONGEST_TITLE = 80
+LONGEST_TITLE = 80
 _DISTINCTIVE_CHARS = 60
 
 
 class Block(NamedTuple):
-    """One message or tool call, as it stands in the note."""
+    """One message, tool call or mark, as it stands in the note but for its time."""
 
     text: str
     when: datetime | None
+    escaped: str = ""  # as release 1.1 wrote it, where that differs
 
     @property
     def plausible_time(self) -> datetime | None:
@@ -40,13 +42,31 @@ class Block(NamedTuple):
         return self.text.startswith(TOOL_CALL)
 
     @property
+    def is_prompt(self) -> bool:
+        return self.text.startswith(f"**{YOU}:**")
+
+    @property
+    def is_rewind(self) -> bool:
+        return self.text.startswith(REWIND)
+
+    @property
     def is_distinctive(self) -> bool:
         """A short message, such as "yes", may well be said again."""
         return len(self.text) >= _DISTINCTIVE_CHARS and not self.is_call
 
     @property
     def digest(self) -> str:
-        return digest(self.text, 8)
+        return digest(without_layout(self.text), 8)
+
+    @property
+    def released_digest(self) -> str:
+        """By this, release 1.1 knew a forgotten message."""
+        return digest(self.escaped or self.text, 8)
+
+
+def without_layout(text: str) -> str:
+    """Reduce a message to what is the same however it was escaped or fenced."""
+    return text.translate(_LAYOUT)
 
 
 def cleaned(text: str) -> str:
@@ -56,11 +76,12 @@ def cleaned(text: str) -> str:
 
 
 def one_line(text: str, longest: int) -> str:
-    line = " ".join(cleaned(text).split())
-    return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"
+    return shortened(cleaned(text), longest)
 
 
 def message_block(turn: Turn, agent: str) -> Block | None:
+    if turn.speaker == REWOUND:
+        return Block(f"{REWIND}{turn.text}", turn.when)
     if turn.speaker == TOOL:
         name, _, subject = turn.text.partition("\n")
         subject = one_line(subject, _LONGEST_CALL)
@@ -70,79 +91,65 @@ def message_block(turn: Turn, agent: str) -> Block | None:
     text = cleaned(turn.text)
     if not text:
         return None
+    own_line = _own_line()
     speaker = YOU if turn.speaker == PERSON else registry.speaker_of(agent)
+    escaped = _labelled(speaker, with_markup_escaped(text, own_line))
+    if turn.speaker != PERSON:
+        return Block(escaped, turn.when)
+    return Block(_labelled(speaker, as_typed(text, own_line)), turn.when, escaped)
+
+
+def _labelled(speaker: str, text: str) -> str:
     opens_a_block = re.match(r"[-*+] |\d+[.)] |[|>]|```|~~~", text)
     separator = "\n\n" if opens_a_block else " "
-    return Block(f"**{speaker}:**{separator}{_escape_structure(text)}", turn.when)
-
-
-def speaker_pattern() -> str:
-    """Make the pattern of a message's label. Its group is the speaker."""
-    speakers = "|".join([YOU, *(re.escape(agent.speaker) for agent in registry.AGENTS)])
-    return rf"\*\*({speakers}):\*\*"
+    return f"**{speaker}:**{separator}{text}"
 
 
 def _own_line() -> str:
-    """Make the pattern of the lines that only recall writes: a speaker, a tool call or a day."""
-    return f"{speaker_pattern()}|{TOOL_CALL}|{DAY_HEADING}$"
+    """Make the pattern of the lines that only recall writes."""
+    speakers = "|".join([YOU, *(agent.speaker for agent in registry.AGENTS)])
+    return rf"{TIME}|\*\*(?:{speakers}):\*\*|{TOOL_CALL}|{REWIND}|{DAY_HEADING}$"
 
 
-def _escape_structure(text: str) -> str:
-    if not re.search(r"(?m)^[^\S\n]*+(?:[#=_~`]|--|\*\*|- ⚙)|[<#]|!\[|```", text):
-        return text
-    lines = []
-    fence = None
-    own_line = _own_line()
-    for line in text.split("\n"):
-        marker = re.match(_FENCE, line)
-        if marker and (
-            not fence or (marker[1].startswith(fence) and not line[marker.end() :].strip())
-        ):
-            fence = None if fence else marker[1]
-        elif not fence:
-            line = escape_markdown(re.sub(r"^(\s*+)#{1,6}[ \t]++(.*\S).*", r"\1**\2**", line))
-            line = re.sub(
-                r"^ {0,3}(?=(?:[-=_]++|[-=_ ]{5,}+)\s*+$)", r"\\", line
-            )  # a rule, which could underline a heading
-        if re.match(own_line, line):
-            line = f" {line}" if fence else f"\\{line}"
-        lines.append(line)
-    return "\n".join([*lines, fence] if fence else lines)
+def title_of(conversation: Conversation, blocks: Iterable[Block]) -> str:
+    """Take the conversation's own title, or else the first line that the person typed."""
+    prompts = (block.text.removeprefix(f"**{YOU}:**") for block in blocks if block.is_prompt)
+    lines = (line.strip("#> ") for prompt in prompts for line in prompt.split("\n"))
+    worded = (line for line in lines if line != IMAGE and not line.startswith(("```", "~~~")))
+    first_line = next(filter(None, worded), "").replace("**", "")
+    title = one_line(conversation.title or first_line, LONGEST_TITLE)
+    return title or f"{registry.speaker_of(conversation.agent)} session"
 
 
-def title_of(conversation: Conversation, blocks: list[Block]) -> str:
-    prompts = (
-        block.text.removeprefix(f"**{YOU}:**")
-        for block in blocks
-        if block.text.startswith(f"**{YOU}:**")
-    )
-    first_prompt = next(prompts, "").strip().partition("\n")[0].replace("\\", "").replace("**", "")
-    return (
-        one_line(conversation.title or first_prompt, _LONGEST_TITLE)
-        or f"{registry.speaker_of(conversation.agent)} session"
-    )
+class Heading(NamedTuple):
+    """What a note says of its conversation, above the messages."""
 
+    title: str
+    started: datetime
+    project: Project
+    source: str
+    note_id: str
 
-def heading(
-    conversation: Conversation, title: str, started: datetime, source: str, note_id: str
-) -> str:
-    project = project_of(conversation.folder) if conversation.folder else None
-    fields = {
-        "kind": "session",
-        "title": title,
-        "date": str(started.date()),
-        "started_at": started.isoformat(timespec="seconds"),
-        "project": project and one_line(project, 100),
-        "agent": conversation.agent,
-        "session_id": one_line(conversation.session_id, 200) or "unknown",
-        "source_jsonl": cleaned(source),
-        "recall_id": note_id,
-    }
-    return f"---\n{frontmatter(fields)}---\n\n# {escape_markdown(title)}\n"
+    def text(self, conversation: Conversation) -> str:
+        name = self.project.name
+        fields: Fields = {
+            "kind": "session",
+            "title": self.title,
+            "date": str(self.started.date()),
+            "started_at": self.started.isoformat(timespec="seconds"),
+            "project": name and one_line(name, 100),
+            "repository": [cleaned(each) for each in self.project.repository],
+            "agent": conversation.agent,
+            "scripted": conversation.is_scripted,
+            "session_id": one_line(conversation.session_id, 200) or "unknown",
+            "source_jsonl": cleaned(self.source),
+            "recall_id": self.note_id,
+        }
+        return f"---\n{frontmatter(fields)}---\n\n# {escape_markdown(self.title)}\n"
 
 
 def appended(note: str, blocks: list[Block]) -> str:
-    """Each new day gets a heading."""
+    """Add messages to a note, each with its time, and each new day under a heading."""
     days = re.findall(rf"(?m)^{DAY_HEADING}$", note) or re.findall(r"(?m)^date: (.*)", note)[:1]
     day = days[-1]
     pieces = [note]
@@ -152,9 +159,12 @@ def appended(note: str, blocks: list[Block]) -> str:
             day = str(block.when.date())
             pieces.append(f"\n## {day}\n")
             follows_call = False
-        is_call = block.text.startswith(TOOL_CALL)
-        pieces.append(f"{'' if is_call and follows_call else chr(10)}{block.text}\n")
-        follows_call = is_call
+        if not (block.is_call and follows_call):
+            pieces.append("\n")
+        if block.when and not block.is_call and not block.is_rewind:
+            pieces.append(f"{block.when:%H:%M} ")
+        pieces.append(f"{block.text}\n")
+        follows_call = block.is_call
     return "".join(pieces)
 
 
@@ -162,9 +172,23 @@ def blocks_in(note: str) -> Iterator[Block]:
     starts = [match.start() for match in re.finditer(rf"(?m)^(?:{_own_line()})", note)]
     for start, end in zip(starts, [*starts[1:], len(note)], strict=False):
         if not note.startswith("## ", start):
-            yield Block(note[start:end].rstrip("\n"), None)
+            yield Block(re.sub(f"^{TIME}", "", note[start:end].rstrip("\n")), None)
 
 
 def heading_in(note: str) -> str:
     """Return a note's frontmatter and title."""
     return re.split(rf"(?m)\n^(?:{_own_line()})", note, maxsplit=1)[0]
+
+
+def with_summary(note: str, title: str, summary: str) -> str:
+    """Set a note's title and summary, or those of its heading alone."""
+    head, rule, body = note.partition("\n---\n")
+    lines = [line for line in head.split("\n") if not line.startswith(("title: ", "summary: "))]
+    lines[2:2] = frontmatter({"title": title, "summary": summary}).removesuffix("\n").split("\n")
+    body = re.sub(r"\A\n# .*", lambda _: f"\n# {escape_markdown(title)}", body)
+    return "\n".join(lines) + rule + body
+
+
+def is_of_first_form(note: str) -> bool:
+    """Tell whether release 1.1 began the note, with no id, repository or times."""
+    return "\nrecall_id: " not in note.partition("\n---\n")[0]

@@ -30,6 +30,14 @@ CATALOG = {
     ),
 }
 
+# The commits that the weights and thresholds were fitted to.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    CATALOG["multilingual"].repo: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+}
+
 _INSTRUCTION = "Represent this sentence for searching relevant passages: "
 # Families that were trained with a prefix on queries and on passages, and often do not say so in
 # their files.

@@ -3,10 +3,12 @@
 import logging
 import os
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from recall.errors import DownloadTooLargeError, ModelError
+from recall.models.catalog import REVISIONS
 from recall.reporting import Progress
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -48,20 +50,19 @@ def weights_in(folder: Path, choices: Sequence[str] = WEIGHTS) -> str | None:
 
 
 def cached(repo: str, choices: Sequence[str]) -> Path | None:
-    """The repository's folder in the cache, if it holds one of the weight files.
-
-    No request is made.
-    """
+    """Find the repository's folder in the cache, if it holds weights. No request is made."""
     from huggingface_hub import try_to_load_from_cache
 
-    try:
-        settings = try_to_load_from_cache(repo, "tokenizer_config.json")
-    except ValueError:
-        raise ModelError(
-            f"{repo!r} is no model name or folder. Use english, multilingual or owner/name"
-        ) from None
-    folder = Path(settings).parent if isinstance(settings, str) else None
-    return folder if folder and weights_in(folder, choices) else None
+    for revision in filter(None, (REVISIONS.get(repo), "main")):
+        try:
+            settings = try_to_load_from_cache(repo, "tokenizer_config.json", revision=revision)
+        except ValueError:
+            raise ModelError(
+                f"{repo!r} is no model name or folder. Use english, multilingual or owner/name"
+            ) from None
+        if isinstance(settings, str) and weights_in(Path(settings).parent, choices):
+            return Path(settings).parent
+    return None
 
 
 def download(repo: str, choices: Sequence[str], max_bytes: int | None, progress: Progress) -> Path:
@@ -73,26 +74,37 @@ def download(repo: str, choices: Sequence[str], max_bytes: int | None, progress:
     if hub.constants.HF_HUB_OFFLINE:
         raise ModelError(f"{repo} is not downloaded, and HF_HUB_OFFLINE is set")
     try:
-        names = _files_needed(
-            repo,
-            [file.rfilename for file in hub.model_info(repo, timeout=10).siblings or ()],
-            choices,
-        )
-        total = sum(
-            hub.get_hf_file_metadata(hub.hf_hub_url(repo, name)).size or 0 for name in names
-        )
+        revision, listed = _revision_and_files(repo)
+        names = _files_needed(repo, listed, choices)
+        urls = [hub.hf_hub_url(repo, name, revision=revision) for name in names]
+        total = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
         if max_bytes is not None and total > max_bytes:
             raise DownloadTooLargeError(f"it needs a download of {total / 1e6:.0f} MB")
         progress.announce(
             f"Downloading {repo} ({total / 1e6:.0f} MB) from the Hugging Face hub. This happens once."
         )
         with progress.task(f"Downloading {repo}", total, "bytes") as advance:
-            paths = [hub.hf_hub_download(repo, name, tqdm_class=_bar(advance)) for name in names]
+            paths = [
+                hub.hf_hub_download(repo, name, revision=revision, tqdm_class=_bar(advance))
+                for name in names
+            ]
     except ModelError:
         raise
     except Exception as error:  # the hub client raises the errors of several HTTP libraries
         raise ModelError(_why_not(repo, error)) from error
     return Path(paths[names.index("tokenizer_config.json")]).parent
+
+
+def _revision_and_files(repo: str) -> tuple[str, list[str]]:
+    """Choose the pinned commit once `main` has moved on. A mirror may serve nothing but `main`."""
+    from huggingface_hub import model_info
+    from huggingface_hub.errors import HfHubHTTPError
+
+    revision, info = "main", model_info(repo, timeout=10)
+    if repo in REVISIONS and info.sha != REVISIONS[repo]:
+        with suppress(HfHubHTTPError):
+            revision, info = REVISIONS[repo], model_info(repo, revision=REVISIONS[repo], timeout=10)
+    return revision, [file.rfilename for file in info.siblings or ()]
 
 
 def _files_needed(repo: str, listed: list[str], choices: Sequence[str]) -> list[str]:

@@ -19,7 +19,8 @@ from recall.system.escaping import encodable
 from recall.system.masking import redact
 from recall.text.tokens import estimate_tokens
 
-Fields = Mapping[str, type]  # of a reply: bool, str, or list for a list of strings
+# Of a reply: bool, str, list for a list of strings, or the keys of a list of objects of strings.
+Fields = Mapping[str, type | tuple[str, ...]]
 _SCHEMAS = {
     bool: {"type": "boolean"},
     str: {"type": "string"},
@@ -51,12 +52,11 @@ class Client:
         """Send a prompt, masked, and return those fields of the reply. A missing one is empty."""
         prompt = Prompt(redact(encodable(text)), _schema(fields))
         estimate = estimate_tokens(prompt.text)
-        if self.prompt_room is not None and estimate > self.prompt_room:
+        if estimate > (self.setting.prompt_tokens or estimate):
             raise ModelError("the prompt does not fit its `context`. Ask more briefly")
         started = time.monotonic()
-        self.calls.append(
-            Call(estimate, 0, is_estimate=True, seconds=0)
-        )  # it is sent, come what may
+        # A call that fails may be charged for too.
+        self.calls.append(Call(estimate, 0, is_estimate=True, seconds=0))
         with self._progress.waiting(label):
             completion = self._generator.generate(prompt)
         self.calls[-1] = Call(
@@ -69,10 +69,9 @@ class Client:
         return {name: _field(reply, name, kind) for name, kind in fields.items()}
 
     @property
-    def prompt_room(self) -> int | None:
-        """The most tokens that a prompt may have, if the model's context is known."""
-        context, reply_tokens = self.setting.context, self.setting.reply_tokens
-        return context - reply_tokens if context and reply_tokens else None
+    def tokens(self) -> int:
+        """The tokens of all calls so far."""
+        return sum(call.prompt_tokens + call.reply_tokens for call in self.calls)
 
     def test(self) -> None:
         """Make one small call, with nothing from the notes in it."""
@@ -82,7 +81,12 @@ class Client:
 
 
 def _schema(fields: Fields) -> dict[str, Any]:
-    properties = {name: _SCHEMAS[kind] for name, kind in fields.items()}
+    properties: dict[str, Any] = {}
+    for name, kind in fields.items():
+        if isinstance(kind, tuple):
+            properties[name] = {"type": "array", "items": _schema(dict.fromkeys(kind, str))}
+        else:
+            properties[name] = _SCHEMAS[kind]
     return {
         "type": "object",
         "properties": properties,
@@ -111,8 +115,12 @@ def _object_in(text: str) -> dict[str, Any]:
     raise ModelError(f"its reply is not the JSON that was asked for. {_ADVICE}")
 
 
-def _field(reply: dict[str, Any], name: str, kind: type) -> Any:
+def _field(reply: dict[str, Any], name: str, kind: type | tuple[str, ...]) -> Any:
     value = reply.get(name)
+    if isinstance(kind, tuple):
+        if not isinstance(value or [], list):
+            raise ModelError(f"`{name}` in its reply is no list. {_ADVICE}")
+        return [_strings(entry, kind) for entry in value or []]
     if not value:
         return kind()
     if kind is list and isinstance(value, str):
@@ -123,6 +131,12 @@ def _field(reply: dict[str, Any], name: str, kind: type) -> Any:
     if not is_right:
         raise ModelError(f"`{name}` in its reply is not of the type that was asked for. {_ADVICE}")
     return value
+
+
+def _strings(entry: Any, keys: tuple[str, ...]) -> dict[str, str]:
+    """Take a value of another type as missing, so that one bad entry costs only itself."""
+    values = entry if isinstance(entry, dict) else {}
+    return {key: value if isinstance(value := values.get(key), str) else "" for key in keys}
 
 
 def check_llm(config: Config) -> Iterator[Finding]:

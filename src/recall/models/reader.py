@@ -1,8 +1,7 @@
-"""An extractive reader in the manner of SQuAD 2: it marks the words that answer, or finds that none
-do.
-"""
+"""An extractive reader in the manner of SQuAD 2: it marks the words that answer, if any do."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +10,9 @@ from recall.models.files import resolve
 from recall.models.local import on_every_core, open_session, translating_errors
 from recall.models.protocols import AnswerSpan
 from recall.reporting import Progress
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
 
 _MAX_TOKENS = 384
 _LONGEST_ANSWER = 48  # tokens
@@ -25,7 +27,7 @@ class LocalReader:
             self._session = open_session(files.folder / files.weights)
             self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
             self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MAX_TOKENS)
+            self._tokenizer.enable_truncation(_MAX_TOKENS, stride=_LONGEST_ANSWER)
         if not {"start_logits", "end_logits"} <= {
             output.name for output in self._session.get_outputs()
         }:
@@ -40,6 +42,10 @@ class LocalReader:
     def _read(self, question: str, heading: str, text: str) -> AnswerSpan:
         lead = f"{heading}\n" if heading else ""
         encoding = self._tokenizer.encode(question, lead + text)
+        spans = (self._best_span(each, lead, text) for each in (encoding, *encoding.overflowing))
+        return max(spans, key=lambda span: span.margin)
+
+    def _best_span(self, encoding: "Encoding", lead: str, text: str) -> AnswerSpan:
         given = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,

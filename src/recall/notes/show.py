@@ -155,7 +155,7 @@ def _lines_at(anchor: str, lines: list[str], outline: Outline) -> tuple[int, int
 
 
 def anchor_line(anchor: str, lines: list[str], outline: Outline) -> int | None:
-    """Of a heading, by its words or as in an address, or of a ^block.
+    """Find the line of a heading, by its words or as in an address, of a ^block, or of L12.
 
     In A#B, the heading B follows A.
     """
@@ -171,7 +171,8 @@ def anchor_line(anchor: str, lines: list[str], outline: Outline) -> int | None:
         ]
         if found[-1]:
             return outline.body_start + found[-1].line + 1
-    return None
+    numbered = re.fullmatch(r"L([1-9]\d{0,8})", anchor)
+    return min(int(numbered[1]), len(lines)) if numbered else None
 
 
 def _bare(heading: str) -> str:

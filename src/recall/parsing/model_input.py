@@ -4,6 +4,7 @@ import re
 
 from recall.parsing.inline import TOOL_CALL, opening_headings, prose
 from recall.parsing.markup import visible
+from recall.parsing.session import without_times
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
@@ -20,7 +21,7 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
     body = text[opening_headings(text) :] if heading else text
     if TOOL_CALL in body:  # found by their words; to a model they only blur what was said
         body = re.sub(f"(?m)^{TOOL_CALL}.*\n?", "", body)
-    return heading, "" if _is_figures(body) else body
+    return heading, "" if _is_figures(body) else without_times(body)
 
 
 def embedded_text(title: str, section: str, text: str) -> str:

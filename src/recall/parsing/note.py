@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from recall.config import Source
-from recall.parsing import links, paths, session
+from recall.parsing import item, links, paths, session
 from recall.parsing.blocks import read_structure
 from recall.parsing.body import Body, read_body
 from recall.parsing.dates import FILE_DATES, NoteDate, Timeline, read_timeline
@@ -44,25 +44,31 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     body = read_body(file.text, frontmatter.body_start)
     stated_title = " ".join(unlink(properties.first("title") or "").split())[:_LONGEST_TITLE]
     title = stated_title or (body.opening.text if body.opening else page)
-    if is_conversation := session.is_imported(properties):
-        body = session.session_body(body)
+    if is_item := item.is_item(properties):
+        title = stated_title or item.sentence_of(body.lines)[:_LONGEST_TITLE] or page
+        body = session.session_body(body, [])
+        timeline = session.session_timeline(file, properties, body)
+    elif session.is_imported(properties):
+        parts = session.parts_of(body.lines, properties.first("agent") or "")
+        body = session.session_body(body, parts)
         timeline = session.session_timeline(file, properties, body)
     else:
         timeline = read_timeline(file, folders, stem, title, properties, body, date_order)
+    is_quoted = is_item or session.is_imported(properties)  # its body is data, and sets nothing
     status, successions = read_status(
         properties, body.fields, body.prose_lines, body.structure.headings
     )
 
-    passages = (
-        []
-        if is_conversation
-        else list(_property_passages(frontmatter, properties, timeline.outside_entries))
-    )
+    is_recalls = "recall_digest" in properties.values
+    described = properties
+    if is_recalls:  # the rest of its properties are bookkeeping
+        described = Properties({"summary": properties.values.get("summary")})
+    passages = list(_property_passages(frontmatter, described, timeline.outside_entries))
     passages += _body_passages(body, frontmatter.body_start, title, timeline)
     # A note with no words is still found by its name.
     passages = passages or [Passage("", 1, "", *timeline.note_date)]
 
-    prose = session.without_markup(body.prose()) if is_conversation else body.prose()
+    prose = session.without_markup(body.prose()) if is_quoted else body.prose()
     tags = _distinct([*properties.tags(), *links.inline_tags(prose)])
     kinds = properties.all("kind") or properties.all("type") or properties.all("metadata.type")
     kinds = kinds or [_inherited_kind(file.source, folders)]
@@ -82,16 +88,21 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
         frontmatter=frontmatter.values,
     )
     aliases = properties.items(*ALIAS_KEYS)
+    keywords = properties.items("keywords")
+    if is_recalls and note.kind != "session":
+        keywords += properties.all("project")
     named_folders = [folder for folder in folders if any(map(str.isalpha, folder))]
     people = {Mention(person, "declared") for person in listed_people(body)}
     return ParsedNote(
         note=note,
         passages=passages,
         readings=_readings(passages, body, frontmatter.body_start),
-        names=[*_names(note, page, folders), *((alias, "alias") for alias in aliases)],
-        labels=_distinct(
-            [title, page, *aliases, *tags, *properties.items("keywords"), *named_folders]
-        )[1:],
+        names=[
+            *_names(note, page, folders),
+            *((alias, "alias") for alias in aliases),
+            *((note_id, "slug") for note_id in properties.all("recall_id")),
+        ],
+        labels=_distinct([title, page, *aliases, *tags, *keywords, *named_folders])[1:],
         facets={*_facets(note, kinds, scopes, properties), *_field_facets(prose)},
         mentions=links.mentions(prose, properties, tags) | people | successions,
         warnings=frontmatter.warnings + timeline.warnings,
@@ -113,7 +124,8 @@ def _body_passages(
 def _readings(passages: list[Passage], body: Body, body_start: int) -> list[str]:
     inside_fences = {body_start + line + 1 for block in body.structure.code for line in block[1:]}
     return [
-        visible(passage.text, starts_in_code=passage.line in inside_fences) for passage in passages
+        visible(session.without_times(passage.text), starts_in_code=passage.line in inside_fences)
+        for passage in passages
     ]
 
 
@@ -192,11 +204,11 @@ def _facets(
 def _field_facets(prose: str) -> Iterator[tuple[str, str]]:
     for key, value in inline_fields(prose):
         key = normal_key(fold(key))
-        for item in {
+        for written in {
             linked_name(value.strip()),
             *Properties({key: value[: 10 * _LONGEST_FACET]}).items(key),
         }:
-            wanted = fold(item)[:_LONGEST_FACET]
+            wanted = fold(written)[:_LONGEST_FACET]
             yield f"={key}", wanted
             if key == "project":
                 yield from (("project", wanted), ("scope", wanted))

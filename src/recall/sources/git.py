@@ -1,4 +1,4 @@
-"""When git last recorded a file, from one call for each work tree."""
+"""Asks git, chiefly when it last recorded a file: one call for each work tree."""
 
 import hashlib
 import os
@@ -8,20 +8,53 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 from recall.formats import FILE_TYPES, extensions_of
+from recall.system.processes import users_environment
 
 _TIMEOUT_SECONDS = 20
 _MAX_NAMED = 100  # with more files, git is asked about every note
+_QUICK_SECONDS = 1  # a hook waits for these calls
 # A cloned repository's settings must run no program, and a partial clone must fetch nothing.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "-c", "log.follow=false")
 _LOG = (
-    "git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "-c", "log.follow=false", "log", "-z", "--raw",
-    "-c", "--root", "--no-abbrev", "--no-renames", "--no-show-signature", "--no-ext-diff", "--no-color",
-    "--format=%aI %D",
+    "log", "-z", "--raw", "-c", "--root", "--no-abbrev", "--no-renames", "--no-show-signature",
+    "--full-diff", "--no-ext-diff", "--no-color", "--encoding=UTF-8", "--format=%aI %D",
 )  # fmt: skip
 
 
 class Commit(NamedTuple):
     when: str  # ISO, in the author's own zone
     blob: str  # the id of the content that it recorded
+    is_move: bool = False  # it only gave the file another name
+
+
+class _Change(NamedTuple):
+    name: str
+    status: str  # A for added, D for deleted
+    old_blob: str
+    commit: Commit
+
+
+def git_output(tree: os.PathLike[str], *arguments: str) -> str:
+    """Run a quick command. If git is missing, fails or is slow, the output is empty."""
+    import subprocess
+
+    with suppress(OSError, subprocess.SubprocessError):
+        output = subprocess.check_output(
+            [*_GIT, *arguments],
+            cwd=tree,
+            env=_environment(),
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_QUICK_SECONDS,
+        )
+        return os.fsdecode(output).strip()
+    return ""
+
+
+def _environment() -> dict[str, str]:
+    inherited = users_environment().items()
+    kept = {name: value for name, value in inherited if not name.startswith("GIT_")}
+    return kept | {"GIT_NO_LAZY_FETCH": "1"}
 
 
 def commit_date(commit: Commit | None, content: bytes) -> str | None:
@@ -68,20 +101,24 @@ def _place_in_work_tree(folder: str) -> tuple[str, str] | None:
     return folder, inside
 
 
-def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
+def _ask_git(tree: str, names: set[str]) -> dict[str, Commit]:
+    """Ask about a few files by name, which is quicker. Their earlier names need the whole log."""
+    commits: dict[str, Commit] = {}
+    if len(names) <= _MAX_NAMED:
+        commits = _read_log(tree, names, [f":(literal){name}" for name in names])
+        names = {name for name, commit in commits.items() if commit.is_move}
+    every_note = [f":(icase)*{extension}" for extension in extensions_of(FILE_TYPES)]
+    return commits | (_read_log(tree, names, every_note) if names else {})
+
+
+def _read_log(tree: str, names: set[str], patterns: list[str]) -> dict[str, Commit]:
     import subprocess
     import threading
 
-    if len(waiting) <= _MAX_NAMED:
-        patterns = [f":(literal){name}" for name in waiting]
-    else:
-        patterns = [f":(icase)*{extension}" for extension in extensions_of(FILE_TYPES)]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    commits = {}
     with subprocess.Popen(
-        [*_LOG, "--encoding=UTF-8", "--", *patterns],
+        [*_GIT, *_LOG, "--", *patterns],
         cwd=tree,
-        env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+        env=_environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -90,12 +127,7 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
         watchdog = threading.Timer(_TIMEOUT_SECONDS, git.kill)
         watchdog.start()
         try:
-            for name, commit in _changes(git.stdout):
-                if name in waiting:
-                    waiting.remove(name)
-                    commits[name] = commit
-                if not waiting:
-                    break
+            commits = _dating_commits(_changes(git.stdout), names)
         finally:
             watchdog.cancel()
             watchdog.join()
@@ -103,21 +135,43 @@ def _ask_git(tree: str, waiting: set[str]) -> dict[str, Commit]:
     return commits
 
 
-def _changes(log: IO[bytes]) -> Iterator[tuple[str, Commit]]:
-    """Newest first.
+def _dating_commits(history: Iterable[list[_Change]], names: set[str]) -> dict[str, Commit]:
+    """Find the commit that last changed each file's content. One that only moved it is passed."""
+    waiting = {name: name for name in names}  # by the name that each had at this point
+    commits = {}
+    for changes in history:
+        removed = {change.old_blob: change.name for change in changes if change.status == "D"}
+        for change in changes:
+            if name := waiting.pop(change.name, None):
+                is_move = change.status == "A" and change.commit.blob in removed
+                commits[name] = change.commit._replace(is_move=is_move)
+                if is_move:
+                    waiting[removed[change.commit.blob]] = name
+        if not waiting:
+            break
+    return commits
+
+
+def _changes(log: IO[bytes]) -> Iterator[list[_Change]]:
+    """Yield each commit's changes, newest first.
 
     The oldest commit of a shallow clone seems to add every file, and so dates none.
     """
     when = ""
+    changes: list[_Change] = []
     fields = _fields(log)
     for field in map(str.strip, fields):
         if field.startswith(":"):
             name = next(fields, "")
+            *_, old_blob, blob, status = field.split()
             if when:
-                yield name, Commit(when, field.split()[-2])
+                changes.append(_Change(name, status, old_blob, Commit(when, blob)))
         elif field:
+            yield changes
+            changes = []
             moment, *marks = field.replace(",", "").split()
             when = "" if "grafted" in marks else moment
+    yield changes
 
 
 def _fields(log: IO[bytes]) -> Iterator[str]:

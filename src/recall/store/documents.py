@@ -295,9 +295,12 @@ def clear(index: Index) -> None:
             index.run(f"DELETE FROM {table}")
 
 
-def compact(index: Index) -> None:
-    """Rewrite the file, so that nothing of removed text is left in it."""
+def compact(index: Index) -> bool:
+    """Rewrite the file, so that nothing of removed text is left in it.
+
+    Returns False if another reader kept the old pages in the write-ahead log.
+    """
     index.run("INSERT INTO fulltext (fulltext) VALUES ('optimize')")
-    index.run(
-        "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)"
-    )
+    index.run("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")
+    is_busy = index.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not is_busy

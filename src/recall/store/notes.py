@@ -117,7 +117,8 @@ def passages_among(
 def newest_entries(index: Index, selection: Selection, count: int) -> list[Row]:
     """(note, moment) for each entry of a running log, and for each other note."""
     sql = f"""SELECT p.note_id, p.moment FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
-              AND (p.moment = n.moment OR (SELECT date_source FROM contents WHERE id = p.id) = 'heading')
+              AND (p.moment = n.moment OR n.kind = 'session'
+                   OR (SELECT date_source FROM contents WHERE id = p.id) = 'heading')
               GROUP BY 1, 2 ORDER BY p.moment DESC, n.path DESC LIMIT ?"""
     return index.run(sql, (count,))
 

@@ -145,6 +145,11 @@ def notes_with_any(index: Index, key: str) -> list[int]:
     return index.column("SELECT note_id FROM facets WHERE key = ?", (key,))
 
 
+def notes_with(index: Index, facets: list[tuple[str, str]]) -> set[int]:
+    """Find the notes that have one of the facets."""
+    return set(index.column(*_with_facets(facets)))
+
+
 def tag_counts(
     index: Index, selection: Selection, without_notes: Iterable[int]
 ) -> list[tuple[str, int, int]]:

@@ -3,6 +3,7 @@
 import re
 
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_CODE_SPAN = r"((?<!`)`[^`]+`(?!`))"
 
 
 def printable(text: str, keep: str = "") -> str:
@@ -70,6 +71,28 @@ def plain_markdown(text: str) -> str:
     """Escape one line so that none of it is markup or a link. A mark such as [1] stays as it is."""
     special = r"(\[\d+\])(?![(:]|\[\D)|[\\`*_~<>\[\]|&]|^[#+=-]|:(?=//)|(?<=www)\."
     return re.sub(special, lambda match: match[1] or f"\\{match[0]}", printable(text))
+
+
+def plain_with_code(text: str) -> str:
+    """Escape one line as `plain_markdown` does, but keep its code spans."""
+    pieces = re.split(_CODE_SPAN, printable(text))
+    pieces[::2] = map(plain_markdown, pieces[::2])
+    return "".join(pieces)
+
+
+def without_escapes(text: str) -> str:
+    """Take out markdown's backslashes, except in code spans."""
+    return re.sub(rf"\\([!-/:-@\[-`{{-~])|{_CODE_SPAN}", lambda match: match[1] or match[2], text)
+
+
+def without_links(text: str) -> str:
+    """Break the marks of links, for a place where a backslash would show."""
+    return re.sub(r"(?<=\[)(?=\[)|(?<=\])(?=[(\[])|(?<=:)(?=//)|(?<=\{)(?=\{)", " ", text)
+
+
+def as_data(text: str, tags: str) -> str:
+    """Keep a text from opening or closing one of a prompt's own tags."""
+    return re.sub(rf"(?i)<(?=\s*/?\s*(?:{tags}))", "‹", text)
 
 
 def block_quote(text: str) -> str:

@@ -21,7 +21,9 @@ class Rule(NamedTuple):
 
 def read_rule(line: str) -> Rule | None:
     """None for a comment. Raises ValueError for what could match nothing."""
-    pattern = unicodedata.normalize("NFC", line)
+    pattern = unicodedata.normalize("NFC", line).rstrip(" ")
+    if pattern.endswith("\\") and line.endswith(" "):  # an escaped space counts
+        pattern += " "
     if pattern.startswith("#"):
         return None
     excludes = not pattern.startswith("!")

@@ -65,8 +65,32 @@ def with_value(text: str, keys: list[str], value: Any) -> str:
     return _removed(text, plain, member)
 
 
-def with_items(text: str, keys: list[str], change: Callable[[Any], Any], added: list[Any]) -> str:
-    """Change each item of a list, where None removes it, and append others. Comments stay."""
+def with_list(text: str, keys: list[str], change: Callable[[Any], Any], added: list[Any]) -> str:
+    """Change each item of a list, where None removes it, and append others. Comments stay.
+
+    A missing list is made, and one that is left empty is removed.
+    """
+    items = _list_at(text, keys)
+    wanted = [item for item in map(change, items) if item is not None] + added
+    if wanted == items:
+        return text
+    if items and wanted:
+        text = _with_items(text, keys, change, added)
+    else:
+        text = with_value(text, keys, wanted or None)
+    if _list_at(text, keys) != wanted:
+        raise ValueError(f"editing `{'.'.join(keys)}` would change other settings")
+    return text
+
+
+def _list_at(text: str, keys: list[str]) -> list[Any]:
+    value = parsed(text)
+    for key in keys[:-1]:
+        value = value.get(key, {})
+    return list(value.get(keys[-1], []))
+
+
+def _with_items(text: str, keys: list[str], change: Callable[[Any], Any], added: list[Any]) -> str:
     depth = len(keys) + 1
     for number in reversed(range(len(_items(text, keys)[1]))):
         plain = _blanked(text)

@@ -71,3 +71,9 @@ def _last_pause(text: str, earliest: int, latest: int) -> int:
         if place > 0:
             return place + 1
     return latest
+
+
+def shortened(text: str, longest: int) -> str:
+    """Put a text on one line, and cut it between words if it is too long."""
+    line = " ".join(text.split())
+    return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"

@@ -13,9 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.memory.session_notes import YOU, speaker_pattern
-from recall.parsing.inline import IMAGE_NAME, TOOL_CALL, WIKILINK, is_machine_line, link_target
-from recall.parsing.session import DAY_HEADING
+from recall.parsing.inline import IMAGE_NAME, WIKILINK, is_machine_line, link_target
+from recall.parsing.session import parts_of
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
@@ -73,14 +72,15 @@ _MARKDOWN.add_render_rule("link_open", _link)
 _MARKDOWN.add_render_rule("image", _image)
 
 
-def render(text: str, first_line: int, body_line: int, is_conversation: bool) -> str:
-    """Each block carries the lines of the file that it came from, so that a citation can be
-    scrolled to.
+def render(text: str, first_line: int, body_line: int, agent: str | None) -> str:
+    """Render a note, or with `agent` a conversation.
+
+    Each block carries the lines of the file that it came from, so that a citation can be found.
     """
     numbered = list(enumerate(text.split("\n"), first_line))
     body = [(number, line) for number, line in numbered if number >= body_line]
-    if is_conversation:
-        return "".join(_as_conversation(body))
+    if agent is not None:
+        return "".join(_as_conversation(body, agent))
     return _blocks(
         [(number, re.sub(_EDITOR_MARKS, "", line)) for number, line in _without_machine_lines(body)]
     )
@@ -107,25 +107,21 @@ def _without_machine_lines(lines: Lines) -> Iterator[tuple[int, str]]:
             yield number, bullet[0]
 
 
-def _as_conversation(lines: Lines) -> Iterator[str]:
-    parts: list[tuple[str, Lines]] = [("", [])]
-    for number, line in lines:
-        if speaker := re.match(speaker_pattern(), line):
-            parts.append((speaker[1], []))
-            line = line[speaker.end() :].lstrip()
-        elif line.startswith(TOOL_CALL) and parts[-1][0] != TOOL_CALL:
-            parts.append((TOOL_CALL, []))
-        elif re.fullmatch(DAY_HEADING, line):
-            parts.append(("", []))
-        parts[-1][1].append((number, line))
-    for name, part in parts:
-        if name == TOOL_CALL:
-            yield f'<div class="calls">{_blocks(part)}</div>'
-        elif name:
-            side = "person" if name == YOU else "agent"
-            yield f'<section class="turn {side}"><div class="speaker">{name}</div>{_blocks(part)}</section>'
+def _as_conversation(numbered: Lines, agent: str) -> Iterator[str]:
+    for part in parts_of([line for _, line in numbered], agent):
+        lines = numbered[part.start : part.end]
+        rewound = " rewound" if part.is_rewound else ""
+        if part.speaker:
+            number, first = lines[0]
+            lines[0] = (number, first[part.label_length :].lstrip())
+            side = "person" if part.kind == "prompt" else "agent"
+            time = f" <time>{part.time}</time>" if part.time else ""
+            label = f'<div class="speaker">{escape(part.speaker)}{time}</div>'
+            yield f'<section class="turn {side}{rewound}">{label}{_blocks(lines)}</section>'
+        elif part.kind == "heading":
+            yield _blocks(lines)
         else:
-            yield _blocks(part)
+            yield f'<div class="calls{rewound}">{_blocks(lines)}</div>'
 
 
 def _blocks(numbered: Lines) -> str:

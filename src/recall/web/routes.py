@@ -10,6 +10,8 @@ from starlette.datastructures import QueryParams
 from recall.api import Recall
 from recall.errors import UsageError
 from recall.notes.show import Document
+from recall.parsing.properties import Properties
+from recall.parsing.session import is_imported
 from recall.results import Filters, Mode, Results
 from recall.system.escaping import printable
 from recall.system.masking import redact
@@ -74,10 +76,11 @@ class Routes:
         if "link" in given:
             reference, line = self._recall.follow(given["link"], reference)
         document = self._recall.show(reference)
-        is_conversation = {"source_jsonl", "recall_digest"} <= document.frontmatter.keys()
+        properties = Properties(document.frontmatter)
+        agent = (properties.first("agent") or "") if is_imported(properties) else None
         return document.to_dict() | {
             "ref": printable(document.path),
-            "html": render(document.text, document.line, document.body_line, is_conversation),
+            "html": render(document.text, document.line, document.body_line, agent),
             "properties": [
                 [key, render_value(value)] for key, value in document.frontmatter.items()
             ],
