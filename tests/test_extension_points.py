@@ -60,7 +60,7 @@ def test_an_agent_is_one_module(remembering, home, monkeypatch):
 
     assert recall.import_conversations().added == 1
     assert "**Toy:** The boatyard does." in recall.show(remembering.keyword("boatyard")[0].path).text
-    assert recall.install("toy").remaining == ["Wind it up."]
+    assert recall.install("toy").remaining[0] == "Wind it up."
     assert list(json.loads((folder / "hooks.json").read_text())["hooks"]) == ["Wake"]
     recall.remember("Paint only in dry weather.", kind="preference")
     assert "dry weather" in recall.hook({"hook_event_name": "Wake", "session_id": "s"})

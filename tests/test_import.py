@@ -99,7 +99,7 @@ def test_an_edited_note_is_not_overwritten_and_a_note_outlives_its_transcript(re
     report = take(remembering, claude(home / "in", [*TALK, ("user", "more")]))
     assert (report.updated, report.warnings) == (1, [])
     (further,) = set(remembering.memory.rglob("*.md")) - {path}
-    assert further.read_text().endswith("# more\n\n**You:** more\n")
+    assert further.read_text().endswith("# more\n\n12:00 **You:** more\n")
     shutil.rmtree(home / "in")
     take(remembering)
     assert path.read_text() == edited

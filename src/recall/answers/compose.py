@@ -178,8 +178,8 @@ def _delimited(passage: _Passage, roots: Sequence[str]) -> str:
         for name, value in attributes.items()
         if value
     ]
-    attributes = as_data(" ".join(labels), _TAGS)
-    return f"<passage {attributes}>\n{as_data(passage.text, _TAGS)}\n</passage>\n\n"
+    opening = as_data(" ".join(labels), _TAGS)
+    return f"<passage {opening}>\n{as_data(passage.text, _TAGS)}\n</passage>\n\n"
 
 
 def _verified(reply: str, quotations: list[str], sent: Sequence[_Passage]) -> list[Answer]:
