@@ -11,11 +11,11 @@ from recall.errors import UnusableFileError
 from recall.index.plan import UNSETTLED, Job, stamp_text
 from recall.parsing.model_input import embedded_parts
 from recall.parsing.note import parse_note
-from recall.parsing.records import NoteFile, ParsedNote
+from recall.parsing.records import WORK, NoteFile, ParsedNote, Passage
 from recall.sources.discover import stamp_of
 from recall.sources.files import content_digest, read_bytes, to_text
 from recall.sources.git import Commit, commit_date
-from recall.store.documents import Analyzed, Entry, FileState
+from recall.store.documents import NOT_EMBEDDED, Analyzed, Entry, FileState
 from recall.text import languages
 from recall.text.analyzer import analyze, folded_words
 
@@ -82,15 +82,18 @@ def prepare(parsed: ParsedNote, state: FileState, language: str | None) -> Entry
         ) or note_language
         stemmed_as = language if language and detected not in languages.UNSTEMMED else detected
         head = analyze(f"{title} {passage.section} {'' if number else labels}", stemmed_as)
-        digest = blake2b(
-            "\n".join(embedded_parts(title, passage.section, passage.text)).encode(), digest_size=16
-        )
-        analyzed.append(
-            Analyzed(passage, stemmed_as, head, analyze(reading, stemmed_as), digest.digest())
-        )
+        body = analyze(reading, stemmed_as)
+        analyzed.append(Analyzed(passage, stemmed_as, head, body, _text_digest(title, passage)))
     spelled = {
         word
         for word in all_words
         if len(word) in _SPELLED_LENGTHS and (word.isascii() or max(word) < "\u0e00")
     }
     return Entry(state, parsed, analyzed, " ".join(spelled))
+
+
+def _text_digest(title: str, passage: Passage) -> bytes:
+    if passage.role == WORK:  # keywords find it; among vectors it only crowds out what was said
+        return NOT_EMBEDDED
+    text = "\n".join(embedded_parts(title, passage.section, passage.text))
+    return blake2b(text.encode(), digest_size=16).digest()

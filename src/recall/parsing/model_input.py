@@ -2,7 +2,7 @@
 
 import re
 
-from recall.parsing.inline import TOOL_CALL, opening_headings, prose
+from recall.parsing.inline import opening_headings, prose
 from recall.parsing.markup import visible
 from recall.parsing.session import without_times
 
@@ -19,8 +19,6 @@ def embedded_parts(title: str, section: str, text: str) -> tuple[str, str]:
     heading = " > ".join(filter(None, (title if is_named else "", section)))
     # The headings that open the passage are in its heading already.
     body = text[opening_headings(text) :] if heading else text
-    if TOOL_CALL in body:  # found by their words; to a model they only blur what was said
-        body = re.sub(f"(?m)^{TOOL_CALL}.*\n?", "", body)
     return heading, "" if _is_figures(body) else without_times(body)
 
 

@@ -44,12 +44,14 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     body = read_body(file.text, frontmatter.body_start)
     stated_title = " ".join(unlink(properties.first("title") or "").split())[:_LONGEST_TITLE]
     title = stated_title or (body.opening.text if body.opening else page)
+    roles = session.Roles([], [])
     if is_item := item.is_item(properties):
         title = stated_title or item.sentence_of(body.lines)[:_LONGEST_TITLE] or page
         body = session.session_body(body, [])
         timeline = session.session_timeline(file, properties, body)
     elif session.is_imported(properties):
         parts = session.parts_of(body.lines, properties.first("agent") or "")
+        roles = session.Roles(parts, body.lines)
         body = session.session_body(body, parts)
         timeline = session.session_timeline(file, properties, body)
     else:
@@ -64,7 +66,7 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     if is_recalls:  # the rest of its properties are bookkeeping
         described = Properties({"summary": properties.values.get("summary")})
     passages = list(_property_passages(frontmatter, described, timeline.outside_entries))
-    passages += _body_passages(body, frontmatter.body_start, title, timeline)
+    passages += _body_passages(body, frontmatter.body_start, title, timeline, roles)
     # A note with no words is still found by its name.
     passages = passages or [Passage("", 1, "", *timeline.note_date)]
 
@@ -110,15 +112,17 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
 
 
 def _body_passages(
-    body: Body, body_start: int, title: str, timeline: Timeline
+    body: Body, body_start: int, title: str, timeline: Timeline, roles: session.Roles
 ) -> Iterator[Passage]:
     # The title need not head every section's path as well.
     is_only_h1 = sum(heading.level == 1 for heading in body.structure.headings) == 1
     unnamed = body.opening if body.opening and body.opening.text == title and is_only_h1 else None
-    for piece in chunk(body.lines, body.structure, timeline.cuts):
-        when = timeline.at(piece.line + piece.text.count("\n"), piece.path)
+    for piece in chunk(body.lines, body.structure, timeline.cuts or roles.cuts):
+        last_line = piece.line + piece.text.count("\n")
+        when = timeline.at(last_line, piece.path)
+        role = roles.of_lines(piece.line, last_line)
         section = " > ".join(heading.text for heading in piece.path if heading is not unnamed)
-        yield Passage(piece.text, body_start + piece.line + 1, section, *when)
+        yield Passage(piece.text, body_start + piece.line + 1, section, *when, role=role)
 
 
 def _readings(passages: list[Passage], body: Body, body_start: int) -> list[str]:

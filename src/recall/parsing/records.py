@@ -6,6 +6,8 @@ from recall.config import Source
 
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
+PROMPT = "prompt"  # a passage in which the person starts to speak
+WORK = "work"  # tool calls, and what the agent said between them
 
 
 class Passage(NamedTuple):
@@ -19,6 +21,7 @@ class Passage(NamedTuple):
     date_source: str
     date_end: str | None = None  # the last day, if it dates from a week, a month or a quarter
     is_properties: bool = False
+    role: str = ""  # in a session: PROMPT or WORK
 
 
 class Mention(NamedTuple):

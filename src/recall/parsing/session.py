@@ -4,6 +4,7 @@ Whatever its messages say, they set no heading, date, status, tag or link.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from recall.parsing.body import Body
 from recall.parsing.dates import DateReader, NoteDate, Timeline, file_date
 from recall.parsing.inline import TOOL_CALL
 from recall.parsing.properties import Properties
-from recall.parsing.records import Heading, NoteFile
+from recall.parsing.records import PROMPT, WORK, Heading, NoteFile
 
 YOU = "You"
 DAY_HEADING = r"## (\d{4}-\d\d-\d\d)"
@@ -87,6 +88,25 @@ def narration_among(parts: list[Part], lines: Sequence[str]) -> set[Part]:
                 narration.add(part)
             is_closed = True
     return narration
+
+
+class Roles:
+    """Tells the agent's work from the talk around it."""
+
+    def __init__(self, parts: list[Part], lines: Sequence[str]) -> None:
+        narration = narration_among(parts, lines)
+        self._prompts = [part.start for part in parts if part.kind == "prompt"]
+        self.cuts: list[int] = []  # the lines at which work starts and ends, in turn
+        for part in parts:
+            is_work = part.kind == "calls" or part in narration
+            if is_work != (len(self.cuts) % 2 == 1):
+                self.cuts.append(part.start)
+
+    def of_lines(self, first: int, last: int) -> str:
+        if bisect_right(self.cuts, last) % 2:
+            return WORK
+        has_prompt = bisect_left(self._prompts, first) < bisect_right(self._prompts, last)
+        return PROMPT if has_prompt else ""
 
 
 def is_imported(properties: Properties) -> bool:

@@ -17,6 +17,7 @@ from recall.text.analyzer import name_key
 from recall.text.languages import ENGLISH
 
 Rows = dict[str, list[dict[str, Any]]]  # by table
+NOT_EMBEDDED = b""  # in place of a text's digest; its id is 0
 
 
 class FileState(NamedTuple):
@@ -54,7 +55,7 @@ class Entry(NamedTuple):
 
 def unanalyzed(parsed: ParsedNote, source: str, digest: bytes) -> Entry:
     """An entry that filters and citations can use, but that no retriever will find."""
-    passages = [Analyzed(passage, "", "", "", b"") for passage in parsed.passages]
+    passages = [Analyzed(passage, "", "", "", NOT_EMBEDDED) for passage in parsed.passages]
     return Entry(FileState(source, "", digest, ""), parsed, passages, "")
 
 
@@ -241,7 +242,7 @@ def mention_key(name: str, how: str) -> str:
 
 def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
     """The id of each passage's text. A text that is new becomes pending."""
-    ids: dict[bytes, int] = {}
+    ids = {NOT_EMBEDDED: 0}
     new = []
     last = index.value("SELECT coalesce(max(id), 0) FROM texts")
     for each in passages:

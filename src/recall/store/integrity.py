@@ -16,7 +16,7 @@ _BAD_ROWS = {
     "notes with missing passages": "notes n WHERE passages != (SELECT count(*) FROM passages WHERE note_id = n.id)",
     "passages with no note": "passages WHERE note_id NOT IN (SELECT id FROM notes)",
     "passages with no content": "passages WHERE id NOT IN (SELECT id FROM contents)",
-    "passages with no text to embed": "passages WHERE text_id NOT IN (SELECT id FROM texts)",
+    "passages with no text to embed": "passages WHERE text_id AND text_id NOT IN (SELECT id FROM texts)",
     "passages with no keyword row": "passages WHERE id NOT IN (SELECT id FROM fulltext_docsize)",
     "keyword rows with no passage": "fulltext_docsize WHERE id NOT IN (SELECT id FROM passages)",
     "wrong totals": "(SELECT total(passages) AS n FROM totals) WHERE n != (SELECT count(*) FROM passages)",

@@ -11,7 +11,7 @@ from recall.store.index import Index
 from recall.store.selection import Selection
 
 _PASSAGE = """SELECT p.id, p.note_id, p.moment, c.language, c.text, c.line, c.section, c.date, c.time, c.date_source,
-              c.date_end, c.is_properties FROM passages p JOIN contents c USING (id)"""
+              c.date_end, c.is_properties, c.role FROM passages p JOIN contents c USING (id)"""
 
 
 class StoredPassage(NamedTuple):

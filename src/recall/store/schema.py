@@ -77,9 +77,23 @@ CREATE TABLE english_vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL, chec
 CREATE TABLE english_signs (id INTEGER PRIMARY KEY, bits BLOB NOT NULL)
 """
 
+_TO_FORMAT_3 = """
+ALTER TABLE contents ADD COLUMN role TEXT NOT NULL DEFAULT '';
+
+-- The decisions and tasks that notes mark.
+CREATE TABLE listed (
+    note_id INTEGER NOT NULL, line INTEGER NOT NULL, list TEXT NOT NULL, text TEXT NOT NULL,
+    status TEXT, owner TEXT, due TEXT
+);
+CREATE INDEX listed_by_note ON listed (note_id);
+
+-- The text of a PDF or Word file, which is slow to extract.
+CREATE TABLE extracted (note_id INTEGER PRIMARY KEY, text TEXT NOT NULL)
+"""
+
 INDEX_FORMAT = Format(
     application_id=int.from_bytes(b"rcli", "big"),
-    version=2,
-    schema=f"{_FORMAT_1}; {_TO_FORMAT_2}",
-    migrations={1: _TO_FORMAT_2},
+    version=3,
+    schema=f"{_FORMAT_1}; {_TO_FORMAT_2}; {_TO_FORMAT_3}",
+    migrations={1: _TO_FORMAT_2, 2: _TO_FORMAT_3},
 )

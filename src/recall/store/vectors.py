@@ -134,7 +134,7 @@ def checksum(vector: bytes, bits: bytes) -> int:
 
 def start_english(index: Index) -> None:
     index.run("""INSERT OR IGNORE INTO english_pending SELECT text_id, moment FROM passages JOIN contents USING (id)
-                 WHERE language = 'english' AND text_id NOT IN (SELECT id FROM english_vectors)""")
+                 WHERE language = 'english' AND text_id AND text_id NOT IN (SELECT id FROM english_vectors)""")
 
 
 def discard_english(index: Index) -> None:
