@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 
@@ -28,10 +29,10 @@ def judgements(folder: Path) -> dict[str, dict[str, int]]:
     return gains
 
 
-def write_notes(folder: Path, notes: Path) -> None:
+def write_notes(folder: Path, notes: Path, only: Collection[str] | None = None) -> None:
     for document in rows(folder, "corpus"):
         path = notes / note_name(document["_id"])
-        if not path.exists():
+        if not path.exists() and (only is None or note_name(document["_id"]) in only):
             stated = {key: document[key] for key in ("title", "date") if document.get(key)}
             head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in stated.items())
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from recall.search import formulas
 from recall.system.encoding import decode
 from recall.system.escaping import printable, unescape
 from recall.text.analyzer import analyze, folded_words
-from recall.text.dates import find_date
+from recall.text.dates import DateStyle, find_date
 from recall.text.languages import detect
 from recall.text.periods import find_period, read_bound
 
@@ -68,8 +68,8 @@ def test_date_spellings(spelling):
 
 def test_day_and_month_are_not_guessed():
     assert find_date("03/04/2026").day is None
-    assert find_date("03/04/2026", "dmy").day == date(2026, 4, 3)
-    assert find_date("03/04/2026", "mdy").day == date(2026, 3, 4)
+    assert find_date("03/04/2026", DateStyle("dmy")).day == date(2026, 4, 3)
+    assert find_date("03/04/2026", DateStyle("mdy")).day == date(2026, 3, 4)
     assert find_date("25/04/2026").day == date(2026, 4, 25)
     assert find_date("2026-13-45") is None
 

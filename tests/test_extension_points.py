@@ -21,7 +21,7 @@ from recall.models.protocols import AnswerSpan
 
 def test_a_file_type_is_one_module(corpus, monkeypatch):
     def to_markdown(data):
-        return formats.Markdown(zlib.decompress(data).decode())
+        return zlib.decompress(data).decode()
 
     monkeypatch.setitem(sys.modules, "toy_format", SimpleNamespace(to_markdown=to_markdown))
     monkeypatch.setitem(formats.FILE_TYPES, "toy", formats.FileType((".toy",), "toy_format"))

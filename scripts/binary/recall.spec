@@ -10,8 +10,8 @@ UNUSED = [
     "onnx.reference", "onnx.backend", "onnxruntime.transformers", "onnxruntime.tools",
 ]
 LOADED_BY_NAME = ("recall", "uvicorn", "shellingham", "ijson", "chardet")
-READ_OWN_FILES = ("recall", "opencc", "chardet")
-READ_OWN_METADATA = ("fastembed", "mcp", "huggingface-hub")
+READ_OWN_FILES = ("recall", "opencc", "chardet", "joyokanji")
+READ_OWN_METADATA = ("fastembed", "mcp", "huggingface-hub", "pypdfium2")  # the last, for its licences
 
 extension = next(Path(find_spec("sqlite_vec").origin).parent.glob("vec0.*"))
 found = Analysis(

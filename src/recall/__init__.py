@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from recall.config.llm import LanguageModel
     from recall.index.status import Status
     from recall.memory.archive import ImportReport
+    from recall.memory.distill import DistillReport
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
     from recall.notes.lists import Tag
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from recall.results import (
         Answer,
         Context,
+        Decision,
         Excerpt,
         Filters,
         Finding,
@@ -35,12 +37,15 @@ if TYPE_CHECKING:
         Notice,
         Quote,
         Results,
+        Task,
     )
 
 __all__ = [
     "Answer",
     "ConfigError",
     "Context",
+    "Decision",
+    "DistillReport",
     "Document",
     "Entity",
     "Excerpt",
@@ -65,6 +70,7 @@ __all__ = [
     "Status",
     "StoreError",
     "Tag",
+    "Task",
     "UsageError",
     "__version__",
 ]
@@ -82,6 +88,7 @@ _MODULES = (
     "agents.install",
     "memory.archive",
     "memory.remember",
+    "memory.distill",
 )
 
 if not TYPE_CHECKING:

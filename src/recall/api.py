@@ -25,6 +25,7 @@ from recall.results import (
     NO_FILTERS,
     Answer,
     Context,
+    Decision,
     Excerpt,
     Filters,
     Finding,
@@ -32,15 +33,16 @@ from recall.results import (
     IngestReport,
     Mode,
     Results,
+    Task,
     Values,
 )
 from recall.search.options import (
-    WEAK_BELOW,
     Options,
     checked_budget,
     checked_query,
     checked_wordings,
 )
+from recall.search.parameters import WEAK_BELOW
 from recall.system.variables import as_written
 
 if TYPE_CHECKING:
@@ -180,6 +182,7 @@ class Recall:
         top: int = 3,
         also: Values = (),
         llm: bool = True,
+        wait: bool = True,
         explain: bool = False,
         refresh: bool | None = None,
         read_only: bool = False,
@@ -188,9 +191,15 @@ class Recall:
         """Find hits that a model has read. Each says whether it answers, and in which words.
 
         With the config's language model, each hit is a quotation and the first has the reply.
+        Without `wait`, a local model that is missing is downloaded in the background.
         """
         text = checked_query(question)
-        options = Options(top=_checked_top(top), also=checked_wordings(also), explain=explain)
+        options = Options(
+            top=_checked_top(top),
+            also=checked_wordings(also),
+            explain=explain,
+            waits_for_models=wait,
+        )
         with self._access(refresh=refresh, read_only=read_only) as access:
             from recall.answers.ask import ask, ask_locally
 
@@ -227,7 +236,7 @@ class Recall:
             from recall.answers.context import context_for, notes_considered
             from recall.search.pipeline import search
 
-            options = Options(top=notes_considered(budget), also=wordings)
+            options = Options(top=notes_considered(budget), also=wordings, drops_copies=True)
             found = search(self._workspace, checked_query(question), filters, options, access)
         context = context_for(found, budget)
         if record and not read_only and not context.weak:
@@ -289,6 +298,40 @@ class Recall:
         access = Access(refresh=refresh, read_only=read_only)
         return self._list(lambda view: listing(view, _checked_top(top)), filters, access)
 
+    def decisions(
+        self,
+        topic: str | None = None,
+        filters: Filters = NO_FILTERS,
+        *,
+        top: int = 50,
+        refresh: bool | None = None,
+        read_only: bool = False,
+    ) -> Results[Decision]:
+        """List decision records, and the decisions marked in other notes, newest first."""
+        from recall.notes.marked import decisions
+
+        access = Access(refresh=refresh, read_only=read_only)
+        return self._list(lambda view: decisions(view, topic, _checked_top(top)), filters, access)
+
+    def tasks(
+        self,
+        topic: str | None = None,
+        filters: Filters = NO_FILTERS,
+        *,
+        owner: str | None = None,
+        done: bool = False,
+        top: int = 50,
+        refresh: bool | None = None,
+        read_only: bool = False,
+    ) -> Results[Task]:
+        """List the open tasks that notes mark, or the finished ones, newest first."""
+        from recall.notes.marked import tasks
+
+        def listing(view: View) -> list[Task]:
+            return tasks(view, topic, _checked_top(top), owner=owner, done=done)
+
+        return self._list(listing, filters, Access(refresh=refresh, read_only=read_only))
+
     def related(
         self,
         ref: str,
@@ -312,6 +355,15 @@ class Recall:
 
         return self._list(tags, filters, Access(refresh=refresh, read_only=read_only))
 
+    def values(self, name: str) -> list[str]:
+        """List what the filter kind, tag or project could be given, the commonest first."""
+        from recall.store.notes import kinds
+        from recall.store.selection import facet_values
+
+        with self._workspace.inspect() as corpus:
+            index = corpus.index
+            return list(kinds(index)) if name == "kind" else facet_values(index, name, limits.TOP)
+
     def backlinks(
         self, ref: str, *, top: int = 100, refresh: bool | None = None, read_only: bool = False
     ) -> Results[Excerpt]:
@@ -331,7 +383,8 @@ class Recall:
         """Find the file of a picture that the note `origin` embeds."""
         from recall.notes.links import find_image
 
-        return find_image(self._workspace.config, link, self.show(origin, read_only=True).path)
+        note = self.show(self.show(origin, read_only=True).path, read_only=True)  # all of it
+        return find_image(self._workspace.config, link, note.path, note.text)
 
     def _list(
         self, listing: Callable[[View], list[Item]], filters: Filters, access: Access
@@ -616,6 +669,12 @@ class Recall:
             self._workspace.refresh(Access(needs_vectors=True))
         with self._workspace.inspect() as corpus, corpus.index.snapshot():
             return status(corpus)
+
+    def unread(self) -> dict[str, int]:
+        """Count the documents in the sources that are not read, by type."""
+        from recall.sources.inventory import unread_documents
+
+        return unread_documents(self._workspace.config)
 
     def doctor(self) -> list[Finding]:
         """Check the set-up and the index. Each finding that is not ok has a remedy."""

@@ -3,7 +3,8 @@
 Past one, recall refuses quickly instead of running out of time or memory.
 """
 
-FILE_BYTES = 32 * 1024 * 1024
+FILE_BYTES = 32 * 1024 * 1024  # also of a Word file unpacked, and of the text of a PDF
+PDF_PAGES = 2000
 FRONTMATTER_CHARS = 256 * 1024
 FRONTMATTER_VALUES = 20_000  # counted with aliases expanded
 NESTING = 64

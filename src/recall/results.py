@@ -9,7 +9,9 @@ Mode = Literal["hybrid", "keyword", "vector", "literal"]
 Span = tuple[int, int]  # character offsets
 Values = str | tuple[str, ...] | list[str]
 DATE_LABELS = {"mtime": "modified ", "git": "committed "}  # of the dates that a note does not state
+PAGE_HEADING = "Page "  # with its number, above each page of a PDF
 _ONLY_WHERE_THEY_APPLY = (
+    "page",
     "date_end",
     "replaces",
     "replaces_more",
@@ -18,6 +20,17 @@ _ONLY_WHERE_THEY_APPLY = (
     "explain",
     "reply",
 )
+
+
+def page_of(path: str, section: str) -> int | None:
+    number = section.removeprefix(PAGE_HEADING)
+    return int(number) if path.lower().endswith(".pdf") and number.isdecimal() else None
+
+
+def cite(path: str, line: int, section: str) -> str:
+    """Name a place as `recall show` takes it: by its line, or in a PDF by its page."""
+    page = page_of(path, section)
+    return f"{path}#page={page}" if page else f"{path}:{line}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +84,16 @@ class Excerpt:
     column: int = 1  # at which the snippet starts, in bytes
 
     @property
+    def page(self) -> int | None:
+        return page_of(self.path, self.section)
+
+    @property
     def citation(self) -> str:
-        return f"{self.path}:{self.line}"
+        return cite(self.path, self.line, self.section)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form. Some fields appear only where they apply."""
-        fields = {**vars(self), "citation": self.citation}
+        fields = {**vars(self), "citation": self.citation, "page": self.page}
         return {
             key: value
             for key, value in fields.items()
@@ -200,7 +217,40 @@ class Quote(NamedTuple):
 
     @property
     def citation(self) -> str:
-        return f"{self.path}:{self.line}"
+        return cite(self.path, self.line, self.section)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    """A decision or a task that a note marks."""
+
+    text: str
+    path: str
+    line: int
+    date: str
+    date_source: str
+    title: str
+    section: str
+
+    @property
+    def citation(self) -> str:
+        return cite(self.path, self.line, self.section)
+
+    def to_dict(self) -> dict[str, Any]:
+        page = page_of(self.path, self.section)
+        return {**vars(self), "citation": self.citation, **({"page": page} if page else {})}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision(Listed):
+    status: str  # of its note
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Listed):
+    owner: str | None
+    due: str | None
+    done: bool
 
 
 class Context(NamedTuple):

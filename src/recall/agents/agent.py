@@ -11,7 +11,7 @@ EventKind = Literal["start", "prompt", "stop", "compaction", "end"]
 # The MCP tools that an agent may call without asking.
 READING_TOOLS = (
     "mem_context", "mem_ask", "mem_search_memory", "mem_get", "mem_recent", "mem_about",
-    "mem_status",
+    "mem_decisions", "mem_tasks", "mem_status",
 )  # fmt: skip
 
 

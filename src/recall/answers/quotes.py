@@ -4,23 +4,16 @@ from collections.abc import Collection, Sequence
 
 from recall.results import DATE_LABELS, Excerpt, Quote
 from recall.search.hits import SearchResult
+from recall.search.linear import softmax
 from recall.search.snippets.windows import Window
 from recall.system.escaping import block_quote, code_span, escape_markdown
-
-_SHARPNESS = 2.0
 
 _LONGEST_LABEL = 80
 
 
 def note_probabilities(results: Sequence[SearchResult]) -> list[float]:
     """Estimate how likely each note is to be the one that answers."""
-    if not results:
-        return []
-    if results[0].is_by_date:  # those are all valued alike, so the place decides
-        odds = [0.4**place for place in range(len(results))]
-    else:
-        odds = [(result.value / results[0].value) ** _SHARPNESS for result in results]
-    return [value / sum(odds) for value in odds]
+    return softmax([result.log_odds for result in results])
 
 
 def quote_of(note: Excerpt, window: Window) -> Quote:

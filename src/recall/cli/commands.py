@@ -2,13 +2,16 @@
 
 import re
 from importlib import import_module
+from itertools import takewhile
 
 from recall.cli import output
-from recall.cli.parser import Command, Parameter, flatten, likely_mistakes, parse_fast
+from recall.cli.parser import HELP_ALL, Command, Parameter, flatten, likely_mistakes, parse_fast
+from recall.errors import UsageError
 
 # Each command is the function of its last word in that module.
 COMMANDS = {
     "ask": "ask", "search": "search", "context": "ask",
+    "decisions": "marked", "tasks": "marked",
     "recent": "browse", "show": "browse", "related": "browse", "tags": "browse",
     "import": "memory", "remember": "memory", "forget": "memory", "distill": "distill",
     "install": "install", "uninstall": "install", "hook": "hook", "mcp": "serve", "skill": "serve", "web": "serve",
@@ -32,6 +35,11 @@ def run(words: list[str]) -> None:
 
         serve(words[1], words[2], float(words[3]))
         return
+    if words[:1] == ["fetch-model"] and len(words) == 3:
+        from recall.models.warm_server import fetch
+
+        fetch(words[1], words[2])
+        return
     if words[:1] == ["hook"] and not {"-h", "--help"} & set(words):
         from recall.cli.hook import run_never_failing
 
@@ -48,9 +56,22 @@ def run(words: list[str]) -> None:
         if (values := parse_fast(words[length:], parameters)) is not None:
             command(**values)
             return
+    if words and words[0] not in (*COMMANDS, "kg") and not words[0].startswith("-"):
+        raise UsageError(_no_such_command(words))
     from recall.cli.typer_app import build
 
-    build({name: load(name) for name in COMMANDS})(words, prog_name="recall")
+    shows_all = HELP_ALL in words
+    words = ["--help" if word == HELP_ALL else word for word in words]
+    build({name: load(name) for name in COMMANDS}, shows_all=shows_all)(words, prog_name="recall")
+
+
+def _no_such_command(words: list[str]) -> str:
+    import shlex
+    from difflib import get_close_matches
+
+    near = "".join(f" Did you mean {name}?" for name in get_close_matches(words[0], COMMANDS, 1))
+    query = shlex.quote(" ".join(takewhile(lambda word: not word.startswith("-"), words)))
+    return f"No such command {words[0]!r}.{near} To search for it: recall search {query}"
 
 
 def _is_query_with_dash(word: str) -> bool:

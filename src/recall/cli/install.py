@@ -6,6 +6,7 @@ from typing import Annotated
 from recall.agents.install import Change, Installation
 from recall.api import Recall
 from recall.cli import output
+from recall.cli.memory import mention_llm, run_import
 from recall.cli.options import Corpus, ReportFormat
 from recall.cli.parser import Argument, Option
 from recall.cli.render import short_path
@@ -40,14 +41,14 @@ def install(
     if output.is_interactive() and output.agrees(
         "Import your past conversations now?", default=True
     ):
-        from recall.cli.memory import run_import
-
         if folders := recall.transcript_folders(agent):
             run_import(recall, folders, form)
         else:
             output.write("There are none yet.")
     else:
         output.write("  `recall import` brings in your past conversations.")
+    if not recall.llm:
+        mention_llm(recall)
 
 
 def uninstall(

@@ -1,6 +1,7 @@
 """recall import, remember and forget"""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from recall.cli.render import short_path
 from recall.errors import UsageError
 from recall.reporting import counted
 from recall.system.encoding import decode
+from recall.system.files import data_home, write_private_file
 
 
 def import_conversations(
@@ -51,6 +53,21 @@ def run_import(recall: Recall, paths: list[Path], form: str) -> None:
         output.write(
             f"The notes are in {short_path(str(recall.memory))}. `recall ingest` makes them searchable by meaning."
         )
+        mention_llm(recall)
+
+
+def mention_llm(recall: Recall) -> None:
+    """Say how sessions come to teach something. Of a language model, it speaks only once."""
+    if recall.llm:
+        output.write("`recall distill` keeps what they teach, for the next session's briefing.")
+        return
+    said = data_home() / ".mentioned-llm"
+    if not said.exists():
+        output.write(
+            "With a language model (`recall llm`), `recall distill` keeps what sessions teach."
+        )
+        with suppress(OSError):
+            write_private_file(said, b"")
 
 
 def remember(

@@ -7,6 +7,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 Command = Callable[..., None]
+HELP_ALL = "--help-all"
 
 
 class Argument:

@@ -5,11 +5,13 @@ import re
 import sys
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from recall.cli.output import hyperlink, styled, wrapped, write, write_json
-from recall.results import DATE_LABELS, Excerpt, Hit, Results
+from recall.parsing.inline import readable
+from recall.results import DATE_LABELS, Excerpt, Hit, Results, cite
 from recall.system.escaping import block_quote, code_span, escape_markdown, printable
 from recall.text.sentences import WRAPPED_FROM
 
@@ -23,15 +25,7 @@ def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = F
     if form in ("json", "jsonl"):
         write_json([excerpt.to_dict() for excerpt in excerpts], form, on_one_line)
     elif form == "paths":
-        for path in dict.fromkeys(excerpt.path for excerpt in excerpts):
-            # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open
-            # it.
-            write(
-                printable(
-                    path,
-                    keep="" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00))),
-                )
-            )
+        print_paths(excerpt.path for excerpt in excerpts)
     elif form == "vimgrep":
         for excerpt in excerpts:
             write(_as_vimgrep(excerpt))
@@ -42,6 +36,13 @@ def print_excerpts(excerpts: Sequence[Excerpt], form: str, on_one_line: bool = F
                 "\n".join(render(number, excerpt)) for number, excerpt in enumerate(excerpts, 1)
             )
         )
+
+
+def print_paths(paths: Iterable[str]) -> None:
+    # In a pipe, a name that is not UTF-8 keeps its bytes, so that the next program can open it.
+    kept = "" if sys.stdout.isatty() else "".join(map(chr, range(0xDCA0, 0xDD00)))
+    for path in dict.fromkeys(paths):
+        write(printable(path, keep=kept))
 
 
 def print_counts(counts: Sequence[tuple[str, int]], if_none: str) -> None:
@@ -97,7 +98,7 @@ def shown_date(excerpt: Excerpt, with_time: bool = False) -> str:
 def _details(excerpt: Excerpt, with_time: bool) -> list[str]:
     details = [
         shown_date(excerpt, with_time),
-        excerpt.section,
+        "" if excerpt.page else excerpt.section,
         f"{excerpt.kind} in {excerpt.scope}" if excerpt.scope else excerpt.kind,
         f"said in {said_in}" if (said_in := excerpt.frontmatter.get("said_in")) else "",
         excerpt.status[:40] if excerpt.status != "active" else "",
@@ -171,10 +172,11 @@ def _for_terminal(number: int, excerpt: Excerpt) -> Iterator[str]:
         )
     title = wrapped(printable(excerpt.title), len(_INDENT), reserved=11)
     yield f"{styled(f'{number:>2}.', 'dim')} {styled(title, 'bold')}  {score}".rstrip()
-    lines = list(snippet_lines(excerpt, width))
-    yield from (_INDENT + line for line in lines)
+    words, highlights = readable(excerpt.snippet, excerpt.highlights)
+    shown = replace(excerpt, snippet=words, highlights=highlights)
+    yield from (_INDENT + line for line in snippet_lines(shown, width))
     citation, details = (
-        f"{short_path(excerpt.path)}:{excerpt.line}",
+        cite(short_path(excerpt.path), excerpt.line, excerpt.section),
         " · ".join(_details(excerpt, with_time=not score)),
     )
     separator = " · " if display_width(citation + details) + 3 <= width else f"\n{_INDENT}"

@@ -15,7 +15,8 @@ from recall.cli.render import (
     shown_date,
     snippet_lines,
 )
-from recall.results import Answer, Results
+from recall.parsing.inline import readable
+from recall.results import Answer, Results, cite
 from recall.system.escaping import (
     block_quote,
     code_span,
@@ -48,16 +49,18 @@ def _print_lead(hits: Results[Answer]) -> None:
         write(styled("No answer found.", "yellow"))
         return
     best = hits[0]
-    if best.answers is None:
+    if best.answers is None and best.weak:
         print_weak_warning(hits)
+    elif best.answers is None:
+        write(styled("Not sure of the answer. The likeliest passage is first:\n", "yellow"))
     elif not best.answer:
         write(styled("No answer found. The nearest notes are:\n", "yellow"))
     elif sys.stdout.isatty():
-        for line in _lines(best, " ".join(best.answer.split())):
+        for line in _lines(best, " ".join(readable(best.answer)[0].split())):
             write(styled(line, "match"))
         write(_link(best) + styled(f" · {shown_date(best)}\n", "dim"))
     else:
-        citation = code_span(f"{best.path}:{best.answer_line}")
+        citation = code_span(cite(best.path, best.answer_line, best.section))
         write(f"{block_quote(best.answer)}\n\n{citation} · {shown_date(best)}\n")
 
 
@@ -76,7 +79,7 @@ def _reply_for_terminal(hits: Results[Answer]) -> Iterator[str]:
     for number, hit in enumerate(hits, 1):
         yield ""
         margin = styled(f"[{number}]".ljust(len(_INDENT)), "dim")
-        for line in _lines(hit, re.sub(_SOFT_BREAK, " ", hit.snippet)):
+        for line in _lines(hit, re.sub(_SOFT_BREAK, " ", readable(hit.snippet)[0])):
             yield margin + line
             margin = _INDENT
         yield _INDENT + _link(hit) + styled(f" · {shown_date(hit)}", "dim")
@@ -89,7 +92,7 @@ def _lines(hit: Answer, text: str) -> Iterator[str]:
 
 
 def _link(hit: Answer) -> str:
-    citation = styled(f"{short_path(hit.path)}:{hit.answer_line}", "cyan")
+    citation = styled(cite(short_path(hit.path), hit.answer_line, hit.section), "cyan")
     return hyperlink(citation, hit.path, hit.answer_line)
 
 

@@ -1,5 +1,6 @@
 """recall search"""
 
+import sys
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
@@ -18,6 +19,7 @@ from recall.cli.options import (
 )
 from recall.cli.parser import Argument, Option
 from recall.cli.render import print_excerpts, print_weak_warning
+from recall.reporting import counted
 from recall.results import Hit, Mode, Notice, Results
 from recall.system.escaping import escape_markdown
 
@@ -100,7 +102,15 @@ def print_hits(hits: Results[Hit], form: str) -> None:
 
 def print_search_markdown(hits: Results[Hit]) -> None:
     print_weak_warning(hits)
-    print_excerpts(hits, "markdown")
+    strong = [hit for hit in hits if not hit.weak]
+    if not (strong and sys.stdout.isatty()):
+        print_excerpts(hits, "markdown")
+        return
+    # Weak hits would push the others off the screen.
+    print_excerpts(strong, "markdown")
+    if weak := len(hits) - len(strong):
+        more = f"{counted(weak, 'weak hit')} left out; --low-score-threshold 0 shows all."
+        output.write(output.styled(f"\n{more}", "dim"))
 
 
 def print_each_result(

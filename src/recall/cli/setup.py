@@ -12,6 +12,7 @@ from recall.cli.parser import Argument, Option
 from recall.cli.render import short_path
 from recall.config.llm import NAMES, LanguageModel
 from recall.errors import NoCorpusError
+from recall.formats.documents import describe_unread
 from recall.system.escaping import printable
 from recall.system.processes import location_variables, recall_command
 
@@ -37,6 +38,7 @@ def init(
         file, added = Recall.add_sources([*add, *(folders or ())], config, corpus=corpus_name)
         lines = [f"Added {short_path(str(folder))} to {short_path(str(file))}" for folder in added]
         output.write("\n".join(lines) or f"{short_path(str(file))} has that source already.")
+        _say_what_is_unread(file)
         return
     file = Recall.init(folders or [Path.cwd()], config, corpus=corpus_name)
     named = f" --config {shlex.quote(str(file))}"
@@ -56,6 +58,12 @@ Next:
 To keep the index fresh, add this line with `crontab -e`:
 */15 * * * * {cron}{_ON_A_MAC if sys.platform == "darwin" else ""}"""
     output.write(printable(text, keep="\n"))
+    _say_what_is_unread(file)
+
+
+def _say_what_is_unread(config: Path) -> None:
+    if unread := Recall(config).unread():
+        output.say(" ".join(describe_unread(unread)))
 
 
 def trust(
@@ -82,7 +90,7 @@ def llm(
     ] = None,
     form: ReportFormat = "markdown",
 ) -> None:
-    """Show or choose the language model that `ask` uses. A new one is tested with one call."""
+    """Show or choose the language model that `ask` and `distill` use. A new one is tested with one call."""
     try:
         recall = corpus(starts_memory=name is not None)
     except NoCorpusError:
@@ -109,6 +117,7 @@ def _print_llm(setting: LanguageModel | None, config: Path | None, form: str) ->
             f"The language model is set in {short_path(str(config))}.",
             "`recall ask` sends your question and up to 3,000 tokens of your notes, "
             f"with credentials masked, to {setting.destination}.",
+            "`recall distill` sends it your prompts and the agents' closing replies, after asking.",
         ]
     else:
         lines = [

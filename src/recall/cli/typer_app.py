@@ -3,14 +3,25 @@ is wrong.
 """
 
 import inspect
+import os
+import sys
 from typing import Annotated, Any
 
 import typer
 
-from recall.cli.parser import Command, Option, Parameter
+from recall.cli.completion import COMPLETIONS
+from recall.cli.parser import HELP_ALL, Command, Option, Parameter
 from recall.version import __version__
 
-_HELP = "Find what you decided, and where it is written, in your markdown notes.\n\nStart with: recall init ~/notes"
+_HELP = "Find what you decided, and where it is written, in your notes.\n\nStart with: recall init ~/notes"
+_MORE = f"{HELP_ALL} also shows aliases, and what scripts and agents use."
+# Left out of the plain help.
+_PLUMBING = ("hook", "mcp", "skill", "stop", "trust")
+_RARE_OPTIONS = (
+    "db", "scope", "where", "not_path", "not_tag", "not_kind", "include_forgotten", "no_refresh",
+    "read_only", "semantic", "no_dedupe", "low_score_threshold", "min_score", "explain", "regex",
+)  # fmt: skip
+_ALIASES = ("--limit", "--type")
 _KG_HELP = "Explore the people, places and things in the notes."
 
 
@@ -31,9 +42,17 @@ def _root(
     """Options that stand before a command."""
 
 
-def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
+def build(commands: dict[str, tuple[Command, list[Parameter]]], *, shows_all: bool) -> typer.Typer:
+    """Without `shows_all`, a request for help gets the everyday commands and options."""
+    is_brief = (
+        not shows_all
+        and not {"-h", "--help"}.isdisjoint(sys.argv[1:] or ["-h"])
+        and "_RECALL_COMPLETE" not in os.environ
+    )
+    epilog = _MORE if is_brief else None
     app = typer.Typer(
         help=_HELP,
+        epilog=epilog,
         callback=_root,
         no_args_is_help=True,
         rich_markup_mode=None,
@@ -42,7 +61,7 @@ def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
     )
     kg = typer.Typer(help=_KG_HELP, no_args_is_help=True, rich_markup_mode=None)
     for name, (command, parameters) in commands.items():
-        annotations = {parameter.name: _annotation(parameter) for parameter in parameters}
+        annotations = {parameter.name: _annotation(parameter, is_brief) for parameter in parameters}
         command.__annotations__ = annotations
         command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [
@@ -55,13 +74,19 @@ def build(commands: dict[str, tuple[Command, list[Parameter]]]) -> typer.Typer:
                 for each in parameters
             ]
         )
-        (kg if name.startswith("kg ") else app).command(name.split()[-1])(command)
+        group = kg if name.startswith("kg ") else app
+        is_hidden = is_brief and name in _PLUMBING
+        group.command(name.split()[-1], hidden=is_hidden, epilog=epilog)(command)
     app.add_typer(kg, name="kg")
     return app
 
 
-def _annotation(parameter: Parameter) -> Any:
+def _annotation(parameter: Parameter, is_brief: bool) -> Any:
     declare: Any = typer.Option if isinstance(parameter.declared, Option) else typer.Argument
-    return Annotated[
-        parameter.annotation, declare(*parameter.declared.flags, **parameter.declared.details)
-    ]
+    flags, details = parameter.declared.flags, dict(parameter.declared.details)
+    if is_brief:
+        flags = tuple(flag for flag in flags if flag not in _ALIASES)
+        details["hidden"] = details.get("hidden", False) or parameter.name in _RARE_OPTIONS
+    if parameter.name in COMPLETIONS:
+        details["autocompletion"] = COMPLETIONS[parameter.name]
+    return Annotated[parameter.annotation, declare(*flags, **details)]

@@ -20,6 +20,7 @@ from recall.config.load import (
 )
 from recall.config.parse import parse_config
 from recall.errors import ConfigError, NoCorpusError, RecallError
+from recall.formats import DEFAULT_TYPE, FILE_TYPES, type_of
 from recall.system import files
 from recall.system.encoding import decode
 from recall.system.yaml_loader import expand_indentation
@@ -33,6 +34,7 @@ sources:
   # Folders, files or globs, relative to this file. ~ and $VARIABLES expand.
   - paths:
 {paths}
+    types: [{types}]  # any of: {all_types}
   # A source can name the kind of the notes in it that do not state their own:
   # - source_type: decision
   #   paths: ["~/projects/*/decisions"]
@@ -47,6 +49,7 @@ exclude:{exclude}
 # decay: {{session: 90}}   # kind: days without a recall until a note dims
 # date_order: dmy        # how to read 03/04/2026: dmy or mdy
 # llm: claude            # a language model for `ask`; `recall llm` sets and tests it
+# distill: auto          # have it read each agent session as that ends
 # synonyms: {{k8s: [kubernetes]}}
 """
 _MEMORY_ONLY = """\
@@ -87,7 +90,8 @@ def add_sources(
         if not isinstance(sources, list) or not sources:
             sources = [sources] if sources else []
         for folder in new:
-            sources.append({"paths": [str(folder)]})
+            types = _types_in([folder])
+            sources.append({"paths": [str(folder)]} | ({"types": types} if types[1:] else {}))
         return sources
 
     if new:
@@ -200,8 +204,19 @@ def _starter(folders: list[Path]) -> str:
     excluded = sorted({pattern for folder in folders for pattern in _clutter(folder)})
     return _TEMPLATE.format(
         paths="\n".join(f"      - {_quoted(str(folder))}" for folder in folders),
+        types=", ".join(_types_in(folders)),
+        all_types=", ".join(FILE_TYPES),
         exclude="".join(f"\n  - {_quoted(pattern)}" for pattern in excluded) or " []",
     )
+
+
+def _types_in(folders: list[Path]) -> list[str]:
+    found: set[str] = set()
+    for folder in folders:
+        for _, children, names in os.walk(folder):
+            children[:] = [name for name in children if name[0] != "." and name != "node_modules"]
+            found.update(map(type_of, names))
+    return [name for name in FILE_TYPES if name in found or name == DEFAULT_TYPE]
 
 
 def _write(file: Path, text: str) -> None:

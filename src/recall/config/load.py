@@ -120,7 +120,7 @@ def nearest_config(discover: bool = True) -> Path:
         if os.path.isfile(candidate):
             return candidate
     raise NoCorpusError(
-        "No corpus is set up. Run `recall init ~/notes` once, or pass a folder with --dir."
+        "No corpus is set up. Run `recall init ~/notes` once, or pass a folder: `--dir .` searches this one."
     )
 
 
@@ -150,6 +150,8 @@ def file_config(file: Path, content: bytes, *, is_named: bool, db: Location | No
 
     if is_own and not config.memory:
         config.memory = files.data_home() / "memory"
+    elif not config.memory and file.parent == real_path(user_config_path().parent):
+        config.memory = files.data_home() / f"memory-{file.stem}"  # of a named corpus
     memory = str(config.memory)
     if config.memory and not any(source.path == memory for source in config.sources):
         config.sources = [*config.sources, Source(memory, memory, is_optional=True)]

@@ -1,27 +1,26 @@
 """File types. Each is a module with one function, `to_markdown`, and a row in FILE_TYPES."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
-
-
-class Markdown(NamedTuple):
-    """A file's content, as recall parses and shows it."""
-
-    text: str
-    page_starts: Sequence[int] = ()  # the line on which each page starts, if it has pages
 
 
 class FileType(NamedTuple):
     extensions: tuple[str, ...]
     module: str  # named, so that it is imported only when such a file is read
     version: int = 1  # raise it when the same bytes would give other markdown
+    is_extracted: bool = False  # its text is slow to get at, and so is kept in the index
 
 
 FILE_TYPES = {
     "md": FileType((".md", ".markdown", ".mdx"), "recall.formats.markdown"),
+    "txt": FileType((".txt",), "recall.formats.markdown"),
+    "org": FileType((".org",), "recall.formats.org"),
+    "pdf": FileType((".pdf",), "recall.formats.pdf", is_extracted=True),
+    "docx": FileType((".docx",), "recall.formats.docx", is_extracted=True),
 }
 DEFAULT_TYPE = "md"
 
@@ -40,12 +39,21 @@ def type_of(path: str) -> str:
     return DEFAULT_TYPE
 
 
-def to_markdown(path: str, data: bytes) -> Markdown:
+def is_extracted(path: str) -> bool:
+    return FILE_TYPES[type_of(path)].is_extracted
+
+
+def as_paragraph(line: str) -> str:
+    """Keep a line of a document from being read as a heading, a fence or a rule."""
+    return re.sub(r"^\s*(?=#|```|~~~|<!--|%%|[-=]+\s*$)", r"\\", line.strip())
+
+
+def to_markdown(path: str, data: bytes) -> str:
     """Convert a file's bytes. Raises UnusableFileError if they are not of its type."""
     return _converter(FILE_TYPES[type_of(path)].module)(data)
 
 
 @cache
-def _converter(module: str) -> Callable[[bytes], Markdown]:
-    converter: Callable[[bytes], Markdown] = import_module(module).to_markdown
+def _converter(module: str) -> Callable[[bytes], str]:
+    converter: Callable[[bytes], str] = import_module(module).to_markdown
     return converter

@@ -1,8 +1,7 @@
-"""Markdown files, which only need decoding."""
+"""Markdown and plain text, which only need decoding."""
 
-from recall.formats import Markdown
 from recall.system.encoding import decode
 
 
-def to_markdown(data: bytes) -> Markdown:
-    return Markdown(decode(data))
+def to_markdown(data: bytes) -> str:
+    return decode(data)

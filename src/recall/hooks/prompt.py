@@ -37,7 +37,13 @@ def _queries(prompt: str) -> list[str]:
 
 
 def _notes_about(query: str, workspace: Workspace, event: HookEvent, shown: ShownLines) -> Context:
-    found = search(workspace, checked_query(query), NO_FILTERS, Options(top=5), Access(budget=HOOK))
+    found = search(
+        workspace,
+        checked_query(query),
+        NO_FILTERS,
+        Options(top=5, drops_copies=True),
+        Access(budget=HOOK),
+    )
     subjects = relevance.subjects(query)
     relevant = [
         result

@@ -8,6 +8,7 @@ from datetime import datetime
 from recall.config import Config
 from recall.corpus import Corpus
 from recall.errors import DownloadTooLargeError, ModelError, StoreError, UnusableFileError
+from recall.formats.documents import describe_unread
 from recall.index import model_choice, sync
 from recall.index.model_choice import pending_passages
 from recall.index.plan import recipe, source_recipe
@@ -16,13 +17,15 @@ from recall.index.recalls import foreign_message
 from recall.index.workspace import Workspace
 from recall.models.calibration import is_same_model
 from recall.models.catalog import label
+from recall.notes.text import current_text
 from recall.parsing.note import parse_note
 from recall.parsing.paths import kind_key
-from recall.parsing.records import NoteFile
+from recall.parsing.records import UNDATED, NoteFile
 from recall.reporting import counted
 from recall.results import Finding
 from recall.sources.discover import Listing
-from recall.sources.files import content_digest, read_bytes, to_text
+from recall.sources.files import content_digest, read_bytes
+from recall.sources.inventory import unread_documents
 from recall.store import documents, graph, integrity, notes, selection
 from recall.store.index import Index
 from recall.store.schema import INDEX_FORMAT
@@ -41,7 +44,14 @@ def doctor(workspace: Workspace) -> list[Finding]:
     findings += _check_sqlite()
     try:
         with workspace.inspect() as corpus:
-            for check in (_check_sources, _check_names, _check_model, _check_index, _check_recalls):
+            for check in (
+                _check_sources,
+                _check_reading,
+                _check_names,
+                _check_model,
+                _check_index,
+                _check_recalls,
+            ):
                 findings += check(corpus)
     except StoreError as error:
         findings.append(
@@ -96,6 +106,16 @@ def _check_sources(corpus: Corpus) -> Iterator[Finding]:
             f"{len(problems) - _FILES_LISTED} more like these",
             "Mend those above to see them.",
         )
+
+
+def _check_reading(corpus: Corpus) -> Iterator[Finding]:
+    if unread := unread_documents(corpus.config):
+        yield Finding("sources", WARNING, *describe_unread(unread))
+    undated, total = len(selection.notes_with(corpus.index, [UNDATED])), corpus.index.totals().notes
+    if 2 * undated > total:
+        message = f"{undated:,} of {counted(total, 'note')} have no date of their own"
+        remedy = "Their files' dates stand in. Put a date in a note's name, or in a line `Date: …`."
+        yield Finding("dates", WARNING, message, remedy)
 
 
 def _check_names(corpus: Corpus) -> Iterator[Finding]:
@@ -189,7 +209,7 @@ def altered_notes(index: Index, config: Config) -> list[str]:
                 file = NoteFile(
                     path,
                     sources[state.recipe],
-                    to_text(path, data, config.redact),
+                    current_text(index, path, data, redact=config.redact),
                     status.st_mtime,
                     masks=config.redact,
                 )

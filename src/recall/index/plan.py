@@ -15,7 +15,7 @@ from recall.sources.discover import Listing, Stamp
 from recall.store.documents import FileState, Problem
 from recall.text import analyzer
 
-READER_VERSION = 4  # raise it when the same markdown would be parsed or cut differently
+READER_VERSION = 5  # raise it when the same markdown would be parsed or cut differently
 UNSETTLED = ""  # a stamp that matches nothing, so that the file is looked at again
 
 

@@ -83,7 +83,8 @@ def prepare(parsed: ParsedNote, state: FileState, language: str | None) -> Entry
         stemmed_as = language if language and detected not in languages.UNSTEMMED else detected
         head = analyze(f"{title} {passage.section} {'' if number else labels}", stemmed_as)
         body = analyze(reading, stemmed_as)
-        analyzed.append(Analyzed(passage, stemmed_as, head, body, _text_digest(title, passage)))
+        digest, marked = _text_digest(title, passage), parsed.marked.get(number, ())
+        analyzed.append(Analyzed(passage, stemmed_as, head, body, digest, marked))
     spelled = {
         word
         for word in all_words

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from recall.config import Config, Source
 from recall.corpus import Corpus
+from recall.formats.documents import describe_unread
 from recall.index import model_choice, sync
 from recall.index.model_choice import NONE, Choice
 from recall.models import warm
 from recall.models.catalog import label
 from recall.reporting import counted
+from recall.sources.inventory import unread_documents
 from recall.store import notes
 from recall.system.variables import reportable
 
@@ -44,6 +46,7 @@ class Status:
     warm: list[WarmProcess]
     advice: list[str]
     memory: str | None = None
+    unread: dict[str, int] = field(default_factory=dict)  # documents, by type
 
 
 def status(corpus: Corpus) -> Status:
@@ -54,6 +57,7 @@ def status(corpus: Corpus) -> Status:
     pending = model_choice.pending_passages(index, choice)
     per_source = notes.per_source(index)
     missing = sync.missing_sources(index)
+    unread = unread_documents(config)
     sources = [
         SourceStatus(
             reportable(source.path),
@@ -77,7 +81,12 @@ def status(corpus: Corpus) -> Status:
         kinds=notes.kinds(index),
         languages=totals.languages,
         warm=[WarmProcess(pid, model) for _, pid, model in warm.running()],
-        advice=[*config.warnings, *_advice(sync.is_ready(index), choice, pending)],
+        advice=[
+            *config.warnings,
+            *_advice(sync.is_ready(index), choice, pending),
+            *([" ".join(describe_unread(unread))] if unread else []),
+        ],
+        unread=unread,
     )
 
 

@@ -95,6 +95,16 @@ class Recent(Filtered):
     days: int | None = Field(None, ge=0)
 
 
+class Decisions(Filtered):
+    topic: str | None = None
+    top: int = Field(20, ge=1, le=_MAX_RESULTS)
+
+
+class Tasks(Decisions):
+    owner: str | None = None
+    done: bool = False
+
+
 class About(Hidden):
     name: str
     top: int = Field(10, ge=1, le=_MAX_RESULTS)

@@ -10,8 +10,8 @@ from recall.results import DATE_LABELS, Excerpt, Hit, Notice, Results
 from recall.system.escaping import block_quote, code_span, escape_markdown
 
 _MAX_TAGS = 12
-_FIELDS = """citation path line end_line title section date date_end date_source kind scope status snippet decay_state
-    replaces superseded_by amended_by score weak answer answers"""
+_FIELDS = """citation path page line end_line title section date date_end date_source kind scope
+    status snippet decay_state replaces superseded_by amended_by score weak answer answers"""
 _AS_ARGUMENTS = {
     "--include-superseded": "include_superseded", "--include-forgotten": "include_forgotten",
     "--mode hybrid": "mode hybrid", "--min-score": "min_score", "--top": "top", "`recall recent`": "mem_recent",
@@ -45,6 +45,19 @@ def notes_reply(found: Results[Any], key: str = "notes", lead: str = "") -> Repl
         "missing_sources": found.missing_sources,
     }
     return Reply(text, fields)
+
+
+def listed_reply(found: Results[Any], key: str) -> Reply:
+    items = [item.to_dict() for item in found]
+    lines = []
+    for item in items:
+        details = [f"{name} {item[name]}" for name in ("status", "owner", "due") if item.get(name)]
+        labels = escape_markdown(
+            " · ".join(filter(None, [item["date"], item["title"], item["section"], *details]))
+        )
+        lines.append(f"{code_span(item['citation'])} · {labels}\n{block_quote(item['text'])}")
+    text = with_notices("\n\n".join(lines) or f"No {key}.", found.notices)
+    return Reply(text, {key: items, "notices": messages(found.notices)})
 
 
 def hits_reply(found: Results[Any], lead: str = "") -> Reply:

@@ -44,14 +44,17 @@ class Tools:
         Slower than mem_context.
         """
         hits = self._recall.ask(
-            given.question, given.filters(), top=given.top, llm=False, read_only=self._read_only
+            given.question,
+            given.filters(),
+            top=given.top,
+            llm=False,
+            wait=False,
+            read_only=self._read_only,
         )
         answer, answers = (hits[0].answer, hits[0].answers) if hits else (None, False)
-        lead = (
-            f"Answer: {escape_markdown(' '.join(answer.split()))}\n\n"
-            if answer
-            else "No answer found.\n\n" * (answers is False)
-        )
+        lead = "No answer found.\n\n" if answers is False else "The likeliest passage is first.\n\n"
+        if answer:
+            lead = f"Answer: {escape_markdown(' '.join(answer.split()))}\n\n"
         text, fields = replies.hits_reply(hits, lead)
         return Reply(text, fields | {"answer": answer, "answers": answers})
 
@@ -74,6 +77,21 @@ class Tools:
             given.filters(), top=given.top, days=given.days, read_only=self._read_only
         )
         return replies.notes_reply(found)
+
+    def mem_decisions(self, given: arguments.Decisions) -> Reply:
+        """List the decisions that notes mark, newest first."""
+        found = self._recall.decisions(
+            given.topic, given.filters(), top=given.top, read_only=self._read_only
+        )
+        return replies.listed_reply(found, "decisions")
+
+    def mem_tasks(self, given: arguments.Tasks) -> Reply:
+        """List the open tasks that notes mark, newest first."""
+        options = given.model_dump(include={"top", "owner", "done"})
+        found = self._recall.tasks(
+            given.topic, given.filters(), read_only=self._read_only, **options
+        )
+        return replies.listed_reply(found, "tasks")
 
     def mem_about(self, given: arguments.About) -> Reply:
         """List the notes about a person, project or thing."""
@@ -98,7 +116,8 @@ class Tools:
         return Reply("\n".join(map(escape_markdown, lines)), asdict(status))
 
     def mem_remember(self, given: arguments.Remember) -> Reply:
-        """Save one lasting fact, decision or preference.
+        """Save one lasting fact, decision or preference, with its project. Call it when the user
+        corrects you or settles something.
 
         If it replaces a similar note, call again with supersedes.
         """

@@ -12,7 +12,7 @@ from recall.notes.view import View
 from recall.parsing import item
 from recall.parsing.inline import has_no_words, opening_headings
 from recall.parsing.properties import Properties
-from recall.parsing.records import Note, Passage
+from recall.parsing.records import SHORT_ID, Note, Passage
 from recall.parsing.session import is_imported, parts_of
 from recall.parsing.status import NOT_IN_FORCE
 from recall.results import DATE_LABELS, Context, Excerpt, Filters, Quote
@@ -27,8 +27,8 @@ from recall.store.selection import (
     select,
 )
 from recall.system.escaping import code_span, escape_markdown
-from recall.text import cues
 from recall.text.analyzer import fold
+from recall.text.lang import ANY
 from recall.text.sentences import shortened
 from recall.text.tokens import cost
 
@@ -45,14 +45,16 @@ class Section(NamedTuple):
     kinds: tuple[str, ...]
     # Such a note holds everywhere unless it names a project, and counts for more when repeated.
     is_rule: bool = False
+    lines_a_turn: int = 1
 
 
+_FACTS = Section("Facts", ("fact", "project"))
 _SESSIONS = Section("Last sessions", ("session",))
 _SECTIONS = (
-    Section("Preferences", ("preference", "feedback", "user"), is_rule=True),
+    Section("Preferences", ("preference", "feedback", "user"), is_rule=True, lines_a_turn=2),
     Section("Warnings", ("warning",), is_rule=True),
     Section("Current decisions", ("decision",)),
-    Section("Facts", ("fact", "project")),
+    _FACTS,
     _SESSIONS,
 )
 
@@ -74,6 +76,7 @@ class _Scope(NamedTuple):
 class _Line(NamedTuple):
     text: str
     quote: Quote
+    is_item: bool
 
 
 def brief(corpus: Corpus, filters: Filters, budget: int, session: Session) -> Context:
@@ -81,20 +84,8 @@ def brief(corpus: Corpus, filters: Filters, budget: int, session: Session) -> Co
     scope = _scope(corpus, filters, session)
     view = View(corpus, replace(filters, project=()))
     most = budget // _SHORTEST_LINE + 1
-    waiting = {section: _lines(view, scope, section, most) for section in _SECTIONS}
-    chosen: dict[Section, list[_Line]] = {section: [] for section in _SECTIONS}
-    room = budget - len(_HOW_TO_CHECK)
-    # The sections take turns, so that a long one leaves room for the others.
-    while waiting:
-        for section, lines in list(waiting.items()):
-            line = next(lines, None)
-            heading = "" if chosen[section] else f"## {section.heading}\n\n"
-            size = cost(f"{heading}{line.text}\n") if line else 0
-            if line and size <= room:
-                chosen[section].append(line)
-                room -= size
-            else:
-                del waiting[section]
+    lines = {section: _lines(view, scope, section, most) for section in _SECTIONS}
+    chosen = _within(budget - len(_HOW_TO_CHECK), lines)
     quotes = [line.quote for lines in chosen.values() for line in lines]
     if not quotes:
         for_project = f" for {scope.projects[0]}" if scope.projects else ""
@@ -105,6 +96,34 @@ def brief(corpus: Corpus, filters: Filters, budget: int, session: Session) -> Co
         if lines
     ]
     return Context("\n\n".join([*blocks, _HOW_TO_CHECK]), quotes, False, list(corpus.notices))
+
+
+def _within(room: int, waiting: dict[Section, Iterator[_Line]]) -> dict[Section, list[_Line]]:
+    """Let the sections take turns, so that a long one leaves room for the others.
+
+    Facts that a model picked matter least, and take what is left.
+    """
+    facts = list(waiting[_FACTS])
+    turns = waiting | {_FACTS: (line for line in facts if not line.is_item)}
+    chosen: dict[Section, list[_Line]] = {section: [] for section in waiting}
+
+    def take(section: Section, line: _Line | None) -> bool:
+        nonlocal room
+        heading = "" if chosen[section] else f"## {section.heading}\n\n"
+        if not line or (size := cost(f"{heading}{line.text}\n")) > room:
+            return False
+        chosen[section].append(line)
+        room -= size
+        return True
+
+    while turns:
+        for section, lines in list(turns.items()):
+            if not all(take(section, next(lines, None)) for _ in range(section.lines_a_turn)):
+                del turns[section]
+    for line in facts:
+        if line.is_item:
+            take(_FACTS, line)
+    return chosen
 
 
 def _scope(corpus: Corpus, filters: Filters, session: Session) -> _Scope:
@@ -189,11 +208,7 @@ def _gist(index: Index, note_id: int) -> Passage:
     """Find a record's decision, or else how the note begins."""
     for stored in notes.passages_of(index, note_id, EVERY_PASSAGE, _LOOKED_AT):
         own_heading = stored.passage.section.rpartition(" > ")[2].lower()
-        if (
-            re.search(cues.DECISION_HEADING, own_heading)
-            and "driver" not in own_heading
-            and not has_no_words(stored.passage.text)
-        ):
+        if re.search(ANY.decision_section, own_heading) and not has_no_words(stored.passage.text):
             return stored.passage
     return notes.leading_passage(index, note_id, EVERY_PASSAGE).passage
 
@@ -234,10 +249,13 @@ def _line(excerpt: Excerpt, statement: str) -> _Line:
     quote = Quote.of(excerpt)._replace(text=statement)
     times = item.times_said(properties)
     note_id = properties.first("recall_id") or ""
+    is_timeless = times and excerpt.kind == "preference"
     labels = [
         f"{times} times" if times > 1 else "",
         escape_markdown(f"said in {quote.said_in}") if quote.said_in else "",
-        DATE_LABELS.get(excerpt.date_source, "") + excerpt.date,
-        note_id if note_id.isalnum() else code_span(excerpt.citation),
+        "" if is_timeless else DATE_LABELS.get(excerpt.date_source, "") + excerpt.date,
+        note_id[:SHORT_ID] if note_id.isalnum() else code_span(excerpt.citation),
     ]
-    return _Line(f"- {escape_markdown(statement)} ({', '.join(filter(None, labels))})", quote)
+    return _Line(
+        f"- {escape_markdown(statement)} ({', '.join(filter(None, labels))})", quote, times > 0
+    )

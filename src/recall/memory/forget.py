@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from recall import limits
 from recall.corpus import Corpus
-from recall.errors import UsageError
+from recall.errors import NotFoundError, UsageError
 from recall.index import sync
 from recall.index.workspace import Access, Budget, Workspace
 from recall.memory import forgotten, items
@@ -28,8 +29,11 @@ from recall.memory.items import Item
 from recall.memory.message_log import MessageLog
 from recall.notes.resolve import required_note
 from recall.parsing.session import is_imported
-from recall.results import Notice, Results
+from recall.results import Filters, Notice, Results
+from recall.search.options import Options, without_syntax
+from recall.search.pipeline import search
 from recall.store.notes import paths_in_order
+from recall.system.escaping import encodable
 
 _HELD_OPEN = Notice(
     "held_open",
@@ -101,7 +105,29 @@ def _find(workspace: Workspace, folder: MemoryFolder, ref: str) -> Path:
     def look_up(corpus: Corpus) -> Path:
         return Path(paths_in_order(corpus.index, [required_note(corpus, ref)])[0])
 
-    return workspace.read(look_up, Access(refresh=True))
+    try:
+        return workspace.read(look_up, Access(refresh=True))
+    except NotFoundError as error:
+        return _by_its_words(workspace, folder, ref, error)
+
+
+def _by_its_words(
+    workspace: Workspace, folder: MemoryFolder, text: str, error: NotFoundError
+) -> Path:
+    """Find the one note that says just this. If there is none, name those that come near."""
+    query = without_syntax(encodable(text)[: limits.QUERY_CHARS]) or "?"
+    filters = Filters(path=f"{folder.path}/", include_superseded=True, include_forgotten=True)
+    found = search(workspace, query, filters, Options(mode="keyword", top=5), Access(refresh=False))
+    near = [Path(each.hit.path) for each in found.results if not each.hit.weak]
+    near = [note for note in near if _is_own_note(folder, note)]
+    same = [
+        note for note in near if Item.read(note).says.rstrip(".。") == text.strip().rstrip(".。")
+    ]
+    if len(same) == 1:
+        return same[0]
+    if near:
+        raise NotFoundError(f"{error} These come near: {', '.join(map(str, same or near))}")
+    raise error
 
 
 def _forget_sessions(folder: MemoryFolder, named: list[Path]) -> list[Path]:

@@ -62,7 +62,12 @@ def checked_memory(
         kind=kind_of_folder(name) or name,
         title=one_line(title, limits.NAME_CHARS) if title else one_line(opening, _LONGEST_TITLE),
         project=one_line(project or "", 100) or None,
-        tags=[one_line(tag, 100).lstrip("#") for tag in tags if tag.strip("# ")],
+        tags=[
+            one_line(tag, 100).lstrip("#")
+            for given in tags
+            for tag in given.split(",")
+            if tag.strip("# ")
+        ],
         said_in=project_of(os.getcwd()) if work_tree_of(os.getcwd()) else Project(None),
     )
 

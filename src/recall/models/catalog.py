@@ -28,6 +28,9 @@ CATALOG = {
     "reranker": CatalogEntry(
         "cross-encoder/ms-marco-MiniLM-L6-v2", "model.safetensors", 92_000_000, 512
     ),
+    "multilingual-reranker": CatalogEntry(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "model.safetensors", 490_000_000, 512
+    ),
 }
 
 # The commits that the weights and thresholds were fitted to.

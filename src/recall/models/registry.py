@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from recall.config.llm import LanguageModel
-from recall.errors import ModelError, RefusedError
+from recall.errors import DownloadTooLargeError, ModelError, RefusedError
 from recall.models.catalog import ModelName
 from recall.models.protocols import (
     AnswerSpan,
@@ -65,6 +65,10 @@ class Models:
         """Count the English model's tokens for each word. The rarer a word, the more it has."""
         with self._using("embedder", "english") as embedder:
             return list(embedder.count_tokens(words))
+
+    def lacks_a_download(self) -> bool:
+        """Tell whether a model failed only because it may not be downloaded now."""
+        return any(isinstance(each, DownloadTooLargeError) for each in self._failures.values())
 
     @contextmanager
     def _using(self, kind: str, name: ModelName) -> Iterator[Any]:

@@ -33,6 +33,15 @@ def serve(kind: str, model: str, keep_warm: float) -> None:
                 path.unlink(missing_ok=True)
 
 
+def fetch(kind: str, model: str) -> None:
+    """Download and convert a model, unless another process is at it."""
+    path = warm.address(kind, model)
+    if path:
+        with file_lock(path.with_suffix(".fetch"), timeout=0) as is_only_one, suppress(ModelError):
+            if is_only_one:
+                warm.load_in_process(kind, model, None, Progress())
+
+
 class _Server:
     def __init__(self, kind: str, model: str, keep_warm: float) -> None:
         self.kind, self.model = kind, model

@@ -11,8 +11,9 @@ from recall.parsing.records import Passage
 from recall.results import Span
 from recall.store import notes
 from recall.store.index import Index
-from recall.text.analyzer import cached_terms, is_unspaced, simplified, token_spans
+from recall.text.analyzer import cached_terms, is_unspaced, token_spans
 from recall.text.sentences import WRAPPED_FROM
+from recall.text.variants import unified
 
 _LENGTH = 420
 _LEAD = 140  # how much may come before the first match
@@ -39,7 +40,7 @@ def term_matches(text: str, language: str, weights: Mapping[str, float]) -> list
     openings = {term[:1] for term in weights}
     for start, end, token in token_spans(text) if weights else ():
         if is_unspaced(token) and len(token) == end - start:
-            token = simplified(token)
+            token = unified(token)
             for at in range(len(token)):
                 terms = (term for term in (token[at : at + 2], token[at]) if term in weights)
                 if term := next(terms, None):

@@ -12,7 +12,8 @@ from recall.corpus import Corpus
 from recall.errors import NotFoundError
 from recall.notes.excerpts import Match, snippet_between
 from recall.notes.resolve import linking_notes, required_note, resolve_names
-from recall.notes.show import anchor_line, text_of
+from recall.notes.show import anchor_line
+from recall.notes.text import text_of
 from recall.notes.view import View
 from recall.parsing.inline import IMAGE_NAME, link_target
 from recall.parsing.note import read_outline
@@ -23,7 +24,7 @@ from recall.store.graph import NameUse
 from recall.store.index import Index
 from recall.store.selection import EVERY_PASSAGE, Criteria, select
 from recall.text.analyzer import name_key
-from recall.text.dates import find_date
+from recall.text.dates import DateStyle, find_date
 from recall.text.sentences import sentences
 
 _LONGEST_SENTENCE = 400
@@ -67,7 +68,7 @@ def follow(corpus: Corpus, link: str, origin: str) -> tuple[str, int | None]:
         note, line = _of_the_day(index, config, target)
     path = notes.paths_in_order(index, [note])[0]
     if anchor:
-        text = text_of(path, config.redact)
+        text = text_of(index, path, redact=config.redact)
         line = anchor_line(anchor, text.split("\n"), read_outline(text))
     return path, line
 
@@ -92,7 +93,7 @@ def _of_the_day(index: Index, config: Config, target: str) -> tuple[int, int | N
 
     Failing one, a log's entry of that day will do.
     """
-    found = find_date(target, config.date_order)
+    found = find_date(target, DateStyle(config.date_order))
     if found and found.day:
         day = select(index, Criteria([], [], str(found.day), str(found.day)), index.totals())
         passages = [
@@ -106,13 +107,10 @@ def _of_the_day(index: Index, config: Config, target: str) -> tuple[int, int | N
     raise NotFoundError(f"No note is called {target}.")
 
 
-def find_image(config: Config, link: str, note: str) -> Path:
+def find_image(config: Config, link: str, note: str, text: str) -> Path:
+    """Find the file of a picture that a note's text embeds."""
     roots = [os.path.realpath(root) for root in config.roots]
-    is_embedded = (
-        re.search(IMAGE_NAME, link)
-        and "\0" not in link
-        and link in unquote(text_of(note, config.redact))
-    )
+    is_embedded = re.search(IMAGE_NAME, link) and "\0" not in link and link in unquote(text)
     for candidate in _candidates(link, note, config.roots) if is_embedded else ():
         file = Path(os.path.realpath(candidate))
         if (

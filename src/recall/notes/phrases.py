@@ -15,10 +15,10 @@ from recall.text.analyzer import (
     is_unspaced,
     phrase_pattern,
     pieces,
-    simplified,
     stems,
     tokens,
 )
+from recall.text.variants import unified
 
 _MAX_TERMS = 24
 
@@ -39,7 +39,7 @@ def with_phrase(index: Index, phrase: str, selection: Selection) -> list[Passage
 
 def _holds(pattern: re.Pattern[str], text: str) -> bool:
     """As it is written, or as a reader sees it."""
-    return any(pattern.search(simplified(fold(reading))) for reading in {text, visible(text)})
+    return any(pattern.search(unified(fold(reading))) for reading in {text, visible(text)})
 
 
 def _terms(wording: str, language: str) -> Iterator[str]:

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from recall.config import Config
 from recall.corpus import Corpus
-from recall.errors import NotFoundError, RecallError, UnusableFileError, UsageError
+from recall.errors import NotFoundError, UsageError
 from recall.notes.excerpts import note_fields
 from recall.notes.resolve import find_note, linking_notes
 from recall.notes.supersession import read_supersession
+from recall.notes.text import text_of
 from recall.parsing.note import read_outline
 from recall.parsing.records import Outline
 from recall.results import Notice
-from recall.sources.files import read_bytes, to_text
 from recall.store import notes
 from recall.store.index import Index
 from recall.text.analyzer import fold
@@ -72,7 +72,7 @@ def show(corpus: Corpus, reference: str) -> Document:
     supersession = read_supersession(index)
     fields = note_fields(index, supersession, note_id, supersession.predecessors(note_id))
     del fields["time"]
-    text = text_of(fields["path"], config.redact)
+    text = text_of(index, fields["path"], redact=config.redact)
     lines = text.removesuffix("\n").split("\n")
     outline = read_outline(text)
     first, last = _lines_asked_for(place, lines, outline) if place else (1, len(lines))
@@ -122,17 +122,6 @@ def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Matc
     raise NotFoundError(
         f"No note in {config.origin} is called {reference}. Use a path that search printed."
     )
-
-
-def text_of(path: str, redact: bool) -> str:
-    try:
-        data, _ = read_bytes(path)
-        return to_text(path, data, redact)
-    except (OSError, UnusableFileError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise RecallError(
-            f"Cannot read {path} ({reason}). Check that its source is mounted."
-        ) from None
 
 
 def _lines_asked_for(place: re.Match[str], lines: list[str], outline: Outline) -> tuple[int, int]:

@@ -15,23 +15,30 @@ from recall.parsing.log_entries import date_alone
 from recall.parsing.paths import original_name
 from recall.parsing.properties import DATE_KEYS, UPDATED_KEYS, Properties, bare_key
 from recall.parsing.records import Heading, NoteFile
-from recall.text.dates import MONTHS, YEAR, Days, FoundDate, clock_time, find_date, find_span
+from recall.results import PAGE_HEADING
+from recall.text.dates import (
+    MAY_BE_DATE,
+    MONTHS,
+    YEAR,
+    DateStyle,
+    Days,
+    FoundDate,
+    clock_time,
+    find_date,
+    find_span,
+)
+from recall.text.lang import ANY
+from recall.text.languages import by_script
 
-DATE_LABEL = (
-    r"(?:(?:meeting|decision|creation|publication|session) )?dated?(?: (?:created|decided|(?:and|&|/) time|of \w+))?"
-    r"|date/time|(?:created|written|published|decided|posted|held|recorded)(?: on| at)?|when"
-    r"|fecha(?: de (?:la )?(?:reunion|creacion|decision|publicacion))?"
-    r"|(?:会议|會議|创建|開催|作成)?(?:日期|时间|時間|日付|日時)|作成日|開催日"
-)
-_UPDATED_LABEL = (
-    r"(?:last )?(?:updated?|modified|edited|revised)(?: on| at)?"
-    r"|(?:ultima )?actualiza\w+|最?[後后終]?更新\w{0,2}"
-)
 # `published` may be a switch.
 _CERTAIN_KEYS = ("date", "createdat", "created", "startedat", "updatedat", "updated")
 _NESTED_DAY = rf"(?:^|/)({YEAR})[-/](\d\d?|[a-z]{{3,10}})(?:[-_ .]+[a-z]{{3,10}})?/(?:\2-)?(\d\d?)(/|$|[ _-](?!\d))"
 
+_DAY_BELOW_YEAR = rf"(?:^|/)({YEAR})/(?:\d\d/)?(\d\d)[-_.](\d\d)(?![\d.-]?\d)[^/]*$"
+_INCOMPLETE = r"(?<![\d.])\d{1,3}([-/.])\d\d?\1\d\d?(?![\d.]?\d)|(?<!\d)\d\d?年\d\d?月\d\d?日"
+
 FILE_DATES = ("mtime", "git")
+_FIRST_PAGE = f"{PAGE_HEADING}1"
 _MAX_WARNINGS = 3
 
 
@@ -45,24 +52,32 @@ class NoteDate(NamedTuple):
 class DateReader:
     """Reads the dates of one note, and collects warnings about those it will not guess."""
 
-    def __init__(self, order: str | None) -> None:
-        self.order = order
+    def __init__(self, style: DateStyle) -> None:
+        self.style = style
         self.warnings: list[str] = []
 
     def from_file_path(self, folders: list[str], stem: str) -> NoteDate | None:
         joined = "/".join([*folders, stem])
-        if not re.search(YEAR, joined):
+        if not re.search(MAY_BE_DATE, joined):
             return None
         return self._day_of_path(folders, stem, joined) or _span_of_path(folders, stem)
 
     def _day_of_path(self, folders: list[str], stem: str, joined: str) -> NoteDate | None:
-        if dated := self.read(find_date(stem, self.order), stem, "its name", "filename"):
+        if dated := self.read(find_date(stem, self.style), stem, "its name", "filename"):
             return dated
         time = re.match(r"(\d\d)[-_.]?(\d\d)[-_.]?(\d\d)?(?![^\W_])", stem)
         clock = clock_time(int(time[1]), int(time[2]), int(time[3] or 0)) if time else None
         for folder in reversed(folders):
-            if dated := self.read(find_date(folder, self.order), folder, "its folder", "folder"):
+            if dated := self.read(find_date(folder, self.style), folder, "its folder", "folder"):
                 return dated._replace(time=dated.time or clock)
+        # 2026年/3月/4日.md
+        if (found := find_date(re.sub("(?<=[年月])/", "", joined))) and "月" in joined:
+            return self.read(found, stem, "its path", "filename" if "日" in stem else "folder")
+        # 2026/03-04.md
+        if (short := re.search(_DAY_BELOW_YEAR, joined)) and (
+            found := find_date("-".join(short.groups()))
+        ):
+            return self.read(found, stem, "its name", "filename")
         # 2026/03/04/standup.md, 2026/March/04/standup.md and 2026-03/04.md
         nested = re.search(_NESTED_DAY, joined.lower(), re.ASCII)
         found = (
@@ -84,24 +99,24 @@ class DateReader:
         stated = self._from_keys(properties, DATE_KEYS)
         # Another key, or the path, may have the time of that day.
         if stated and not stated.time:
-            others = (DateReader(self.order)._from_keys(properties, DATE_KEYS[1:4]), from_path)
+            others = (DateReader(self.style)._from_keys(properties, DATE_KEYS[1:4]), from_path)
             times = (other.time for other in others if other and other.date == stated.date)
             return stated._replace(time=next(filter(None, times), None))
         return stated
 
     def from_text(self, fields: list[Field], lines_alone: Iterable[str]) -> NoteDate | None:
         """`lines_alone` are those that count if they hold nothing but a date."""
-        if stated := self._from_labels(fields, DATE_LABEL):
+        if stated := self._from_labels(fields, ANY.date_label):
             return stated
         dated = (
-            self.read(date_alone(unlink(line), self.order), line, "its text", "text")
+            self.read(date_alone(unlink(line), self.style), line, "its text", "text")
             for line in lines_alone
         )
         return next(filter(None, dated), None)
 
     def from_update_keys(self, properties: Properties, fields: list[Field]) -> NoteDate | None:
         return self._from_keys(properties, UPDATED_KEYS) or self._from_labels(
-            fields, _UPDATED_LABEL
+            fields, ANY.updated_label
         )
 
     def _from_labels(self, fields: list[Field], label: str) -> NoteDate | None:
@@ -109,17 +124,22 @@ class DateReader:
             # Further down, "When:" is more likely about a plan.
             if re.fullmatch(label, each.label) and (each.is_in_header or each.label != "when"):
                 value = unlink(each.value)[:60]
-                if dated := self.read(find_date(value, self.order), value, "its text", "text"):
+                if dated := self.read(find_date(value, self.style), value, "its text", "text"):
                     return dated
                 if days := find_span(re.sub(r"\s*,\s*", " ", value)):
                     return _spanning(days, "text")
+                if unclear := re.search(_INCOMPLETE, value):
+                    self.warnings.append(
+                        f"{unclear[0]} in its text has no full year or era, and was ignored. "
+                        "Write the year with four digits."
+                    )
         return None
 
     def _from_keys(self, properties: Properties, keys: tuple[str, ...]) -> NoteDate | None:
         for key, value in properties.find_keys(keys):
             if re.fullmatch(r"1[0-9]{9}(?:[0-9]{3})?", value):  # seconds or milliseconds since 1970
                 return _from_timestamp(int(value[:10]), "frontmatter")
-            found = find_date(value[:300], self.order)
+            found = find_date(value[:300], self.style)
             if dated := self.read(found, value, f"`{key}`", "frontmatter"):
                 return dated
             if not found and len(value) < 20 and (days := find_span(value)):
@@ -201,17 +221,19 @@ def read_timeline(
     body: Body,
     order: str | None,
 ) -> Timeline:
-    reader = DateReader(order)
+    reader = DateReader(style_of(file.text, order))
     from_path = reader.from_file_path(
         [os.path.basename(file.source.root), *folders], original_name(stem) or stem
     )
     is_of_one_day = from_path and not from_path.end
-    may_hold_dates = not is_of_one_day and re.search(YEAR, f"{title} {file.text}")
+    may_hold_dates = not is_of_one_day and (
+        from_path or re.search(MAY_BE_DATE, f"{title} {file.text}")
+    )
     by_heading: dict[Heading, NoteDate] = {}
     by_line: dict[int, NoteDate | None] = {}
     in_text = None
     if may_hold_dates:
-        by_heading, by_line = _dated_entries(body, stem, reader)
+        by_heading, by_line = _dated_entries(body, stem, reader, from_path)
         in_text = _in_text(title, body, bool(by_heading or by_line), reader)
     # The text may say which day of its month a note is from.
     if from_path and not (in_text and from_path.date <= in_text.date <= (from_path.end or "")):
@@ -233,20 +255,26 @@ def read_timeline(
     )
 
 
+def style_of(text: str, order: str | None) -> DateStyle:
+    """Say how to read the dates of a note with this text."""
+    return DateStyle(order, is_chinese=not text.isascii() and by_script(text) == "chinese")
+
+
 def _dated_entries(
-    body: Body, stem: str, reader: DateReader
+    body: Body, stem: str, reader: DateReader, from_path: NoteDate | None
 ) -> tuple[dict[Heading, NoteDate], dict[int, NoteDate | None]]:
     headings = body.structure.headings
     by_heading = {}
-    for heading, found in log_entries.heading_entries(
-        headings, log_entries.dated_headings(headings, reader.order)
-    ).items():
+    # In the file of a month or a week, a heading need not give the year.
+    style = reader.style._replace(year=int(from_path.date[:4]) if from_path else None)
+    dated_headings = log_entries.dated_headings(headings, style)
+    for heading, found in log_entries.heading_entries(headings, dated_headings).items():
         if dated := reader.read(found, heading.text, "a heading", "heading"):
             by_heading[heading] = dated
     by_line: dict[int, NoteDate | None] = {}
     # Under dated headings, a line that opens with a date only mentions it.
     for entry in (
-        log_entries.line_entries(body.prose_lines, headings, stem, reader.order)
+        log_entries.line_entries(body.prose_lines, headings, stem, reader.style)
         if not by_heading
         else ()
     ):
@@ -257,18 +285,19 @@ def _dated_entries(
 
 def _in_text(title: str, body: Body, is_log: bool, reader: DateReader) -> NoteDate | None:
     headings = body.structure.headings
-    below_title = body.prose_lines[body.opening.line + 1 :] if body.opening else body.prose_lines
+    top = body.opening or next((each for each in headings[:1] if each.text == _FIRST_PAGE), None)
+    below_title = body.prose_lines[top.line + 1 :] if top else body.prose_lines
     first_line = next((line for line in below_title if line.strip(" \t=")), "#")
     alone = [] if is_log or first_line.startswith("#") else [first_line]
-    sections = sections_called(DATE_LABEL, body.prose_lines, headings)
+    sections = sections_called(ANY.date_label, body.prose_lines, headings)
     if len(sections) == 1:
         alone += sections[0][:1]
     if stated := reader.from_text(body.fields, alone):
         return stated
     if is_log:
         return None
-    dated = log_entries.dated_headings(headings, reader.order)
-    found = log_entries.date_of_heading(title, reader.order) or (
+    dated = log_entries.dated_headings(headings, reader.style)
+    found = log_entries.date_of_heading(title, reader.style) or (
         dated.popitem()[1] if len(dated) == 1 else None
     )
     # An unclear date in a file's name has had its warning.

@@ -1,6 +1,10 @@
 """Separates what a note says from the markup and machine data around it."""
 
 import re
+from collections.abc import Sequence
+from html import unescape
+
+from recall.results import Span
 
 WIKILINK = r"\[\[([^\[\]\n]{1,300})\]\]"
 MARKDOWN_LINK = r"\[([^\[\]\n]{0,300})\]\(\s*(<[^<>\n]{1,1000}>|[^\s()]{1,2000})[^()\n]{0,300}\)"
@@ -19,6 +23,14 @@ _BLOCK_TAGS = (
 )
 _INLINE_TAG = rf"</?(?:{_INLINE_TAGS})(?:{_ATTRIBUTE})*+\s*/?>"
 _OTHER_TAG = rf"</[\w.-]++>|<(?:{_BLOCK_TAGS})\s*/?>|<(?=[^<>=]{{3,200}}=)[A-Za-z][\w.-]*+(?:{_ATTRIBUTE})++\s*/?>"
+_NOT_FOR_READING = (
+    r"(?P<code>(?s:```.*?```)|`[^`\n]+`)"  # which stays as it is
+    r"|\\(?P<escaped>[*_#\[\]<>|`~-])|(?P<entity>&(?:[a-z]{2,8}|#x?\w{1,6});)"
+    rf"|<(?:r[tp])>[^<]*</r[tp]>|</?(?:ruby|rb)>|{_INLINE_TAG}|(?P<block>{_OTHER_TAG})|(?s:<!--.*?-->)"
+    r"|!\[[^\[\]\n]*\]\([^()\n]*\)"  # a picture
+    r"|\[(?=[^\[\]\n]*\]\([^()\n]*\))|\]\([^()\n]*\)"  # all of a link but its words
+    r"|(?<!\*)\*\*(?=[^\s*])(?<![\d/]\*\*)|(?<=[^\s*/])\*\*(?![*\d])"
+)
 
 
 def is_machine_line(line: str) -> bool:
@@ -52,8 +64,8 @@ def _is_dense(run: str) -> bool:
 
 
 def opening_headings(text: str) -> int:
-    """The length of the heading lines that the text starts with."""
-    match = re.match(r"(?:\s*+(?:- )?#{1,6} .*+)*+\s*", text)
+    """The length of the headings and comments that the text starts with."""
+    match = re.match(r"(?:\s*+(?:(?:- )?#{1,6} .*+|(?s:<!--.*?-->)))*+\s*", text)
     return match.end() if match else 0
 
 
@@ -85,6 +97,12 @@ def unlink(text: str) -> str:
     return re.sub(f"!?{MARKDOWN_LINK}", r"\1", text)
 
 
+def without_link_text(text: str) -> str:
+    """Drop the links of a text that is nothing else. In a sentence, they are some of its words."""
+    rest = re.sub(rf"!?(?:{WIKILINK}|{MARKDOWN_LINK})|https?://\S+|^\W*\[[^\[\]]*\]:", "", text)
+    return text if any(map(str.isalnum, rest)) else ""
+
+
 def prose(text: str) -> str:
     """The words of some markdown on one line, as a model should read them."""
     text = re.sub(
@@ -102,3 +120,27 @@ def without_tags(text: str) -> str:
     if "<" not in text:
         return text
     return re.sub(_OTHER_TAG, " ", re.sub(_INLINE_TAG, "", text))
+
+
+def readable(text: str, spans: Sequence[Span] = ()) -> tuple[str, list[Span]]:
+    """Take out the markup that a person would not want to read. `spans` move with their words."""
+    pieces = []
+    places = [0] * (len(text) + 1) if spans else []  # in the result, of each place in the text
+    length = done = 0
+    for match in (*re.finditer(_NOT_FOR_READING, text), None):
+        start, end = match.span() if match else (len(text), len(text))
+        kept = text[done:start]
+        if spans:
+            places[done : start + 1] = range(length, length + len(kept) + 1)
+            places[start + 1 : end + 1] = [length + len(kept)] * (end - start)
+        shown = _shown_for(match) if match else ""
+        pieces += [kept, shown]
+        length += len(kept) + len(shown)
+        done = end
+    return "".join(pieces), [(places[start], places[end]) for start, end in spans]
+
+
+def _shown_for(match: re.Match[str]) -> str:
+    if match["entity"]:
+        return unescape(match[0]).replace("\xa0", " ")
+    return match["escaped"] or match["code"] or (" " if match["block"] else "")

@@ -20,6 +20,16 @@ _LINE = re.compile(
 )
 # Several may share a line: **Date:** 4 March | **Status:** Accepted
 _BETWEEN_PAIRS = r" [|·•] |<br ?/?>| (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))"
+# 1. , 2.1 , (3) , 一、 , （二） , ■
+NUMBERING = (
+    r"(?:\d{1,2}(?:\.\d{1,2})*(?:[.)] |[．、] ?|\s)|[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"|[一二三四五六七八九十壹貳參肆伍陸柒捌玖拾]{1,3}[、．.]|[■□◆◇●○◎▼・])\s*"
+)
+# 【日時】… and 1　日　時　…, as formal minutes in Japanese and Chinese have it.
+_FORMAL = (
+    rf"(?:[-*+] +)?(?:{NUMBERING})?\**"
+    r"(?:【([^【】]{1,12})】|((?:[一-鿿]\s{0,2}){2,5}?)(?=\**\s))[*\s:：]*(\S.*)"
+)
 _TABLE_RULE = r"[\s|:-]+"
 
 
@@ -45,9 +55,11 @@ def header_fields(lines: list[str], headings: list[Heading]) -> list[Field]:
     for number in top:
         line = lines[number]
         for label, value in (
-            _pairs(lines, number) if ":" in line or "|" in line or "：" in line else ()
+            _pairs(lines, number) if ":" in line or "|" in line or not line.isascii() else ()
         ):
-            found.append(Field(_folded(label), value.strip(_MARKS), number, number < header_ends))
+            found.append(
+                Field(folded_label(label), value.strip(_MARKS), number, number < header_ends)
+            )
     return found
 
 
@@ -55,8 +67,10 @@ def _pairs(lines: list[str], number: int) -> Iterator[tuple[str, str]]:
     line = lines[number][:_LONGEST_LINE]
     if line.lstrip().startswith("|"):
         yield from _table_pairs(lines, number)
+    elif not line.isascii() and (formal := re.fullmatch(_FORMAL, line.strip())):
+        yield formal[1] or formal[2], formal[3]
     elif ":" in line or "：" in line:
-        line = _BULLET.sub("", line, 1)
+        line = re.sub(f"^{NUMBERING}", "", _BULLET.sub("", line, 1))
         is_one = line.isascii() and "|" not in line and "<b" not in line and "**" not in line
         for part in [line] if is_one else re.split(_BETWEEN_PAIRS, line):
             if match := _LINE.fullmatch(part):
@@ -64,22 +78,25 @@ def _pairs(lines: list[str], number: int) -> Iterator[tuple[str, str]]:
 
 
 def _table_pairs(lines: list[str], number: int) -> Iterator[tuple[str, str]]:
-    cells = _cells(lines[number])
+    cells = cells_of(lines[number])
     if len(cells) == 2:
         yield cells[0], cells[1]
     rule, row, further = (*lines[number + 1 : number + 4], "", "", "")[:3]
     heads_one_row = re.fullmatch(_TABLE_RULE, rule) and "|" in row and "|" not in further
     if heads_one_row:  # with more rows, the table lists other things
-        yield from zip(cells, _cells(row), strict=False)
+        yield from zip(cells, cells_of(row), strict=False)
 
 
-def _cells(row: str) -> list[str]:
+def cells_of(row: str) -> list[str]:
     return re.split(r"(?<!\\)\|", row[:_LONGEST_LINE].strip().strip("|"))
 
 
 @lru_cache(maxsize=1024)
-def _folded(label: str) -> str:
-    return " ".join(fold(label).replace("-", " ").replace("_", " ").strip(_MARKS + ":：").split())
+def folded_label(label: str) -> str:
+    """Reduce a label or a heading to its words, without marks or numbering."""
+    words = " ".join(fold(label).replace("-", " ").replace("_", " ").strip(_MARKS + ":").split())
+    words = re.sub(f"^{NUMBERING}", "", words).strip("【】* ")
+    return words if words.isascii() else re.sub("(?<=[一-鿿]) (?=[一-鿿])", "", words)
 
 
 def sections_called(pattern: str, lines: list[str], headings: list[Heading]) -> list[list[str]]:
@@ -90,7 +107,7 @@ def sections_called(pattern: str, lines: list[str], headings: list[Heading]) -> 
     found = []
     for position, heading in enumerate(headings):
         label, _, value = heading.text.replace("：", ":").partition(":")
-        if len(label) < 40 and re.fullmatch(pattern, _folded(label).lstrip("0123456789. ")):
+        if len(label) < 40 and re.fullmatch(pattern, folded_label(label).lstrip("0123456789. ")):
             end = headings[position + 1].line if position + 1 < len(headings) else len(lines)
             below = (lines[number][:_LONGEST_LINE] for number in range(heading.line + 1, end))
             written = (line.strip() for line in (value, *below) if line.strip(" \t=-"))

@@ -25,7 +25,7 @@ def inline_tags(text: str) -> list[str]:
     """`#tag` and `#[[long tag]]`. Issue numbers, colours and the fragments of links are no tags."""
     if not re.search(r"#[^\s#]", text):
         return []
-    text = re.sub(r"\]\(#", "](", without_tags(text))
+    text = re.sub(r"\]\(#|(?m:^ {0,3}\[[^\[\]^\n]+\]:[ \t]*#)", "](", without_tags(text))
     found = re.findall(
         rf"#(?<![^\s(（。、，*]#)(?:{WIKILINK}|([\w{_PICTURES}][\w/{_PICTURES}-]{{0,80}}))", text
     )

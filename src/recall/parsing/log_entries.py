@@ -7,20 +7,13 @@ from typing import NamedTuple
 
 from recall.parsing.records import Heading
 from recall.text.analyzer import fold
-from recall.text.dates import WEEKDAYS, YEAR, FoundDate, find_date, today
+from recall.text.dates import MAY_BE_DATE, DateStyle, FoundDate, find_date, today
+from recall.text.lang import ANY
 
-_AHEAD = (
-    r"due|deadlines?|expir\w+|target|eta|planned|scheduled?|upcoming|milestones?|roadmap|renew\w*|next"
-    r"|vence|vencimientos?|plazos?|limite|proxim[oa]s?"
-)
-_NOT_YET = rf"\b(?:{_AHEAD})\b|截止|到期|期限|締切|締め切り|予定|まで|之前"
-_RELATIVE_TO = r"\b(?:by|until|till|before|after|since|starting|effective|hasta|antes del?|desde)(?: the| el)?\W*$"
-_BESIDE_A_DATE = (
-    rf"\b(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(?:rs)?|fri|sat|sun|the|el|at|[ap]m|utc|gmt|[a-z]{{1,2}}[sde]t)\b"
-    r"|(?<=\d)[tz](?![a-z])|(?:星期|周)\w|\w曜日|\(\w\)"
-)
-_LOG = r"\b(?:log|changelog|diary|journal|updates|diario|bitacora)\b|日记|日記|日志|日誌"
-_ENTRY_LINE = rf"(?:[-*+] +)?(\*\*|__|\[\[?)?(?=[^\n]{{0,32}}{YEAR})"
+_RELATIVE_TO = rf"\b(?:{ANY.relative_to})\W*$"
+_TIME_ZONE = r"\b(?:utc|gmt|[a-z]{1,2}[sde]t)\b|(?<=\d)[tz](?![a-z])"
+_BESIDE_A_DATE = rf"\b(?:{'|'.join(ANY.weekdays)})\b|{ANY.beside_a_date}|{_TIME_ZONE}"
+_ENTRY_LINE = rf"(?:[-*+] +)?(\*\*|__|\[\[?)?(?=[^\n]{{0,32}}(?:{MAY_BE_DATE}))"
 _MIN_SHARE = 1 / 3  # of a note's lines that its entries must take, unless it calls itself a log
 
 
@@ -36,30 +29,30 @@ def _is_filler(text: str) -> bool:
     return not re.search(r"[^\W\d_]", re.sub(_BESIDE_A_DATE, "", text))
 
 
-def date_alone(line: str, order: str | None) -> FoundDate | None:
+def date_alone(line: str, style: DateStyle) -> FoundDate | None:
     text = fold(line[:200]).strip("_* ")
-    found = find_date(text, order)
+    found = find_date(text, style)
     return found if found and _is_filler(f"{text[: found.start]} {text[found.end :]}") else None
 
 
-def date_of_heading(heading: str, order: str | None) -> FoundDate | None:
+def date_of_heading(heading: str, style: DateStyle) -> FoundDate | None:
     """The date that opens or closes a heading.
 
     A deadline, or a date in mid-sentence, is only mentioned.
     """
-    found = find_date(text := fold(heading), order)
+    found = find_date(text := fold(heading), style)
     if not found:
         return None
     before, after = text[: found.start], text[found.end :]
     if _is_filler(before):
-        return None if re.match(rf"\W*(?:{_NOT_YET})\W*$", after) else found
+        return None if re.match(rf"\W*(?:{ANY.not_yet})\W*$", after) else found
     closes = _is_filler(after) or re.match(r"\s*[-–—:|()\]]", after)
-    return found if closes and not re.search(f"{_NOT_YET}|{_RELATIVE_TO}", before) else None
+    return found if closes and not re.search(f"{ANY.not_yet}|{_RELATIVE_TO}", before) else None
 
 
-def dated_headings(headings: list[Heading], order: str | None) -> dict[Heading, FoundDate]:
+def dated_headings(headings: list[Heading], style: DateStyle) -> dict[Heading, FoundDate]:
     return {
-        heading: found for heading in headings if (found := date_of_heading(heading.text, order))
+        heading: found for heading in headings if (found := date_of_heading(heading.text, style))
     }
 
 
@@ -82,7 +75,7 @@ def heading_entries(
 
 
 def line_entries(
-    lines: list[str], headings: list[Heading], name: str, order: str | None
+    lines: list[str], headings: list[Heading], name: str, style: DateStyle
 ) -> list[Entry]:
     """Entries that open with a bold date, a bullet or `[2026-03-04 09:00]`.
 
@@ -97,8 +90,8 @@ def line_entries(
     for number, line in enumerate(lines):
         opening = opens_entry(line) if number not in heading_at else None
         found = (
-            _opening_date(line, opening, order)
-            if opening and not re.search(_NOT_YET, heading)
+            _opening_date(line, opening, style)
+            if opening and not re.search(ANY.not_yet, heading)
             else None
         )
         leaves_list = current and current.text[:2] in ("- ", "* ", "+ ") and line[:1].strip()
@@ -109,7 +102,7 @@ def line_entries(
         if found:
             current = Entry(number, len(lines), found, line)
             calls_itself_a_log = calls_itself_a_log or bool(
-                re.search(_LOG, f"{heading} {fold(name)}")
+                re.search(ANY.log, f"{heading} {fold(name)}")
             )
     if current:
         entries.append(current)
@@ -117,9 +110,9 @@ def line_entries(
     return entries if len(entries) > 1 and (calls_itself_a_log or share >= _MIN_SHARE) else []
 
 
-def _opening_date(line: str, opening: re.Match[str], order: str | None) -> FoundDate | None:
+def _opening_date(line: str, opening: re.Match[str], style: DateStyle) -> FoundDate | None:
     text = fold(line[opening.end() : opening.end() + 80])
-    found = find_date(text, order)
+    found = find_date(text, style)
     # "]" closes a task's box.
     if not found or "]" in text[: found.start] or not _is_filler(text[: found.start]):
         return None

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from recall.parsing.inline import without_tags
+from recall.text.languages import HAN, KANA
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _MARK_WIDTHS = {"Emphasis": 1, "Strong": 2, "Strikethrough": 2}
@@ -15,6 +16,8 @@ _MARK_WIDTHS = {"Emphasis": 1, "Strong": 2, "Strikethrough": 2}
 _ANY_MARKUP = re.compile(
     r"[<\\^&*~=](?:(?<=[\\^])|(?<=<)(?!https?://)|(?<=&)[#\w]+;|(?<=[^\W_][*~=])[*~=]?[^\W_])"
 )
+_RUBY = r"<(r[tp])>[^<]{0,100}</\1>|</?(?:ruby|rb)>"  # a reading, set above its word
+_WRAPPED = f"(?<=[{HAN}{KANA}])\n(?=[{HAN}{KANA}])"  # such text may break inside a word
 
 # Obsidian's own marks, which the parser does not know.
 _HIGHLIGHT = r"==(?=[^\W\d_])([^\W_]{1,40}(?: [^\W_]{1,40}){0,8})=="
@@ -46,6 +49,8 @@ def link_addresses(text: str) -> Iterator[str]:
 
 def visible(text: str, starts_in_code: bool = False) -> str:
     """Take out tags, escapes, entities and the marks of emphasis. Code and addresses stay."""
+    if not text.isascii():
+        text = re.sub(_WRAPPED, "", re.sub(_RUBY, "", text))
     if not _ANY_MARKUP.search(text):
         return text
     markdown = _dedented(f"```\n{text}" if starts_in_code else text)

@@ -7,34 +7,17 @@ from recall.parsing.body import Body
 from recall.parsing.inline import unlink
 from recall.parsing.labels import items_below, sections_called
 from recall.text.analyzer import fold
-from recall.text.dates import MONTHS, WEEKDAYS
-from recall.text.languages import STOP_WORDS
+from recall.text.lang import ANY
 
 _WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
 _CAPITALISED = re.compile(rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}")
-_HONORIFIC = r"(?<![一-鿿])([一-鿿]{2,3}|[ァ-ヺー]{2,12})(?:さん|氏|くん|先生|女士|老师)"
-_GREETINGS = "hey hi hello dear thanks thank yes yeah yep oh ok okay wow sorry congrats hola gracias mr mrs ms dr"
-_SHORTHAND = "todo done mon tue thu fri tbd fyi imo imho iirc afaik btw wip eg ie"
-_NOT_NAMES = {
-    *STOP_WORDS["english"], *STOP_WORDS["spanish"], *MONTHS, *WEEKDAYS, *_GREETINGS.split(), *_SHORTHAND.split()
-}  # fmt: skip
-# The words of a template's headings and of the links to them. A name has at least one other word.
-_FORM_WORDS = """action actions item items agenda minutes meeting meetings note notes summary status date decision
-    decisions record records context consequences attendees attendance next steps step open questions question goals
-    non background overview discussion update updates links link references reviews review authors author title
-    description proposal alternatives risks scope see also acta resumen notas orden dia acuerdos asistentes
-    pr prs rfc rfcs adr adrs api apis issue issues approved accepted proposed draft rejected superseded"""
-_FORM = frozenset(_FORM_WORDS.split())
+_HONORIFIC = rf"(?<![一-鿿])([一-鿿]{{2,3}}|[ァ-ヺー]{{2,12}})(?:{ANY.honorific})"
+_NOT_NAMES = {*ANY.stop_words, *ANY.months, *ANY.weekdays, *ANY.small_talk}
 # Headings, table heads and labels are capitalised whatever they say.
 _CAPITALISED_ANYWAY = re.compile(r"(?m)\n(?:[ \t>-]*+#{1,6} .*|\|.*\n\|[-:| ]+$)")
 _ADDRESS = re.compile(r"https?://\S+")
 _IN_SENTENCE = re.compile(r"(?:[^\W\d_]|[,，、])(?: [*_(]{0,2})?\Z")
 
-_PEOPLE_LABEL = (
-    r"attendees?|attendance|attending|in attendance|(?:people |members )?present|participants|deciders|decision makers"
-    r"|authors?|author\(s\)|asistentes|participantes|presentes|autor(?:a|es)?|参[会加与]人员?|与会者|[出参][席加]者|出席人?员?|作者"
-)
-_PLACEHOLDER = r"(?i)n/?a|none|nobody|tbd|all|everyone|others?|etc|todos|you|your name.*"
 _PARTICLES = ("de", "del", "la", "van", "von", "der", "da", "di", "bin", "al")
 
 
@@ -60,7 +43,7 @@ def proper_names(text: str) -> Iterator[str]:
         words = match[0].split(" ")
         kept = [position for position, word in enumerate(words) if fold(word) not in _NOT_NAMES]
         is_speaker = text.startswith((":**", "**:"), end)
-        is_boilerplate = all(fold(words[position]) in _FORM for position in kept)
+        is_boilerplate = all(fold(words[position]) in ANY.form_words for position in kept)
         if not is_boilerplate and (kept[0] or not opens or is_speaker):
             yield " ".join(words[kept[0] : kept[-1] + 1])
     if not text.isascii():
@@ -70,11 +53,11 @@ def proper_names(text: str) -> Iterator[str]:
 def listed_people(body: Body) -> Iterator[str]:
     lines = [
         line
-        for section in sections_called(_PEOPLE_LABEL, body.prose_lines, body.structure.headings)
+        for section in sections_called(ANY.people_label, body.prose_lines, body.structure.headings)
         for line in section
     ]
     for each in body.fields:
-        if re.fullmatch(_PEOPLE_LABEL, each.label):
+        if re.fullmatch(ANY.people_label, each.label):
             lines += [each.value] if each.value else items_below(body.prose_lines, each.line)
     for line in lines:
         # "Team members: Ana (chair), Bo"
@@ -93,7 +76,7 @@ def _is_name(text: str) -> bool:
     if (
         not 1 <= len(words) <= 4
         or not re.fullmatch(r"[^\W\d_][\w .'’-]{1,40}", text)
-        or re.fullmatch(_PLACEHOLDER, text)
+        or re.fullmatch(ANY.nobody, text.lower())
     ):
         return False
     return len(words) == 1 or not any(word[0].islower() for word in words)

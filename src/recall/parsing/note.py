@@ -2,23 +2,39 @@
 
 import os
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
+from datetime import date
+from functools import partial
 
 from recall.config import Source
+from recall.formats import is_extracted
 from recall.parsing import item, links, paths, session
 from recall.parsing.blocks import read_structure
 from recall.parsing.body import Body, read_body
-from recall.parsing.dates import FILE_DATES, NoteDate, Timeline, read_timeline
+from recall.parsing.dates import FILE_DATES, NoteDate, Timeline, read_timeline, style_of
 from recall.parsing.frontmatter import Frontmatter, read_frontmatter
 from recall.parsing.inline import unlink
 from recall.parsing.labels import inline_fields
+from recall.parsing.marked import marked_in
 from recall.parsing.markup import visible
 from recall.parsing.names import listed_people
 from recall.parsing.passages import chunk, cut_text
 from recall.parsing.paths import kind_key, kind_of_folder
 from recall.parsing.properties import ALIAS_KEYS, Properties, linked_name, normal_key, scalars
-from recall.parsing.records import UNDATED, Mention, Note, NoteFile, Outline, ParsedNote, Passage
+from recall.parsing.records import (
+    SHORT_ID,
+    UNDATED,
+    Marked,
+    Mention,
+    Note,
+    NoteFile,
+    Outline,
+    ParsedNote,
+    Passage,
+)
 from recall.parsing.status import own_numbers, read_status
+from recall.parsing.task_fields import TaskFields
 from recall.system.escaping import printable
 from recall.system.masking import redact
 from recall.text.analyzer import fold
@@ -94,7 +110,16 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     if is_recalls and note.kind != "session":
         keywords += properties.all("project")
     named_folders = [folder for folder in folders if any(map(str.isalpha, folder))]
-    people = {Mention(person, "declared") for person in listed_people(body)}
+    people = list(listed_people(body))
+    marked = []
+    if note.kind != "session":
+        present = [*people, *properties.items("attendees", "participants", "people")]
+        fields = TaskFields(
+            present,
+            style_of(file.text, date_order),
+            partial(_stated_date, passages, frontmatter.body_start),
+        )
+        marked = marked_in(body, fields, is_record=note.kind == "decision")
     return ParsedNote(
         note=note,
         passages=passages,
@@ -102,13 +127,38 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
         names=[
             *_names(note, page, folders),
             *((alias, "alias") for alias in aliases),
-            *((note_id, "slug") for note_id in properties.all("recall_id")),
+            *((note_id, "slug") for note_id in _ids(properties)),
         ],
         labels=_distinct([title, page, *aliases, *tags, *keywords, *named_folders])[1:],
         facets={*_facets(note, kinds, scopes, properties), *_field_facets(prose)},
-        mentions=links.mentions(prose, properties, tags) | people | successions,
+        mentions=links.mentions(prose, properties, tags)
+        | {Mention(person, "declared") for person in people}
+        | successions,
         warnings=frontmatter.warnings + timeline.warnings,
+        marked=_by_passage(marked, passages, frontmatter.body_start, title),
+        extracted=file.text if is_extracted(file.path) else None,
     )
+
+
+def _passage_at(passages: list[Passage], line: int) -> int:
+    return max(bisect_right(passages, line, key=lambda passage: passage.line) - 1, 0)
+
+
+def _stated_date(passages: list[Passage], body_start: int, line: int) -> date | None:
+    passage = passages[_passage_at(passages, body_start + line + 1)]
+    return None if passage.date_source in FILE_DATES else date.fromisoformat(passage.date)
+
+
+def _by_passage(
+    marked: list[Marked], passages: list[Passage], body_start: int, title: str
+) -> dict[int, list[Marked]]:
+    by_passage: dict[int, list[Marked]] = {}
+    for each in marked:
+        line = body_start + each.line + 1
+        place = _passage_at(passages, line)
+        inside = each._replace(line=max(line - passages[place].line, 0), text=each.text or title)
+        by_passage.setdefault(place, []).append(inside)
+    return by_passage
 
 
 def _body_passages(
@@ -143,6 +193,10 @@ def _names(note: Note, page: str, folders: list[str]) -> Iterator[tuple[str, str
     yield from (
         (number, "number") for number in own_numbers(page, note.title) if note.kind != "session"
     )
+
+
+def _ids(properties: Properties) -> list[str]:
+    return [name for whole in properties.all("recall_id") for name in (whole, whole[:SHORT_ID])]
 
 
 def _scope_folder(source: Source, folders: list[str]) -> list[str]:

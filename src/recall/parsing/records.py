@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 from recall.config import Source
 
+SHORT_ID = 7  # characters of a note's `recall_id` that suffice to name it
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
+DECISIONS, TASKS, DONE = "decisions", "tasks", "done"
 PROMPT = "prompt"  # a passage in which the person starts to speak
 WORK = "work"  # tool calls, and what the agent said between them
 
@@ -22,6 +24,17 @@ class Passage(NamedTuple):
     date_end: str | None = None  # the last day, if it dates from a week, a month or a quarter
     is_properties: bool = False
     role: str = ""  # in a session: PROMPT or WORK
+
+
+class Marked(NamedTuple):
+    """A decision or a task."""
+
+    line: int  # of the body; in a parsed note, of its passage. Both count from 0
+    list: str  # DECISIONS, TASKS or DONE
+    text: str
+    context: str = ""  # the bullets that it is nested in
+    owner: str | None = None
+    due: str | None = None
 
 
 class Mention(NamedTuple):
@@ -63,6 +76,8 @@ class ParsedNote(NamedTuple):
     facets: set[tuple[str, str]]  # what filters match
     mentions: set[Mention]
     warnings: list[str]
+    marked: dict[int, list[Marked]]  # by the place of their passage
+    extracted: str | None  # the whole text, if it is to be kept
 
 
 class NoteFile(NamedTuple):

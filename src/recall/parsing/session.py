@@ -13,6 +13,7 @@ from recall.parsing.dates import DateReader, NoteDate, Timeline, file_date
 from recall.parsing.inline import TOOL_CALL
 from recall.parsing.properties import Properties
 from recall.parsing.records import PROMPT, WORK, Heading, NoteFile
+from recall.text.dates import UNKNOWN_STYLE
 
 YOU = "You"
 DAY_HEADING = r"## (\d{4}-\d\d-\d\d)"
@@ -138,7 +139,7 @@ def without_times(text: str) -> str:
 
 
 def session_timeline(file: NoteFile, properties: Properties, body: Body) -> Timeline:
-    started = DateReader(None).from_creation_keys(properties, None) or file_date(
+    started = DateReader(UNKNOWN_STYLE).from_creation_keys(properties, None) or file_date(
         file.committed, file.mtime
     )
     days = {

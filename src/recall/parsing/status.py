@@ -15,45 +15,16 @@ from recall.parsing.properties import Properties
 from recall.parsing.records import SUCCESSIONS, Heading, Mention
 from recall.text.analyzer import fold
 from recall.text.dates import YEAR
+from recall.text.lang import ANY
 
 ACTIVE = "active"
 
-_LABEL = "(?:adr |decision |current |document )?status|estado|estatus|状态|狀態|状態|ステータス"
-NOT_IN_FORCE = (
-    "proposed",
-    "draft",
-    "rejected",
-    "withdrawn",
-    "pending",
-    "propuesto",
-    "propuesta",
-    "borrador",
-)
-_USUAL = (
-    "accepted approved active adopted agreed decided final implemented done complete completed obsolete retired "
-    "deferred postponed abandoned declined review provisional experimental amended superseded deprecated "
-    "aceptado aceptada aprobado aprobada rechazado rechazada "
-    "已接受 已采纳 已批准 提议 草案 已拒绝 承認 承認済み 採用 提案 却下"
-)
-_SPELLINGS = {word: word for word in (*_USUAL.split(), *NOT_IN_FORCE)} | {
-    **dict.fromkeys(
-        ("superceded", "reemplazado", "reemplazada", "sustituido", "sustituida", "已取代"),
-        "superseded",
-    ),
-    **dict.fromkeys(("obsoleto", "obsoleta", "已废弃", "已弃用", "廃止", "非推奨"), "deprecated"),
-}
-_IN_PART = r"(?i)\bpart(?:ly|ially)\b|\bin part\b|\bparcialmente\b|\ben parte\b|部分|一部"
+NOT_IN_FORCE = ANY.not_in_force
 _WORDINGS = (
-    r"(?i)\b(?:(?P<superseded_by>(?:super[sc]eded|replaced|obsoleted|deprecated),?[ _-](?:in part |partly |partially )?"
-    r"(?:(?:on|in) [^\n\[]{4,20}? )?(?:by|in favou?r of)|(?:reemplazad|sustituid)[oa] (?:parcialmente )?por)"
-    r"|(?P<supersedes>super[sc]edes|replaces|obsoletes|(?:reemplaza|sustituye) (?:parcialmente )?al?)"
-    r"|(?P<amended_by>(?:amended|modified|updated|extended|clarified)[ _-]by|(?:modificad|enmendad)[oa] por)"
-    r"|(?P<amends>amends|extends|clarifies))\b"
+    rf"(?i)\b(?:(?P<superseded_by>{ANY.superseded_by})|(?P<supersedes>{ANY.supersedes})"
+    rf"|(?P<amended_by>{ANY.amended_by})|(?P<amends>{ANY.amends}))\b"
 )
-_REPLACED_IN_CJK = (
-    r"被\s*([^\n]{1,200}?)\s*(?:部分)?(?:取代|替代)"
-    r"|^([^\n]{1,200}?)\s*(?:により|によって|に|で)(?:一部)?置き換え"
-)
+_IN_PART = f"(?i){ANY.in_part}"
 _SERIES = r"(?:[a-z]{2,20}-){0,2}(?:m?adr|rfc|rfd|dr|decision|record)(?:-[a-z]{2,20}){0,3}"
 _NUMBERED = rf"(?i)(?<![\w-])({_SERIES})[-_ ]{{0,2}}#?(\d{{1,5}})(?!\d)"
 _BARE_NUMBER = r"(?:^|,|\band\b)\s*#?(\d{1,5})(?![\w-]|[.:/]\d)"
@@ -101,7 +72,7 @@ def _statement(fields: list[Field], lines: list[str], headings: list[Heading]) -
 
     Minutes report statuses too, so below the header it takes a usual word.
     """
-    stated = [each for each in fields if re.fullmatch(_LABEL, each.label) and each.value]
+    stated = [each for each in fields if re.fullmatch(ANY.status_label, each.label) and each.value]
     for each in sorted(stated, key=lambda each: not _is_usual(each.value)):
         is_short = len(each.value.split()) <= 3 and each.value[0].isalpha()
         if (each.is_in_header and is_short) or (
@@ -110,7 +81,7 @@ def _statement(fields: list[Field], lines: list[str], headings: list[Heading]) -
             # adr-tools puts "Supersedes …" on a line of its own, with no colon.
             following = (line.lstrip("-*+ ") for line in lines[each.line + 1 : each.line + 5])
             return [each.value, *(line[:2000] for line in following if re.match(_WORDINGS, line))]
-    sections = sections_called(_LABEL, lines, headings)
+    sections = sections_called(ANY.status_label, lines, headings)
     if (
         len(sections) == 1
         and sections[0]
@@ -128,18 +99,20 @@ def _words(text: str) -> list[str]:
 
 def _is_usual(text: str) -> bool:
     words = _words(text)
-    is_template = "|" in text and sum(word in _SPELLINGS for word in words) > 2
-    is_succession = re.search(_WORDINGS, " ".join(words[:4])) or re.search(_REPLACED_IN_CJK, text)
+    is_template = "|" in text and sum(word in ANY.statuses for word in words) > 2
+    is_succession = re.search(_WORDINGS, " ".join(words[:4])) or re.search(
+        ANY.replaced_by_between, text
+    )
     return (
         bool(words)
         and not is_template
-        and (any(word in _SPELLINGS for word in words[:2]) or bool(is_succession))
+        and (any(word in ANY.statuses for word in words[:2]) or bool(is_succession))
     )
 
 
 def _word(text: str, successions: set[Mention]) -> str:
     words = _words(text)
-    usual = _SPELLINGS.get(words[0]) if words else None
+    usual = ANY.statuses.get(words[0]) if words else None
     if usual != "superseded" and usual:
         return usual
     is_replaced = (
@@ -184,7 +157,7 @@ def _successions(line: str) -> Iterator[Mention]:
         yield from (
             Mention(name, how) for name in _references(line[match.end() : end], may_be_a_title)
         )
-    if not line.isascii() and (replaced := re.search(_REPLACED_IN_CJK, line)):
+    if not line.isascii() and (replaced := re.search(ANY.replaced_by_between, line)):
         how = "amended_by" if re.search(_IN_PART, line) else "superseded_by"
         yield from (
             Mention(name, how)

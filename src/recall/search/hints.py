@@ -26,8 +26,8 @@ def report(search: Search, hits: Sequence[Hit]) -> None:
         _report_unread_language(search, label(embedding.model))
     elif is_weak:
         report_weak(search.view, hits, search.terms.unknown, search.options)
-    elif search.terms.rare_unknown and search.options.low_score_threshold > 0:
-        listed = ", ".join(search.terms.rare_unknown[:_UNKNOWN_LISTED])
+    elif search.terms.unknown_names and search.options.low_score_threshold > 0:
+        listed = ", ".join(search.terms.unknown_names[:_UNKNOWN_LISTED])
         message = f"Found in no note: {listed}. These hits are about the rest of the question."
         search.notices.add("unknown_words", message)
 

@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from recall.results import Hit
+from recall.search.scoring import NOTE_MODEL
 from recall.search.snippets.choose import windows_of
+from recall.search.snippets.features import SENTENCE_MODEL
 from recall.search.snippets.windows import Window
 from recall.search.state import ENTITY, FULLTEXT, RERANK, VECTOR, Ranked, Search
 from recall.store import notes
@@ -18,8 +20,8 @@ class SearchResult(NamedTuple):
 
     hit: Hit
     windows: list[Window]  # the best first, which is the hit's snippet
-    value: float  # in the fused ranking
-    is_by_date: bool  # it was placed by its date, not by that value
+    log_odds: float  # that it is the note wanted
+    is_by_date: bool  # it was placed by its date, not by its match
     digest: bytes  # of its file, for the record of recalls
 
     @property
@@ -54,7 +56,7 @@ def _cite(search: Search, ranked: Ranked) -> SearchResult:
     if options.rerank:
         retrievers.append(RERANK)
     breakdown = {
-        name: round(ranked.score * ranked.shares.get(name, 0) / ranked.value, 4)
+        name: round(ranked.score * ranked.shares.get(name, 0) / ranked.fused, 4)
         for name in retrievers
     }
     hit = Hit(
@@ -66,7 +68,7 @@ def _cite(search: Search, ranked: Ranked) -> SearchResult:
         explain=_rounded(_explanation(search, ranked, windows)) if options.explain else None,
     )
     ((_, digest),) = notes.digests(search.index, [hit.path])
-    return SearchResult(hit, windows, ranked.value, ranked.is_by_date, digest)
+    return SearchResult(hit, windows, ranked.log_odds, ranked.is_by_date, digest)
 
 
 def _explanation(search: Search, ranked: Ranked, windows: list[Window]) -> dict[str, Any]:
@@ -79,19 +81,18 @@ def _explanation(search: Search, ranked: Ranked, windows: list[Window]) -> dict[
         name: {
             "rank": ranked.ranks[name],
             "score": found.score,
-            "weight": search.page.weights[name],
+            "weight": search.weight(name),
         }
         for name, found in ranked.candidates.items()
     }
     places = [{"line": each.line, "probability": each.probability} for each in windows]
-    features = windows[0].best_sentence.features._asdict()
     return {
         "terms": terms,
-        "signals": search.page.signals,
+        "signals": NOTE_MODEL.explained(ranked.features),
         "routes": retrievers,
-        "stages": list(ranked.steps),
+        "stages": [{"stage": stage, "value": value} for stage, value in ranked.steps],
         "passages": places[:_WINDOWS_LISTED],
-        "window": {name: float(value) for name, value in features.items() if value},
+        "window": SENTENCE_MODEL.explained(windows[0].best_sentence.features),
     }
 
 

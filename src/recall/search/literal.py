@@ -3,16 +3,19 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from itertools import islice
 from typing import Any
 
 from recall import limits
+from recall.config import Config
 from recall.corpus import Corpus
-from recall.errors import UsageError
+from recall.errors import StoreError, UsageError
+from recall.formats import FILE_TYPES
 from recall.index.workspace import Workspace
 from recall.models.registry import Models
 from recall.notes.excerpts import Match, snippet_of
+from recall.notes.text import current_text
 from recall.notes.view import View
 from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile, Passage
@@ -22,7 +25,7 @@ from recall.search.options import Options
 from recall.search.rules import successors_of
 from recall.search.state import ENTITY, FULLTEXT, VECTOR
 from recall.sources.discover import Listing
-from recall.sources.files import content_digest, read_bytes, to_text
+from recall.sources.files import content_digest, read_bytes
 from recall.sources.git import commit_date, last_commits
 from recall.store import documents, notes
 from recall.store.index import Index
@@ -94,7 +97,8 @@ def _scan(corpus: Corpus, pattern: Pattern, *, is_filtered: bool) -> dict[int, s
     listing = Listing(config)
     missing = [source.path for source in listing.missing if not source.is_optional]
     corpus.notices.add_missing_sources(missing)
-    files = list(_readable_files(listing, config.redact))
+    with _index_on_disk(config) as kept:
+        files = list(_readable_files(listing, kept, config.redact))
     matching = {file.path: file.text for file, _ in files if pattern.search(file.text)}
     has_successors = matching and any(re.search(_SUCCESSION_WORDS, file.text) for file, _ in files)
     commits = last_commits(matching)
@@ -111,14 +115,31 @@ def _scan(corpus: Corpus, pattern: Pattern, *, is_filtered: bool) -> dict[int, s
     return {note: matching[path] for path, note in note_ids.items() if note}
 
 
-def _readable_files(listing: Listing, redact: bool) -> Iterator[tuple[NoteFile, bytes]]:
+def _index_on_disk(config: Config) -> AbstractContextManager[Index | None]:
+    """Open it for the text that it keeps of documents. The scan does without, if need be."""
+    has_documents = any(
+        FILE_TYPES[name].is_extracted for each in config.sources for name in each.types
+    )
+    if has_documents and config.index_path.is_file():
+        with suppress(StoreError):
+            return closing(Index.open(config.index_path, INDEX_FORMAT, may_write=False))
+    return nullcontext()
+
+
+def _readable_files(
+    listing: Listing, kept: Index | None, redact: bool
+) -> Iterator[tuple[NoteFile, bytes]]:
     for source, paths in listing.files.items():
         for path in paths:
             with suppress(Exception):
                 data, status = read_bytes(path)
                 yield (
                     NoteFile(
-                        path, source, to_text(path, data, redact), status.st_mtime, masks=redact
+                        path,
+                        source,
+                        current_text(kept, path, data, redact=redact),
+                        status.st_mtime,
+                        masks=redact,
                     ),
                     data,
                 )

@@ -6,10 +6,8 @@ from typing import NamedTuple
 from recall import limits
 from recall.errors import UsageError
 from recall.results import Mode, Values
-from recall.search.weights import TUNING, Tuning
+from recall.search.parameters import WEAK_BELOW
 from recall.system.escaping import encodable
-
-WEAK_BELOW = 0.3
 
 
 class Options(NamedTuple):
@@ -22,9 +20,10 @@ class Options(NamedTuple):
     min_score: float = 0
     explain: bool = False
     regex: bool = False
-    tuning: Tuning = TUNING
     # No question: its new names count against no note, and it asks for no order.
     is_statement: bool = False
+    drops_copies: bool = False  # of files with the same bytes and date, all but the first
+    waits_for_models: bool = True  # that `ask` has to download
     passages_read: int = 4  # of each note, in looking for its window
 
 

@@ -9,12 +9,24 @@ from recall.corpus import Corpus
 from recall.index.workspace import Access, Workspace
 from recall.notes.view import View
 from recall.reporting import Notices
-from recall.results import Filters
-from recall.search import confidence, fusion, hints, prepare, rerank, rules, wordings
+from recall.results import DATE_LABELS, Filters
+from recall.search import (
+    confidence,
+    evidence,
+    fusion,
+    hints,
+    prepare,
+    rerank,
+    rules,
+    scoring,
+    wordings,
+)
 from recall.search.hits import LazyResult, SearchResult
 from recall.search.options import Options
+from recall.search.query import Query
 from recall.search.retrievers import graph, keyword, vector
 from recall.search.state import Cutoff, Page, Search
+from recall.search.terms import Terms
 from recall.store import notes
 
 Stage = Callable[[Search], None]
@@ -24,22 +36,23 @@ QUERY_STAGES: list[Stage] = [
     prepare.select_passages,
     prepare.expand_terms,
     vector.embed_query,
-    prepare.mark_rare_unknown_words,
+    prepare.mark_unknown_names,
 ]
 RANKING_STAGES: list[Stage] = [
     keyword.retrieve,
     vector.retrieve,
     graph.retrieve,
     rules.find_successors,
-    fusion.weigh_retrievers,
-    fusion.report_hidden,
     fusion.fuse,
-    rules.lower_faded,
     fusion.keep_one_page,
-    confidence.gather_evidence,
-    confidence.weigh_by_confidence,
+    evidence.gather_evidence,
+    scoring.score_notes,
+    confidence.judge_confidence,
+    rules.drop_hidden,
+    rules.lower_faded,
     rules.level_repeats,
     rerank.rerank,
+    rules.put_period_first,
     rules.order_by_date,
     rules.put_titled_first,
     rules.lower_conflict_copies,
@@ -57,6 +70,8 @@ class Found(NamedTuple):
 
     results: list[SearchResult]
     notices: Notices
+    query: Query
+    terms: Terms
 
     def digests(self, paths: Iterable[str]) -> list[tuple[str, bytes]]:
         """Pair each of these results' paths with its file's digest."""
@@ -70,7 +85,9 @@ def search(
     """Refresh the index, search it, and close it."""
 
     def work(corpus: Corpus) -> Found:
-        return Found(run(Search(View(corpus, filters), text, options)), corpus.notices)
+        state = Search(View(corpus, filters), text, options)
+        results = run(state)
+        return Found(results, corpus.notices, state.query, state.terms)
 
     return workspace.read(work, access._replace(needs_vectors=options.mode != "keyword"))
 
@@ -107,18 +124,27 @@ def _reworded(search: Search, wording: str) -> Search:
 
 def _results(search: Search) -> Iterator[LazyResult]:
     """Yield every result in order, ranking a further page only when the caller reads on."""
-    seen: set[int] = set()
+    seen: set[object] = set()
     for page in _pages(search):
         search.page = page
         for stage in RANKING_STAGES:
             stage(search)
         for ranked in search.page.results:
             result = LazyResult(search, ranked)
-            if result.key not in seen:  # a successor may stand in the place of several notes
-                seen.add(result.key)
+            # A successor may stand in the place of several notes.
+            key = _content(search, ranked.note_id) if search.options.drops_copies else result.key
+            if key not in seen:
+                seen.add(key)
                 yield result
         if search.page.is_last:
             return
+
+
+def _content(search: Search, note_id: int) -> tuple[bytes, str]:
+    """Identify a note by its bytes, and by its date unless that is only its file's."""
+    note = notes.notes(search.index, [note_id])[note_id]
+    ((_, digest),) = notes.digests(search.index, [note.path])
+    return digest, "" if note.date_source in DATE_LABELS else note.date
 
 
 def _pages(search: Search) -> Iterator[Page]:

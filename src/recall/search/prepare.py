@@ -17,8 +17,6 @@ from recall.text.analyzer import is_unspaced, tokens
 from recall.text.dates import today
 
 _COUNTED_EXACTLY = 20_000
-_RARE_FROM = 3  # tokens of the English model
-_ENDINGS = ("ing", "ed", "ly", "s", "ion", "ive", "able", "al", "ize", "ise", "ment", "ness")
 _MAX_WORDS = 20
 
 
@@ -70,7 +68,7 @@ def expand_terms(search: Search) -> None:
         return spelling.nearest_word(search.index, word, lambda each: _is_real_word(search, each))
 
     vocabulary = Vocabulary(search.index.stemmers(), frequency, nearest_word)
-    terms = expand(search.query, vocabulary, search.config.synonyms, search.tuning)
+    terms = expand(search.query, vocabulary, search.config.synonyms)
     selected = search.selection.passages
     selected_share = selected / max(search.totals.passages, 1)
     estimates = {term.forms: idf(term.frequency * selected_share, selected) for term in terms.all}
@@ -87,25 +85,16 @@ def _is_real_word(search: Search, word: str) -> bool:
     return False
 
 
-def mark_rare_unknown_words(search: Search) -> None:
-    """Of the words that no note holds, mark the names and rare ones. The rest are paraphrase."""
+def mark_unknown_names(search: Search) -> None:
+    """Of the words that no note holds, mark the names. The rest may be paraphrase."""
     terms, query = search.terms, search.query
     if search.options.is_statement:
         search.query = query._replace(direction=0)
-        return
-    corrected = {word for word, _ in terms.corrections}
-    unknown = [word for word in terms.unknown if word not in corrected][:_MAX_WORDS]
-    if query.likely_language not in search.totals.languages:
-        return
-    rare = {word for word in unknown if _is_name(word, query.text)}
-    uninflected = [word for word in unknown if word.isalpha() and not word.endswith(_ENDINGS)]
-    if uninflected and search.embedding and search.embedding.model == "english":
-        with suppress(ModelError):
-            counts = search.models.count_english_tokens(uninflected)
-            rare.update(
-                word for word, n in zip(uninflected, counts, strict=True) if n >= _RARE_FROM
-            )
-    search.terms = terms._replace(rare_unknown=tuple(word for word in unknown if word in rare))
+    elif query.likely_language in search.totals.languages:
+        corrected = {word for word, _ in terms.corrections}
+        unknown = [word for word in terms.unknown if word not in corrected][:_MAX_WORDS]
+        names = tuple(word for word in unknown if _is_name(word, query.text))
+        search.terms = terms._replace(unknown_names=names)
 
 
 def _is_name(word: str, question: str) -> bool:

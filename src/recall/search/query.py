@@ -7,10 +7,11 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from recall.search.parameters import PERIOD_BOOST
 from recall.store.index import moment
 from recall.text import languages
-from recall.text.analyzer import fold, folded_words, one_width, tokens
-from recall.text.cues import find_direction
+from recall.text.analyzer import folded_words, one_width, tokens
+from recall.text.cues import Asks, find_direction, read_question
 from recall.text.periods import find_period
 
 _SYNTAX = (
@@ -27,24 +28,20 @@ class Query(NamedTuple):
     likely_language: str
     period: list[tuple[int, int]]  # first and last moments, the likeliest reading first
     period_words: str
+    asks: Asks
     direction: int = 0  # 1 asks for the latest, -1 for the first
     direction_words: str = ""
-
-    @property
-    def is_question(self) -> bool:
-        return re.search(languages.QUESTION_WORDS, fold(self.text)) is not None
 
     @property
     def subject(self) -> str:
         """The text without "the latest on", which no note about the subject needs to say."""
         return self.text.replace(self.direction_words, " ") if self.direction else self.text
 
-    def period_fit(self, when: int) -> float:
-        """1 inside the time that the question names, less in an earlier year's, 0 outside."""
-        for number, (first, last) in enumerate(self.period):
-            if first <= when <= last:
-                return 0.85**number
-        return 0
+    def is_in_period(self, when: int) -> bool:
+        return any(first <= when <= last for first, last in self.period)
+
+    def period_boost(self, when: int) -> float:
+        return PERIOD_BOOST if self.period and self.is_in_period(when) else 1
 
 
 def parse_query(text: str, today: date, date_order: str | None, usual_language: str) -> Query:
@@ -79,6 +76,7 @@ def parse_query(text: str, today: date, date_order: str | None, usual_language: 
         likely_language,
         ranges,
         period_words,
+        read_question(plain),
         direction,
         direction_words,
     )

@@ -7,13 +7,13 @@ from recall.notes.resolve import linked_notes, linking_notes, required_note
 from recall.notes.view import View
 from recall.results import Hit
 from recall.search.formulas import idf
-from recall.search.options import WEAK_BELOW
+from recall.search.parameters import PARTIAL, WEAK_BELOW
 from recall.search.state import ENTITY, FULLTEXT, VECTOR
-from recall.search.weights import TUNING
 from recall.store import fulltext, notes, vectors
 from recall.store.index import Index
 from recall.store.selection import EVERY_PASSAGE, Selection, selected_notes
 
+_LINK = 0.35  # the score that a note's only link gives
 _DEPTH = 100
 _PASSAGES_READ = 20
 _TERMS_COUNTED = 80
@@ -68,7 +68,7 @@ def _by_vectors(view: View, note: int, depth: int) -> dict[int, float]:
         index, mean, model.calibration.centre, selection, depth, per_note=True
     ):
         similarity = model.calibration.similarity((found.cosine + found.mean_cosine) / 2)
-        scores[found.note_id] = max(similarity * TUNING.related_similarity, 0)
+        scores[found.note_id] = max(similarity * PARTIAL, 0)
     return scores
 
 
@@ -77,7 +77,7 @@ def _by_links(index: Index, note: int, selection: Selection) -> dict[int, float]
     scores: dict[int, float] = defaultdict(float)
     for linked in (linked_notes(index, note), set(linking_notes(index, note))):
         for other in selected_notes(index, selection, linked):
-            scores[other] += TUNING.related_link / len(linked) ** 0.25
+            scores[other] += _LINK / len(linked) ** 0.25
     return scores
 
 
@@ -99,7 +99,5 @@ def _by_words(index: Index, note: int, selection: Selection) -> dict[int, float]
     scores: dict[int, float] = defaultdict(float)
     for term in rarest:
         for other in {posting[1] for posting in fulltext.postings(index, [term], selection)}:
-            scores[other] += (
-                TUNING.related_similarity * weights[term] / sum(map(weights.__getitem__, rarest))
-            )
+            scores[other] += PARTIAL * weights[term] / sum(map(weights.__getitem__, rarest))
     return scores

@@ -1,15 +1,17 @@
 """A second pass over the best results with a cross-encoder, blended with their first order."""
 
-import math
 from collections.abc import Mapping
 
 from recall.errors import ModelError
 from recall.models.catalog import label, reads_only_english
+from recall.search.formulas import reciprocal_rank
+from recall.search.linear import all_weights
 from recall.search.state import RERANK, Ranked, Search, in_order
-from recall.search.weights import Tuning
 from recall.store import notes
 from recall.store.notes import StoredPassage
 from recall.text.languages import ENGLISH
+
+_DEPTH = 12  # results
 
 
 def rerank(search: Search) -> None:
@@ -18,15 +20,15 @@ def rerank(search: Search) -> None:
     if search.options.rerank and page.is_first:
         page.logits = _cross_encode(search, _passages_to_read(search))
     if page.logits:
-        page.results = blended(page.results, page.logits, search.tuning)
+        page.results = blended(page.results, page.logits)
 
 
 def _passages_to_read(search: Search) -> list[StoredPassage]:
     """List each leading result's surest passage, and the retrievers' choices."""
     evidence = search.page.evidence
     chosen = []
-    for result in search.page.results[: search.tuning.rerank_depth]:
-        chosen.append(max(result.passages, key=lambda passage: evidence[passage].confidence))
+    for result in search.page.results[:_DEPTH]:
+        chosen.append(max(result.passages, key=search.page.confidence.__getitem__))
         chosen += [candidate.passage_id for candidate in result.candidates.values()]
     return [evidence[passage].stored for passage in dict.fromkeys(chosen)]
 
@@ -58,25 +60,25 @@ def _cross_encode(search: Search, passages: list[StoredPassage]) -> dict[int, fl
     return {each.id: logit for each, logit in zip(readable, logits, strict=True)}
 
 
-def blended(results: list[Ranked], logits: Mapping[int, float], tuning: Tuning) -> list[Ranked]:
-    """Add the reranker's share to each leading result."""
-    best = max(logits.values())
-    # Where it takes no passage for an answer, its order among them is noise.
-    trust = (1 + math.tanh((best - tuning.rerank_half_trusted) / tuning.rerank_trust_width)) / 2
-    head = results[: tuning.rerank_depth]
+def blended(results: list[Ranked], logits: Mapping[int, float]) -> list[Ranked]:
+    """Add the reranker's logit to each leading result, weighted as `ask` weighs it."""
+    weights = all_weights()["window"]
+    head, rest = results[:_DEPTH], results[_DEPTH:]
     by_key = {}
     for result in head:
-        own = [logits[passage] for passage in result.passages if passage in logits]
-        if own:
+        if own := [logits[passage] for passage in result.passages if passage in logits]:
             by_key[result.key] = max(own)
     order = sorted(by_key, key=lambda key: -by_key[key])
+    lowest = by_key[order[-1]]
     reranked = []
     for position, result in enumerate(head):
         if result.key in by_key:
-            logit = by_key[result.key]
-            result = result._replace(ranks={**result.ranks, RERANK: order.index(result.key) + 1})
+            logit, rank = by_key[result.key], order.index(result.key) + 1
+            ranks = {**result.ranks, RERANK: rank}
+            shares = {**result.shares, RERANK: reciprocal_rank(rank)}
+            result = result._replace(ranks=ranks, shares=shares)
         else:  # what it cannot read keeps its place, with the logit of that place
             logit = by_key[order[min(position, len(order) - 1)]]
-        share = tuning.rerank_weight * trust * math.exp((logit - best) / tuning.rerank_temperature)
-        reranked.append(result.after("rerank", {**result.shares, RERANK: share}, logit=logit))
-    return in_order(reranked) + results[tuning.rerank_depth :]
+        gain = weights["relevance"] / weights["search"] * (logit - lowest)
+        reranked.append(result.after("rerank", result.log_odds + gain))
+    return in_order(reranked) + rest

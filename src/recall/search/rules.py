@@ -1,21 +1,45 @@
 """The ranking's plain rules: supersession, decay, exact titles, order by date, and copies."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable
 
 from recall.notes.view import View
 from recall.parsing.paths import original_name
-from recall.search.confidence import is_bare
+from recall.search.evidence import is_bare
+from recall.search.parameters import FADED, ON_SUBJECT, WEAK_BELOW
 from recall.search.state import FULLTEXT, VECTOR, Evidence, Ranked, Search, in_order
-from recall.search.weights import Tuning
 from recall.store import notes
 from recall.store.selection import Selection, selected_notes
 
 
-def has_matched(result: Ranked, tuning: Tuning) -> bool:
+def has_matched(result: Ranked) -> bool:
     """Tell a real match from a mere nearest neighbour, which every note is to some question."""
-    return result.ranks.keys() != {VECTOR} or result.candidates[VECTOR].score >= tuning.close_enough
+    return result.ranks.keys() != {VECTOR} or result.confidence >= WEAK_BELOW
+
+
+def drop_hidden(search: Search) -> None:
+    """Report the hidden notes that ranked, and drop those that have no successor to show."""
+    page, view = search.page, search.view
+    if page.is_first:
+        ranked = page.results[: search.options.top]
+        view.report_hidden(result.note_id for result in ranked if has_matched(result))
+    page.results = [
+        result
+        for result in page.results
+        if result.note_id in page.successors or not view.is_hidden(result.note_id)
+    ]
+
+
+def _on_top(rule: str, first: list[Ranked], results: list[Ranked]) -> list[Ranked]:
+    """Put some results first. Each place keeps its odds, so that they still fall down the list."""
+    keys = {result.key for result in first}
+    ordered = [*first, *(result for result in results if result.key not in keys)]
+    return [
+        result if result is former else result.after(rule, former.log_odds)
+        for result, former in zip(ordered, results, strict=True)
+    ]
 
 
 def find_successors(search: Search) -> None:
@@ -42,7 +66,7 @@ def replace_superseded(search: Search) -> None:
     ranked_higher = set()
     for result in page.results:
         successor = page.successors.get(result.note_id)
-        is_listed = successor not in ranked_higher or has_matched(result, search.tuning)
+        is_listed = successor not in ranked_higher or has_matched(result)
         if successor and is_listed and result.note_id not in replaced[successor]:
             replaced[successor].append(result.note_id)
         ranked_higher.add(successor or result.note_id)
@@ -60,9 +84,9 @@ def replace_superseded(search: Search) -> None:
 
 def lower_faded(search: Search) -> None:
     """Rank the notes that have decayed a little lower."""
-    faded, factor = search.view.visibility.faded, search.tuning.dimmed_value
+    faded = search.view.visibility.faded
     search.page.results = in_order(
-        each.scaled("decay", factor) if each.note_id in faded else each
+        each.after("decay", each.log_odds + math.log(FADED)) if each.note_id in faded else each
         for each in search.page.results
     )
 
@@ -78,23 +102,32 @@ def level_repeats(search: Search) -> None:
             text = page.evidence[match.passage_id].stored.passage.text
             leader = leaders.setdefault((text, match.score), result)
             if leader is not result:
-                result = result.after("repeat", leader.shares)
+                result = result.after("repeat", leader.log_odds)
         levelled.append(result)
     page.results = in_order(levelled)
 
 
+def put_period_first(search: Search) -> None:
+    """For a question that names only a time, put the notes of that time first, the newest on top."""
+    page = search.page
+    if search.terms.is_only_time:
+        of_period = [each for each in page.results if search.query.is_in_period(each.moment)]
+        of_period.sort(key=lambda result: -result.moment)
+        page.results = _on_top("date", of_period, page.results)
+
+
 def order_by_date(search: Search) -> None:
     """For "the latest" or "the first", put the notes on the subject on top, in order of date."""
-    page, tuning, direction = search.page, search.tuning, search.query.direction
+    page, direction = search.page, search.query.direction
     evidence = [each for each in page.evidence_in_order() if not is_bare(each.stored.passage)]
     if not (direction and evidence and page.is_first):
         return
-    best = max(evidence, key=lambda each: each.confidence)
+    best = max(evidence, key=lambda each: page.confidence[each.stored.id])
     # A copy or a checkout sets a file's time, so that orders nothing.
     dates = {
         each.stored.id: (each.stored.passage.date_source != "mtime", direction * each.stored.moment)
         for each in evidence
-        if _is_on_subject(each, best, tuning)
+        if _is_on_subject(each, best)
     }
     if not any(is_stated for is_stated, _ in dates.values()):
         return
@@ -103,58 +136,50 @@ def order_by_date(search: Search) -> None:
         return max(dates[passage] for passage in result.passages if passage in dates)
 
     on_subject = [each for each in page.results if not dates.keys().isdisjoint(each.passages)]
-    on_subject.sort(key=date_of, reverse=True)
-    moved = {}
-    for position, result in enumerate(on_subject):
-        value = page.results[0].value * (1 + tuning.date_step * (len(on_subject) - position))
+    dated = []
+    for result in sorted(on_subject, key=date_of, reverse=True):
         passages = tuple(each for each in result.passages if dates.get(each) == date_of(result))
-        confidence = max(result.confidence, best.confidence)
-        dated = result._replace(passages=passages, is_by_date=True, confidence=confidence)
-        moved[result.key] = dated.scaled("date", value / result.value)
-    page.results = in_order(moved.get(result.key, result) for result in page.results)
+        dated.append(result._replace(passages=passages, is_by_date=True))
+    page.results = _on_top("date", dated, page.results)
 
 
-def _is_on_subject(each: Evidence, best: Evidence, tuning: Tuning) -> bool:
+def _is_on_subject(each: Evidence, best: Evidence) -> bool:
     """Tell a passage on the subject from a mention in passing, which is not as similar."""
-    has_the_words = each.coverage >= tuning.subject_coverage * best.coverage
-    gap = (best.similarity or 0) - (each.similarity or 0)
-    return has_the_words and gap <= tuning.subject_similarity_gap
+    has_the_words = each.coverage >= ON_SUBJECT * best.coverage
+    if each.similarity is None or best.similarity is None:
+        return has_the_words
+    return has_the_words and best.similarity - each.similarity <= 1 - ON_SUBJECT
 
 
 def put_titled_first(search: Search) -> None:
     """Put a note first whose exact title or alias is the query."""
-    results, titled = search.page.results, search.page.titled
-    leaders = {each.note_id: each for each in reversed(results) if each.note_id in titled}
-    if not leaders:
-        return
-    lowest = min(result.value for result in leaders.values())
-    factor = max(search.tuning.named_lead * results[0].value / lowest, 1)
-    search.page.results = in_order(
-        each.scaled("title", factor) if leaders.get(each.note_id) is each else each
-        for each in results
-    )
+    page = search.page
+    leaders: dict[int, Ranked] = {}
+    for result in page.results:
+        if result.note_id in page.titled:
+            leaders.setdefault(result.note_id, result)
+    page.results = _on_top("title", list(leaders.values()), page.results)
 
 
 def lower_conflict_copies(search: Search) -> None:
     """Rank a sync tool's copy below its original, and only for words that the original lacks."""
     page, coverage = search.page, search.coverage_by_path
     paths = notes.paths(search.index, {result.note_id for result in page.results})
-    values: dict[str, float] = {}
-    for result in page.results:
+    places: dict[str, int] = {}
+    for place, result in enumerate(page.results):
         path = paths[result.note_id]
-        values.setdefault(path, result.value)
+        places.setdefault(path, place)
         own = max(page.evidence[passage].coverage for passage in result.passages)
         coverage[path] = max(coverage.get(path, 0), own)
 
     kept = []
-    for result in page.results:
+    for place, result in enumerate(page.results):
         path = paths[result.note_id]
         folder, name = os.path.split(path)
         original = os.path.join(folder, original_name(name) or "")
         if original not in coverage or (coverage[path] and not coverage[original]):
-            kept.append(result)
+            kept.append((place, False, result))
         elif coverage[path] > coverage[original]:
-            ceiling = search.tuning.copy_value * values.get(original, result.value)
-            kept.append(result.scaled("conflict copy", min(ceiling / result.value, 1)))
-    if kept != page.results:
-        page.results = in_order(kept)
+            place = max(place, places.get(original, 0))
+            kept.append((place, True, result.after("conflict copy", page.results[place].log_odds)))
+    page.results = [result for _, _, result in sorted(kept, key=lambda each: each[:2])]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from recall.store import fulltext
 from recall.store.index import Index
 from recall.text.analyzer import fold
-from recall.text.languages import STOP_WORDS
+from recall.text.lang import ANY
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
@@ -29,11 +29,7 @@ def nearest_word(index: Index, written: str, is_real_word: Callable[[str], bool]
 
 
 def _commonest(words: dict[str, int]) -> str | None:
-    usable = (
-        word
-        for word in words
-        if word not in STOP_WORDS["english"] and word not in STOP_WORDS["spanish"]
-    )
+    usable = (word for word in words if word not in ANY.stop_words)
     return min(usable, key=lambda word: (-words[word], len(word), word), default=None)
 
 

@@ -1,12 +1,13 @@
 """What the stages of one search share."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from recall.index.model_choice import Choice
 from recall.models.calibration import Calibration
 from recall.models.catalog import ModelName
 from recall.notes.view import View
+from recall.search.linear import Features
 from recall.search.options import Options
 from recall.search.query import Query
 from recall.search.terms import Terms
@@ -22,13 +23,9 @@ class QueryEmbedding(NamedTuple):
 
     vector: list[float]
     calibration: Calibration
-    language_fit: float  # how well the model reads the question's language, from 0 to 1
+    reads_language: bool  # whether the model reads the question's language
     model: ModelName
     english: "QueryEmbedding | None" = None  # by the English model, where the index has both
-
-    @property
-    def reads_language(self) -> bool:
-        return self.language_fit > 0.5
 
     def calibration_for(self, language: str) -> Calibration:
         if self.english and language == ENGLISH:
@@ -71,46 +68,44 @@ class Ranked(NamedTuple):
     key: int  # the id of that note or passage
     note_id: int
     moment: int
-    shares: Mapping[str, float]  # of its value, by retriever
+    shares: Mapping[str, float]  # of its reciprocal rank fusion, by retriever
     ranks: Mapping[str, int]
     candidates: Mapping[str, Candidate]
     passages: tuple[int, ...] = ()  # those that matched best
-    is_by_date: bool = False  # it was placed by its date, and is shown only at those passages
-    confidence: float = 0
+    features: Features = {}  # noqa: RUF012
+    log_odds: float = 0  # that it is the note wanted
+    confidence: float = 0  # that it is on the subject at all
     score: float = 0
+    is_by_date: bool = False  # it was placed by its date, and is shown only at those passages
     replaces: tuple[int, ...] = ()
-    steps: tuple[dict[str, Any], ...] = ()  # for --explain
+    steps: tuple[tuple[str, float], ...] = ()  # for --explain: each stage, and the log odds after
 
     @property
-    def value(self) -> float:
+    def fused(self) -> float:
         return sum(self.shares.values())
 
-    def after(
-        self, stage: str, shares: Mapping[str, float] | None = None, **details: Any
-    ) -> "Ranked":
-        """Record that a stage touched it, and perhaps gave it new shares."""
-        shares = self.shares if shares is None else shares
-        step = {"stage": stage, "value": sum(shares.values()), **details}
-        return self._replace(shares=shares, steps=(*self.steps, step))
-
-    def scaled(self, stage: str, factor: float, **details: Any) -> "Ranked":
-        shares = {name: share * factor for name, share in self.shares.items()}
-        return self.after(stage, shares, factor=factor, **details)
+    def after(self, stage: str, log_odds: float | None = None) -> "Ranked":
+        """Record that a stage touched it, and perhaps gave it new odds."""
+        log_odds = self.log_odds if log_odds is None else log_odds
+        return self._replace(log_odds=log_odds, steps=(*self.steps, (stage, log_odds)))
 
 
 def in_order(results: Iterable[Ranked]) -> list[Ranked]:
-    """Sort by value. Among equals the newer note wins."""
-    return sorted(results, key=lambda result: (-round(result.value, 9), -result.moment))
+    """Sort by odds. Among equals the newer note wins."""
+    return sorted(results, key=lambda result: (-round(result.log_odds, 6), -result.moment))
 
 
 class Evidence(NamedTuple):
     """How well one passage matches the question."""
 
     stored: StoredPassage
+    bm25: float  # as a share of the question's IDF
     coverage: float  # the share of the question that it holds, with its title and headings
+    coverage_as_meant: float  # if each corrected word is what was meant
+    heading_coverage: float
+    identifiers: float  # the part of its coverage that is whole identifiers
+    proximity: float
     similarity: float | None
-    confidence: float
-    confidence_as_meant: float  # if each corrected word is what was meant
 
 
 class Page:
@@ -125,12 +120,13 @@ class Page:
         self.keyword_ranking: list[Candidate] = []  # by BM25 alone
         self.keyword_matches: dict[int, list[Candidate]] = {}  # all of them, by note
         self.titled: set[int] = set()  # the notes whose title or alias is the whole query
-        self.unembedded: set[int] = set()  # keyword matches that have no vector yet
+        self.passage_bm25: Mapping[int, float] = {}
+        self.note_bm25: Mapping[int, float] = {}
+        self.note_similarity: dict[int, float] = {}  # the mean over each near note's passages
         self.entity_spellings: list[str] = []  # of the entities that the question names
-        self.entity_share = 0.0  # of the question, that names an entity
+        self.confidence: dict[int, float] = {}  # by passage
         self.successors: dict[int, int] = {}  # to show in place of superseded notes
-        self.signals: dict[str, float] = {}
-        self.weights: dict[str, float] = {}  # by retriever
+        self.sessions: set[int] = set()  # among the ranked notes
         self.results: list[Ranked] = []
         self.evidence: dict[int, Evidence] = {}  # by passage
         self.logits: dict[int, float] = {}  # the reranker's, by passage
@@ -161,10 +157,17 @@ class Search:
         self.totals = view.index.totals()
         self.text = text
         self.options = options
-        self.tuning = options.tuning
         self.embedding: QueryEmbedding | None = None
 
         # Carried from page to page.
         self.ranked: set[int] = set()  # keys
         self.coverage_by_path: dict[str, float] = {}
         self.lowest_score = 1.0
+
+    def weight(self, retriever: str) -> float:
+        """Say how much the config lets a retriever count. One that works alone always does."""
+        rankings = self.page.rankings
+        if retriever not in rankings:
+            return 0
+        is_alone = len(rankings) == 1 or (retriever == FULLTEXT and VECTOR not in rankings)
+        return self.config.weights.get(retriever, 1) or is_alone

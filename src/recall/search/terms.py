@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
+from recall.search.parameters import PARTIAL
 from recall.search.query import Query
-from recall.search.weights import Tuning
 from recall.text import languages
 from recall.text.analyzer import (
     character_pairs,
@@ -15,14 +16,16 @@ from recall.text.analyzer import (
     stands_alone,
     tokens,
     whole_terms,
+    with_enye,
 )
+from recall.text.lang import ANY
 
 Forms = tuple[str, ...]
 
+_NEIGHBOUR = PARTIAL / 2  # of a pair of characters, for each that it overlaps
 _MAX_TERMS = 300
 _MAX_PARTS = 12
 _MAX_CORRECTIONS = 6
-_CHINESE_PARTICLES = "的了是在和"
 
 
 class Term(NamedTuple):
@@ -57,22 +60,23 @@ class Terms(NamedTuple):
     unknown: tuple[str, ...] = ()  # words that are in no note
     corrections: tuple[tuple[str, str], ...] = ()  # as typed, and the nearest word in the notes
     is_only_time: bool = False
-    # Unknown words that are names or rare, and so no mere paraphrase.
-    rare_unknown: tuple[str, ...] = ()
+    unknown_names: tuple[str, ...] = ()  # of the unknown words, those that are no paraphrase
 
     def with_idf(self, by_forms: Mapping[Forms, float]) -> "Terms":
         return self._replace(
             all=tuple(term._replace(idf=by_forms.get(term.forms, term.idf)) for term in self.all)
         )
 
+    @property
+    def information(self) -> float:
+        """The sum of the IDF of the question's own words."""
+        return sum(term.need * term.idf for term in self.all) or 1
+
     def coverage(self, present: Set[str]) -> float:
         """The share of the question's information that a passage with these terms holds."""
-        total = covered = 0.0
-        for term in self.all:
-            if term.need:
-                total += term.need * term.idf
-                covered += term.need * term.idf * term.share_held(present)
-        return covered / total if total else 0
+        needed = (term for term in self.all if term.need)
+        covered = sum(term.need * term.idf * term.share_held(present) for term in needed)
+        return covered / self.information
 
     def coverage_as_meant(self, present: Set[str]) -> float:
         """The same, if each correction is what was meant."""
@@ -91,6 +95,18 @@ class Terms(NamedTuple):
         identifiers = {term.forms[0] for term in self.all if term.is_identifier}
         return self.coverage(identifiers & present)
 
+    def proximity(self, text: Sequence[str]) -> float:
+        """The share of the question whose terms stand near another, each divided by the gap."""
+        terms = {form: term for term in self.all if term.need for form in term.forms}
+        places = [(place, terms[word]) for place, word in enumerate(text) if word in terms]
+        nearness: dict[Forms, float] = {}
+        for (before, first), (after, second) in pairwise(places):
+            if first is not second:
+                value = min(first.idf, second.idf) / (after - before)
+                for term in (first, second):
+                    nearness[term.forms] = max(nearness.get(term.forms, 0), term.need * value)
+        return sum(nearness.values()) / self.information
+
     def shown(self) -> list[Term]:
         """Those that a snippet is chosen by and highlights."""
         found = [term for term in self.all if term.frequency]
@@ -98,14 +114,6 @@ class Terms(NamedTuple):
 
     def snippet_weights(self) -> dict[str, float]:
         return {form: term.weight * term.idf for term in self.shown() for form in term.forms}
-
-    def shares_only_one_word(self, present: Set[str]) -> bool:
-        """Whether a passage with these terms shares one word with a question whose others are
-        largely in no note.
-        """
-        needed = [term for term in self.all if term.need == 1]
-        is_strange = len(needed) > 2 and 2 * len(self.unknown) >= len(needed) - 1
-        return is_strange and sum(term.share_held(present) > 0 for term in needed) == 1
 
 
 def word_forms(word: str, stemmers: Iterable[str]) -> Forms:
@@ -122,21 +130,19 @@ class Vocabulary(NamedTuple):
     nearest_word: Callable[[str], str | None]
 
 
-def expand(
-    query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str]], tuning: Tuning
-) -> Terms:
+def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str]]) -> Terms:
     words = tokens(query.text)
     time_words = set(tokens(query.period_words))
     subjects = _subjects(query.subject, query, vocabulary.stemmers)
     beside_the_time = [word for word in map(fold, subjects) if word not in time_words]
     is_only_time = bool(query.period) and all(
-        re.fullmatch(languages.EVENT_WORDS, word) for word in beside_the_time
+        re.fullmatch(ANY.asks_events, word) for word in beside_the_time
     )
     # A time's own words count only where they are the whole query, which may then be looking for
     # them.
     is_bare_time = time_words.issuperset(map(fold, words))
 
-    draft = _TermBuilder(vocabulary, tuning)
+    draft = _TermBuilder(vocabulary)
     for word in subjects or words:
         is_needed = is_bare_time or not (is_only_time or fold(word) in time_words)
         if len(draft.terms) < _MAX_TERMS:
@@ -166,7 +172,7 @@ def _subjects(text: str, query: Query, stemmers: list[str]) -> list[str]:
         elif is_unspaced(word):
             for time in tokens(query.period_words):
                 word = word.replace(time, f" {time} ")
-            subjects += re.sub(languages.UNSPACED_STOP_WORDS, " ", word).split()
+            subjects += re.sub(ANY.particles, " ", word).split()
         elif not is_stop_word or (is_acronym and not query.text.isupper()):
             subjects.append(word)
     return subjects
@@ -184,9 +190,8 @@ def _spelled_out(wording: str, query: Query, stemmers: list[str]) -> list[str]:
 class _TermBuilder:
     """The terms so far. A term that comes up twice keeps its greater weight and need."""
 
-    def __init__(self, vocabulary: Vocabulary, tuning: Tuning) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._tuning = tuning
         self.terms: dict[Forms, Term] = {}
 
     def _forms(self, word: str) -> Forms:
@@ -214,33 +219,37 @@ class _TermBuilder:
             self._add_run(word[:_MAX_TERMS], need)
             return
         whole = self._add(word, 1, need)
+        self._add_as_typed(word)
         pieces = parts(word)[:_MAX_PARTS]
         if not pieces or self.terms[whole].substitutes:
             return
         # "blue-green" and "blue green" are the same thing; OPS-0217 and "0217: OPS" are not.
         is_words = all(piece.isalpha() for piece in pieces) and word[-1] not in "+#"
-        weight = 1 if is_words and not self.terms[whole].frequency else self._tuning.part_weight
-        share = (1 if is_words else self._tuning.identifier_parts_share) / len(pieces)
+        weight = 1 if is_words and not self.terms[whole].frequency else PARTIAL
+        share = (1 if is_words else PARTIAL) / len(pieces)
         for piece in pieces:
             self._add_substitute(self._add(piece, weight), share, whole)
 
+    def _add_as_typed(self, word: str) -> None:
+        stemmers = self._vocabulary.stemmers
+        if forms := tuple(sorted({form for each in stemmers for form in with_enye(word, each)})):
+            frequency = self._vocabulary.frequency(forms)
+            self.terms[forms] = Term(word, forms, 1, 0, frequency, is_secondary=True)
+
     def _add_run(self, run: str, need: float) -> None:
-        tuning = self._tuning
         pairs = []
-        for two in character_pairs(run):
-            particles = sum(
-                "ぁ" <= character <= "ゖ" or character in _CHINESE_PARTICLES for character in two
-            )
-            weight = tuning.grammar_weight if particles == len(two) else 1
-            pairs.append(self._add(two, weight, need * (tuning.grammar_need if particles else 1)))
+        for place, two in enumerate(character_pairs(run)):
+            particles = len(re.findall(ANY.grammar, run[place : place + 2]))
+            weight = PARTIAL if particles == len(two) else 1
+            pairs.append(self._add(two, weight, need * (_NEIGHBOUR if particles else 1)))
         for position, pair in enumerate(pairs if len(run) > 1 else ()):
             for character in filter(stands_alone, pair[0]):
-                single = self._add(character, tuning.single_character_weight, is_secondary=True)
-                self._add_substitute(single, tuning.neighbour_share, pair)
+                single = self._add(character, PARTIAL, is_secondary=True)
+                self._add_substitute(single, _NEIGHBOUR, pair)
             # A pair that straddles two words is covered where its neighbours are.
             if 0 < position < len(pairs) - 1:
-                self._add_substitute(pairs[position - 1], tuning.neighbour_share, pair)
-                self._add_substitute(pairs[position + 1], tuning.neighbour_share, pair)
+                self._add_substitute(pairs[position - 1], _NEIGHBOUR, pair)
+                self._add_substitute(pairs[position + 1], _NEIGHBOUR, pair)
 
     def add_synonyms(self, group: list[list[str]]) -> None:
         """Each member of the group is a list of words."""
@@ -252,9 +261,7 @@ class _TermBuilder:
                 continue
             for other in (other for other in group if other != member):
                 for word in other:
-                    synonym = self._add(
-                        word, self._tuning.synonym_weight * min(len(said) / len(other), 1)
-                    )
+                    synonym = self._add(word, min(len(said) / len(other), 1))
                     for forms in said:
                         self._add_substitute(synonym, 1 / len(other), forms)
 
@@ -279,7 +286,7 @@ class _TermBuilder:
             is_plain_word = word.isalpha() and not parts(word)
             if is_plain_word and (nearest := self._vocabulary.nearest_word(word)):
                 corrections.append((word, nearest))
-                correction = self._add(nearest, self._tuning.corrected_weight)
+                correction = self._add(nearest, PARTIAL)
                 forms = self._forms(word)
                 self.terms[forms] = self.terms[forms]._replace(correction=correction)
         return tuple(corrections)

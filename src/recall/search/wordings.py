@@ -1,25 +1,28 @@
 """Fuses the searches for several wordings of one question."""
 
+import math
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from recall.results import Hit
-from recall.search.formulas import reciprocal_rank
 from recall.search.hits import LazyResult, SearchResult
+from recall.search.linear import softmax
 from recall.search.options import Options
 from recall.search.snippets.windows import ScoredSentence, Segment, Window, windows
 
-Vote = tuple[float, SearchResult]  # one wording's result, with its reciprocal rank
+Vote = tuple[float, SearchResult]  # one wording's result, with its probability
 
 
 def fuse(rankings: Sequence[list[LazyResult]], options: Options) -> list[SearchResult]:
-    """Rank by reciprocal rank fusion. The first ranking is that of the question itself."""
+    """Rank by the sum of each wording's probability. The first ranking is that of the question itself."""
     found: dict[int, list[tuple[float, LazyResult]]] = defaultdict(list)
     for ranking in rankings:
-        for rank, each in enumerate(ranking, 1):
-            found[each.key].append((reciprocal_rank(rank, options.tuning.rank_k), each))
+        probabilities = softmax([each.ranked.log_odds for each in ranking])
+        for probability, each in zip(probabilities, ranking, strict=True):
+            found[each.key].append((max(probability, sys.float_info.min), each))
     by_value = sorted(found, key=lambda key: -sum(weight for weight, _ in found[key]))
     # A question for the latest or the first keeps its order of date.
     by_date = [each.key for each in rankings[0] if each.ranked.is_by_date]
@@ -27,21 +30,21 @@ def fuse(rankings: Sequence[list[LazyResult]], options: Options) -> list[SearchR
     results = []
     ceiling = 1.0  # scores never rise down the list
     for key in list(dict.fromkeys([*by_date, *by_value]))[: options.top]:
-        result = _merged([(weight, each.result) for weight, each in found[key]], options)
+        result = _merged([(weight, each.result) for weight, each in found[key]])
         ceiling = min(ceiling, result.hit.score)
         hit = _with_score(result.hit, ceiling, options)
         results.append(result._replace(hit=hit, is_by_date=key in by_date))
     return results
 
 
-def _merged(votes: list[Vote], options: Options) -> SearchResult:
+def _merged(votes: list[Vote]) -> SearchResult:
     """Make one result of a note's. It is shown as the wording that fits it best found it."""
-    votes = sorted(votes, key=lambda vote: -vote[1].hit.score)
+    votes = sorted(votes, key=lambda vote: (-vote[1].hit.score, -vote[0]))
     best = votes[0][1]
-    value = sum(weight for weight, _ in votes)
-    every = [window for each in _merged_segments(votes) for window in windows(each, options.tuning)]
+    log_odds = math.log(sum(weight for weight, _ in votes))
+    every = [window for each in _merged_segments(votes) for window in windows(each)]
     every.sort(key=lambda window: -window.probability)
-    return best._replace(value=value, windows=every or best.windows)
+    return best._replace(log_odds=log_odds, windows=every or best.windows)
 
 
 def _merged_segments(votes: list[Vote]) -> list[Segment]:

@@ -11,7 +11,7 @@ from recall.config import Config, Source
 from recall.formats import extensions_of
 from recall.system.globs import glob_regex
 
-_SIDE_FILES = ("._", ".#")
+_SIDE_FILES = ("~$", "._", ".#")
 _SKIPPED_FOLDERS = ("trashbox", "node_modules")
 
 Stamp = tuple[int, int, int]  # size, mtime and ctime
@@ -22,7 +22,7 @@ stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_size", "st_mtime_ns
 
 def is_note_name(name: str, source: Source) -> bool:
     """Tell whether the source reads files of that name."""
-    # ._x.md and .#x.md are the side files of macOS and Emacs.
+    # ._x.md and .#x.md are the side files of macOS and Emacs, and ~$x.docx is Word's.
     return name.lower().endswith(extensions_of(source.types)) and not name.startswith(_SIDE_FILES)
 
 
@@ -40,7 +40,9 @@ def _composed(path: str) -> str:
 class Listing:
     """What is on disk now. Each file is listed once, however many sources or links lead to it."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, also: tuple[str, ...] = ()) -> None:
+        """`also` names extensions to list beside those of the sources' types."""
+        self._also = also
         self.files: dict[Source, dict[str, Stamp]] = {}
         self.problems: dict[str, str] = {}  # path to what is wrong with it
         self.unreachable: list[str] = []  # paths whose notes cannot be seen, but may well be there
@@ -113,7 +115,7 @@ class Listing:
         Every search runs this over every note.
         """
         folders = []
-        extensions = extensions_of(source.types)
+        extensions = extensions_of(source.types) + self._also
         taken = self._taken.setdefault(real, set())
         try:
             # With a descriptor, the kernel need not resolve the whole path again for each file.

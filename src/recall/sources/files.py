@@ -33,5 +33,5 @@ def content_digest(data: bytes) -> bytes:
 
 def to_text(path: str, data: bytes, redact: bool) -> str:
     """Convert a file's bytes to markdown, and mask its credentials if `redact` is on."""
-    text = formats.to_markdown(path, data).text
+    text = formats.to_markdown(path, data)
     return masking.redact(text) if redact else text

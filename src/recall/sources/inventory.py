@@ -1,4 +1,4 @@
-"""What a corpus with no notes holds instead, and what to do about it."""
+"""What the sources hold that is not read, and what to do about it."""
 
 import os
 from collections import Counter
@@ -6,10 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from recall.config import Config
-from recall.formats import FILE_TYPES, extensions_of
+from recall.formats import DEFAULT_TYPE, FILE_TYPES, extensions_of
+from recall.formats.documents import UNREADABLE, counted_by_type, describe_unread
+from recall.sources.discover import Listing
 
 _MAX_FILES = 2000
-_DOCUMENTS = (".txt", ".org", ".rst", ".docx", ".html", ".pdf")
+
+
+def unread_documents(config: Config) -> dict[str, int]:
+    """Count the documents in the sources that are of no type that they read."""
+    read = {path for files in Listing(config).files.values() for path in files}
+    every = Listing(config, also=(*extensions_of(FILE_TYPES), *UNREADABLE)).files.values()
+    return counted_by_type(path for files in every for path in files if path not in read)
 
 
 def describe_empty_corpus(config: Config) -> str:
@@ -23,7 +31,7 @@ def describe_empty_corpus(config: Config) -> str:
             )
         return f"There are no notes in {config.origin}. Check the path; `recall doctor` tells more."
     listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(4))
-    if kinds.keys() & extensions_of(FILE_TYPES):
+    if kinds.keys() & extensions_of([DEFAULT_TYPE]):
         advice = "Its markdown files are left out: check `exclude` and the sources."
     elif kinds.keys() & {".jsonl", ".zst", ".zip"} or any(
         name.startswith("conversations") for name in names
@@ -31,12 +39,10 @@ def describe_empty_corpus(config: Config) -> str:
         advice = (
             "If those are transcripts or exports, `recall import FOLDER` turns them into notes."
         )
-    elif kinds.keys() & _DOCUMENTS:
-        advice = (
-            "recall reads markdown: rename plain text to .md, or convert the rest, as pandoc does."
-        )
+    elif unread := unread_documents(config):
+        advice = describe_unread(unread)[1]
     else:
-        advice = "recall reads .md, .markdown and .mdx files; check the path."
+        advice = "recall reads markdown, text, Org, PDF and Word files; check the path."
     return f"There are no notes in {config.origin}, only these files: {listed}. {advice}"
 
 

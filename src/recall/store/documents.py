@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from recall.parsing.records import SUCCESSIONS, ParsedNote, Passage
+from recall.parsing.records import SUCCESSIONS, Marked, ParsedNote, Passage
 from recall.store.database import AMONG, id_list
 from recall.store.index import Index, moment
 from recall.text.analyzer import name_key
@@ -38,6 +38,7 @@ class Analyzed(NamedTuple):
     head: str  # the terms of its title and headings
     body: str
     text_digest: bytes  # of what the model is to read
+    marked: Sequence[Marked] = ()
 
     @property
     def length(self) -> int:
@@ -115,7 +116,7 @@ def remove(index: Index, paths: Iterable[str]) -> None:
     remove_passages(index, f"p.note_id {AMONG}", *notes)
     for table in ("facets", "names", "mentions"):
         index.run(f"DELETE FROM {table} WHERE note_id {AMONG}", notes)
-    for table in ("notes", "note_details"):
+    for table in ("notes", "note_details", "extracted"):
         index.run(f"DELETE FROM {table} WHERE id {AMONG}", notes)
 
 
@@ -129,6 +130,7 @@ def remove_passages(index: Index, condition: str, parameter: object) -> None:
     for sql in (
         f"INSERT OR IGNORE INTO released SELECT text_id FROM passages p WHERE {condition}",
         f"INSERT INTO fulltext (fulltext, rowid, head, body) SELECT 'delete', id, head, body {theirs}",
+        f"DELETE FROM marked WHERE passage_id IN (SELECT id FROM passages p WHERE {condition})",
         f"DELETE FROM contents WHERE id IN (SELECT id FROM passages p WHERE {condition})",
         f"DELETE FROM passages AS p WHERE {condition}",
     ):
@@ -197,6 +199,8 @@ def note_rows(note_id: int, entry: Entry) -> Rows:
         }
     )
     rows["note_details"].append({"id": note_id, "record": json.dumps(note[1:]), "words": words})
+    if parsed.extracted is not None:
+        rows["extracted"].append({"id": note_id, "text": parsed.extracted})
     for key, value in parsed.facets:
         rows["facets"].append({"key": key, "value": value, "note_id": note_id})
     names = {(name_key(name), how): name for name, how in parsed.names}
@@ -228,6 +232,8 @@ def passage_rows(
         )
         terms = {"language": each.language, "head": each.head, "body": each.body}
         rows["contents"].append({"id": passage_id, **each.passage._asdict(), **terms})
+        for marked in each.marked:
+            rows["marked"].append({"passage_id": passage_id, **marked._asdict()})
     return rows
 
 

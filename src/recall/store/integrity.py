@@ -86,6 +86,8 @@ def holds(index: Index, note_id: int, entry: Entry) -> bool:
         owner = "note_id = ?" if "note_id" in rows[0] else "id = ?"
         if table == "contents":
             owner = "id IN (SELECT id FROM passages WHERE note_id = ?)"
+        if table == "marked":
+            owner = "passage_id IN (SELECT id FROM passages WHERE note_id = ?)"
         # The order of the words varies; the spelling list checks them.
         columns = [column for column in rows[0] if column != "words"]
         stored = index.run(f"SELECT {', '.join(columns)} FROM {table} WHERE {owner}", (note_id,))

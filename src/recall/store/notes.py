@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recall.parsing.inline import has_no_words
-from recall.parsing.records import Note, Passage
+from recall.parsing.records import UNDATED, Note, Passage
 from recall.store.database import AMONG, Row, from_json, id_list
 from recall.store.index import Index
 from recall.store.selection import Selection
@@ -60,6 +60,10 @@ def passage_count(index: Index, ids: Iterable[int]) -> int:
     return int(index.value(f"SELECT total(passages) FROM notes WHERE id {AMONG}", (id_list(ids),)))
 
 
+def passage_ids(index: Index, note_id: int) -> list[int]:
+    return index.column("SELECT id FROM passages WHERE note_id = ?", (note_id,))
+
+
 def by_path(index: Index, path: str) -> int | None:
     note_id: int | None = index.value(
         "SELECT note_id FROM files WHERE path = ?", (os.fsencode(path),)
@@ -72,6 +76,13 @@ def digests(index: Index, note_paths: Iterable[str]) -> list[tuple[str, bytes]]:
     return [
         (path, digest) for path in note_paths for digest in index.column(sql, (os.fsencode(path),))
     ]
+
+
+def extracted_text(index: Index, path: str, digest: bytes) -> str | None:
+    """Return the text that was kept of a document, if the file still has that digest."""
+    sql = "SELECT text FROM files JOIN extracted ON id = note_id WHERE path = ? AND digest = ?"
+    text: str | None = index.value(sql, (os.fsencode(path), digest))
+    return text
 
 
 def passages(index: Index, ids: Iterable[int]) -> dict[int, StoredPassage]:
@@ -123,10 +134,14 @@ def newest_entries(index: Index, selection: Selection, count: int) -> list[Row]:
     return index.run(sql, (count,))
 
 
-def newest(index: Index, selection: Selection, count: int) -> list[int]:
-    """Note ids, by their newest selected passage."""
-    sql = f"""SELECT p.note_id FROM passages p JOIN notes n ON n.id = p.note_id WHERE {selection.condition}
-              GROUP BY p.note_id ORDER BY max(p.moment) DESC, n.path DESC LIMIT ?"""
+def newest(
+    index: Index, selection: Selection, count: int, *, dated_first: bool = False
+) -> list[int]:
+    """List notes by their newest selected passage."""
+    is_undated = f"p.note_id IN (SELECT note_id FROM facets WHERE key = '{UNDATED[0]}'), "
+    sql = f"""SELECT p.note_id FROM passages p JOIN notes n ON n.id = p.note_id
+              WHERE {selection.condition} GROUP BY p.note_id
+              ORDER BY {is_undated * dated_first}max(p.moment) DESC, n.path DESC LIMIT ?"""
     return index.column(sql, (count,))
 
 

@@ -80,15 +80,15 @@ CREATE TABLE english_signs (id INTEGER PRIMARY KEY, bits BLOB NOT NULL)
 _TO_FORMAT_3 = """
 ALTER TABLE contents ADD COLUMN role TEXT NOT NULL DEFAULT '';
 
--- The decisions and tasks that notes mark.
-CREATE TABLE listed (
-    note_id INTEGER NOT NULL, line INTEGER NOT NULL, list TEXT NOT NULL, text TEXT NOT NULL,
-    status TEXT, owner TEXT, due TEXT
+-- The decisions and tasks that notes mark. The line counts from 0 at the top of the passage.
+CREATE TABLE marked (
+    passage_id INTEGER NOT NULL, line INTEGER NOT NULL, list TEXT NOT NULL, text TEXT NOT NULL,
+    context TEXT NOT NULL, owner TEXT, due TEXT
 );
-CREATE INDEX listed_by_note ON listed (note_id);
+CREATE INDEX marked_by_passage ON marked (passage_id);
 
 -- The text of a PDF or Word file, which is slow to extract.
-CREATE TABLE extracted (note_id INTEGER PRIMARY KEY, text TEXT NOT NULL)
+CREATE TABLE extracted (id INTEGER PRIMARY KEY, text TEXT NOT NULL)
 """
 
 INDEX_FORMAT = Format(

@@ -76,7 +76,10 @@ def plain_markdown(text: str) -> str:
 def plain_with_code(text: str) -> str:
     """Escape one line as `plain_markdown` does, but keep its code spans."""
     pieces = re.split(_CODE_SPAN, printable(text))
-    pieces[::2] = map(plain_markdown, pieces[::2])
+    # An underscore inside a word is no markup, and names are full of them.
+    pieces[::2] = [
+        re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", plain_markdown(each)) for each in pieces[::2]
+    ]
     return "".join(pieces)
 
 

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
 
 from recall.text import snowball
 from recall.text.languages import UNSPACED, stemming_language
+from recall.text.variants import unified
 
 # Stored with each note: a change to the analyzer or the stemmer re-reads the notes.
-VERSION = f"2/{snowball.VERSION}"
+VERSION = f"3/{snowball.VERSION}"
 LONGEST_TERM = 80
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _POSSESSIVES = ("'s", "'S", "’s", "’S")
@@ -119,6 +119,15 @@ def stems(word: str, language: str) -> list[str]:
     return [term.replace("'", "") for term in found]
 
 
+def with_enye(word: str, language: str) -> list[str]:
+    """Give a word a term of its own if it has an ñ, which is a letter: campaña is no campana."""
+    lower = word.lower()
+    if "ñ" not in lower or not lower.isalpha():
+        return []
+    stem = snowball.stemmer(stemming_language(language))(lower) or lower
+    return ["ñ".join(map(fold, stem.split("ñ")))] if "ñ" in stem else []
+
+
 def pieces(token: str) -> list[str]:
     """The stretches between an identifier's punctuation."""
     if token.isascii() and "'" not in token:
@@ -162,7 +171,7 @@ def _joined_terms(token: str, language: str) -> list[str]:
 
 
 def character_pairs(run: str) -> list[str]:
-    run = simplified(run)
+    run = unified(run)
     return [run[start : start + 2] for start in range(len(run) - 1)] or [run]
 
 
@@ -189,8 +198,9 @@ def token_terms(token: str, language: str) -> list[str]:
     if token.isascii() and token.isalpha() and token[1:].islower() and len(token) <= LONGEST_TERM:
         return stems(token, language)
     if is_unspaced(token):
-        return _unspaced_terms(simplified(token))
+        return _unspaced_terms(unified(token))
     terms = whole_terms(token, language) if len(token) <= LONGEST_TERM else []
+    terms += with_enye(token, language) if terms else []
     if finest := parts(token):
         # `load_config.py` also holds `load_config`, `pg-3.11.4` holds `3.11.4`, and `GitHub-hosted`
         # holds `GitHub`.
@@ -238,36 +248,10 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     """Matches the phrase in folded, simplified text, whatever spaces, punctuation or markup stand
     between its words.
     """
-    words = [simplified(fold(token)) for token in tokens(phrase)]
+    words = [unified(fold(token)) for token in tokens(phrase)]
     if not words:
         return re.compile("(?!)")
     edge = "[a-z0-9\u00df-\u052f]"
     body = r"[\W_]*".join(map(re.escape, words))
     before = "" if is_unspaced(words[0]) else f"(?<!{edge})"
     return re.compile(before + body + ("" if is_unspaced(words[-1]) else f"(?!{edge})"))
-
-
-@cache
-def _converter() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
-class _Simplified(dict[int, str]):
-    """A character at a time, so that a word converts alike whatever stands around it, and keeps its
-    length.
-    """
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        is_han = 0x3400 <= code <= 0x9FFF
-        self[code] = _converter().convert(character)[0] if is_han else character
-        return self[code]
-
-
-_SIMPLIFIED = _Simplified()
-
-
-def simplified(text: str) -> str:
-    return text if text.isascii() else text.translate(_SIMPLIFIED)

@@ -9,33 +9,44 @@ from functools import cache
 from typing import NamedTuple
 
 from recall.errors import UsageError
+from recall.text.lang import ANY
+from recall.text.numbers import HAN_NUMBER, read_han_digits, read_number
 
-_MONTH_NAMES = (
-    "january jan enero ene", "february feb febrero", "march mar marzo", "april apr abril abr", "may mayo",
-    "june jun junio", "july jul julio", "august aug agosto ago", "september sept sep septiembre setiembre",
-    "october oct octubre", "november nov noviembre", "december dec diciembre dic",
-)  # fmt: skip
-MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_WEEKDAY_NAMES = (
-    "monday lunes", "tuesday martes", "wednesday miercoles", "thursday jueves", "friday viernes",
-    "saturday sabado", "sunday domingo",
-)  # fmt: skip
-WEEKDAYS = {name: number for number, names in enumerate(_WEEKDAY_NAMES) for name in names.split()}
+MONTHS = ANY.months
 YEAR = r"(?:19|2[01])\d\d"
+# A quick test: a text that fails it holds no date.
+MAY_BE_DATE = rf"{YEAR}|年|[１２][０９]|(?<![\d.])1\d\d[-/._]\d"
+_ROC = ANY.eras["民國"]  # the Republic of China's calendar, which Taiwan uses
 
 Days = tuple[date, date]
 
 _YEAR = f"(?P<year>{YEAR})"
+# 2024年, 二〇二四年, 令和6年, 民國一一三年; and 113年, which only Taiwan writes.
+CJK_YEAR = (
+    rf"(?:(?:中[華华])?(?P<era>{'|'.join(ANY.eras)}) ?)?"
+    rf"(?P<year>\d{{1,4}}|元|{HAN_NUMBER}) ?(?:\(\d{{4}}\) ?)?[年년](?:\(\d{{4}}年?\))?"
+)
 _SPAN_SPELLINGS = (
     rf"{_YEAR}[-_ /]?(?:w|week[-_ ]?|年第?)(?P<week>\d\d?)(?:(?<=\d)[周週]|(?![月\d]))",
     rf"(?:week|semana)[-_ ]?(?P<week>\d\d?),?[-_ ]{_YEAR}",
     rf"{_YEAR}[-_ /年]?q(?P<quarter>[1-4])",
     rf"q(?P<quarter>[1-4])[-_ ]{_YEAR}",
     rf"{_YEAR}[-_./](?P<month>\d\d)(?:[-_ .]+(?P<name>{'|'.join(MONTHS)}))?",
-    rf"{_YEAR}年(?P<month>\d\d?)月",
+    rf"{CJK_YEAR}/?(?P<month>\d\d?)月份?",
     rf"{_YEAR}[-_ /](?P<name>[a-z]{{3,10}})",
     rf"(?P<name>[a-z]{{3,10}})(?:[-_ ]|, | de ){_YEAR}",
 )
+
+
+class DateStyle(NamedTuple):
+    """What settles a date that does not say everything."""
+
+    order: str | None = None  # dmy or mdy, for 03/04/2026
+    is_chinese: bool = False  # then 113/11/12 counts from 1912
+    year: int | None = None  # for "April 9"
+
+
+UNKNOWN_STYLE = DateStyle()
 
 
 class FoundDate(NamedTuple):
@@ -57,56 +68,73 @@ def today() -> date:
 
 
 @cache
-def _spellings() -> list[re.Pattern[str]]:
-    day, month, year = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", f"(?P<year>{YEAR})"
+def _spellings(*, is_chinese: bool, has_year: bool, is_ascii: bool) -> list[re.Pattern[str]]:
+    day, month, year = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", _YEAR
     name, ordinal, gap = r"(?P<name>[a-z]{3,10})\.?", r"(?:st|nd|rd|th|o|\.)?", r"[-\s,_/]{1,3}"
-    spellings = (
-        rf"{year}(?P<mark>[-_/. ]){month}(?P=mark){day}(?!\d)",
+    count = rf"\d\d?|{HAN_NUMBER}"
+    month_and_day = rf"(?P<month>{count}) ?[月월] ?(?P<day>{count}) ?[日号號일]?"
+    marked = rf"(?P<mark>[-_/. ]){month}(?P=mark){day}(?!\d)"
+    spellings = [
+        f"{year}{marked}",
         rf"{year}(?P<month>\d\d)(?P<day>\d\d)(?=(?:\d{{4}}|\d{{6}})?(?![a-su-z\d]))",
-        rf"{year} ?[年년] ?{month} ?[月월] ?{day} ?[日号號일]?",
         rf"{day}{ordinal}{gap}(?:de |of )?{name}{gap}(?:del? )?{year}(?!\d)",
         rf"(?<![a-z]){name}{gap}{day}{ordinal}{gap}{year}(?!\d)",
         rf"{year}{gap}{name}{gap}{day}(?!\d)",
         rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){year}(?!\d)",
-    )
+    ]
+    if not is_ascii:
+        spellings.insert(2, rf"{CJK_YEAR} ?{month_and_day}")
+    if is_chinese:
+        spellings.append(rf"(?<![a-z.])(?P<year>1\d\d){marked}(?!\.\d)")
+    if has_year:
+        spellings += [
+            rf"{day}{ordinal} (?:de |of )?{name}(?![a-z])",
+            rf"(?<![a-z]){name} {day}{ordinal}(?![\da-z])",
+            month_and_day,
+        ]
     return [re.compile(rf"(?<!\d){spelling}", re.ASCII) for spelling in spellings]
 
 
-def find_dates(text: str, order: str | None = None) -> Iterator[FoundDate]:
-    """The real dates in `text`, clearest spelling first.
-
-    `order` (dmy or mdy) settles 03/04/2026.
-    """
+def find_dates(text: str, style: DateStyle = UNKNOWN_STYLE) -> Iterator[FoundDate]:
+    """Yield the real dates in a text, the clearest spelling first."""
     text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower()
-    if not re.search(YEAR, text):
+    if not (style.year or re.search(MAY_BE_DATE, text)):
         return
-    for spelling in _spellings():
+    has_year, is_ascii = bool(style.year), text.isascii()
+    for spelling in _spellings(is_chinese=style.is_chinese, has_year=has_year, is_ascii=is_ascii):
         for match in spelling.finditer(text):
-            readings = _readings(match.groupdict(), order)
+            readings = _readings(match.groupdict(), style)
             if readings:
                 day = readings.pop() if len(readings) == 1 else None
-                yield FoundDate(
-                    day, _time_after(text[match.end() : match.end() + 24]), *match.span()
-                )
+                time = _time_after(text[match.end() : match.end() + 24])
+                yield FoundDate(day, time, *match.span())
 
 
-def find_date(text: str, order: str | None = None) -> FoundDate | None:
-    return next(find_dates(text, order), None)
+def find_date(text: str, style: DateStyle = UNKNOWN_STYLE) -> FoundDate | None:
+    return next(find_dates(text, style), None)
 
 
-def _readings(fields: dict[str, str], order: str | None) -> set[date]:
+def read_year(written: str, era: str | None) -> int | None:
+    """Read a year of any calendar. None stands for one that names no era, and needs one."""
+    number = int(written) if written.isdecimal() else read_han_digits(written)
+    if era:
+        return ANY.eras[era] + number if number and number < 1000 else None
+    if number and 100 <= number < 200:
+        return _ROC + number
+    return number if re.fullmatch(YEAR, str(number)) else None
+
+
+def _readings(fields: dict[str, str], style: DateStyle) -> set[date]:
+    year = read_year(fields["year"], fields.get("era")) if "year" in fields else style.year
     if "first" in fields:
         first, second = int(fields["first"]), int(fields["second"])
         by_order = {"dmy": (second, first), "mdy": (first, second)}
-        pairs = [by_order[order]] if order and by_order[order][0] <= 12 else list(by_order.values())
+        is_settled = style.order and by_order[style.order][0] <= 12
+        pairs = [by_order[style.order or ""]] if is_settled else list(by_order.values())
     else:
-        pairs = [
-            (
-                MONTHS.get(fields["name"], 0) if "name" in fields else int(fields["month"]),
-                int(fields["day"]),
-            )
-        ]
-    return {day for pair in pairs if (day := valid_date(int(fields["year"]), *pair))}
+        month = MONTHS.get(fields["name"]) if "name" in fields else read_number(fields["month"])
+        pairs = [(month or 0, read_number(fields["day"]) or 0)]
+    return {day for pair in pairs if year and (day := valid_date(year, *pair))}
 
 
 def valid_date(year: int, month: int, day: int) -> date | None:
@@ -138,7 +166,7 @@ def find_span(name: str) -> Days | None:
 
     In the middle of one, 2024-01 is more likely part of an id.
     """
-    if not re.search(YEAR, name):
+    if not re.search(MAY_BE_DATE, name):
         return None
     for spelling in _SPAN_SPELLINGS:
         for pattern in (
@@ -152,7 +180,9 @@ def find_span(name: str) -> Days | None:
 
 
 def _days(fields: dict[str, str]) -> Days | None:
-    year = int(fields["year"])
+    year = read_year(fields["year"], fields.get("era"))
+    if not year:
+        return None
     if "week" in fields:
         week = int(fields["week"])
         if not 1 <= week <= date(year, 12, 28).isocalendar().week:

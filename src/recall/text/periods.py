@@ -1,155 +1,219 @@
 """Periods of time: the one that a question names, and the bounds of --since and --until."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from recall.errors import UsageError
 from recall.text.analyzer import fold, folded_words
-from recall.text.dates import MONTHS, WEEKDAYS, YEAR, Days, find_date, valid_date
+from recall.text.dates import (
+    CJK_YEAR,
+    MONTHS,
+    YEAR,
+    DateStyle,
+    Days,
+    find_date,
+    read_year,
+    valid_date,
+)
+from recall.text.lang import ANY
+from recall.text.numbers import HAN_NUMBER, NUMBER, read_number
 
 _YEARS_BACK = 10  # "in March" is any March, since an archive may have ended years ago
-
-_ENGLISH_NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
-_SPANISH_NUMBERS = """uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce
-    quince dieciseis diecisiete dieciocho diecinueve veinte veintiun veintidos veintitres
-    veinticuatro veinticinco veintiseis veintisiete veintiocho veintinueve"""
-_ENGLISH_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_SPANISH_TENS = "veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa"
-
-_SMALL = {
-    word: n
-    for words in (_ENGLISH_NUMBERS, _SPANISH_NUMBERS)
-    for n, word in enumerate(words.split(), 1)
-}
-_SMALL |= {"a": 1, "un": 1, "una": 1, "veintiuna": 21}
-_TENS = {
-    word: 10 * n
-    for words in (_ENGLISH_TENS, _SPANISH_TENS)
-    for n, word in enumerate(words.split(), 2)
-}
-_HAN_DIGITS = {digit: n for n, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2, "兩": 2}
-
-_ANY_SMALL = "|".join(sorted(_SMALL, key=len, reverse=True))
-# It takes in a whole run of numerals, so that no part of one that cannot be read is mistaken for a
-# number.
-NUMBER = (
-    rf"\d+|(?:{'|'.join(_TENS)})(?:(?:[- ]| y )(?:{_ANY_SMALL}))?"
-    rf"|{_ANY_SMALL}|[{''.join(_HAN_DIGITS)}十百千零几幾数]+"
-)
-
-
-class Period(NamedTuple):
-    ranges: list[Days]
-    words: str  # the folded words that named it
-
-
-# Phrase to (unit, how many back). Longer phrases come first where one holds another.
-_RELATIVE = {
-    "大前天|一昨々日": ("day", 3),
-    "day before yesterday|anteayer|antier|前天|一昨日|おととい": ("day", 2),
-    "yesterday|last night|ayer|anoche|昨天|昨晚|昨日|昨夜|きのう": ("day", 1),
-    "today|this morning|tonight|hoy|esta manana|今天|今日|今朝": ("day", 0),
-    "week before last|semana antepasada|上上个?(?:周|星期)|先々週": ("week", 2),
-    "last week(?:end)?|semana pasada|上个?(?:周|星期|礼拜)|上週|先週": ("week", 1),
-    "this week|esta semana|本周|这个?(?:周|星期)|[本這今]週": ("week", 0),
-    "month before last|上上[个個]?月|先々月": ("month", 2),
-    "last month|mes pasado|上[个個]?月|先月": ("month", 1),
-    "this month|este mes|本月|[这這][个個]月|今月": ("month", 0),
-    "year before last|一昨年": ("year", 2),
-    "last year|ano pasado|去年|昨年": ("year", 1),
-    "this year|este ano|今年": ("year", 0),
-}
-_UNITS = {
-    "day": "d days? dias? 天 日", "week": "w weeks? semanas? 个?星期 周 週間?",
-    "month": "mo? months? mes(?:es)? [个個ヶかカ]月", "year": "y years? anos? 年",
-}  # fmt: skip
-_UNIT = "|".join(f"(?P<{unit}>{'|'.join(names.split()[1:])})" for unit, names in _UNITS.items())
-_COUNT = rf"(?P<count>{NUMBER})"
-# Beside these, a count is part of a larger amount or of a range: 1.5, 2-3, "half a", "two years and
-# three months".
+_RECENT_DAYS = 30
+_CUES = {*ANY.time_cues, *ANY.months, *ANY.weekdays}
+_WEEKDAY = f"(?P<weekday>{'|'.join(ANY.weekdays)})"
+_SHORT_UNITS = {"d": "day", "w": "week", "mo?": "month", "y": "year"}
+_HERE = "\0"  # stands for a time that was read, while the words around it are
+# Beside these, a count is part of a larger amount or of a range: 1.5, 2-3, "half a".
 _MORE_BEFORE = (
     r"(?:\d[-.,/~–]|\b(?:half|hundred|thousand|point|(?:half|quarter) of)[ -]|(?:year|month|week|dred)s?,? (?:and )?"
     rf"|(?:{NUMBER})(?: to | or |[-点到至])|[年周])$"
 )
 _MORE_AFTER = r" (?:y|and) (?:a |un |medi|\d|(?:dos|tres|cuatro|cinco|seis)\b)"
-_HAN_MONTHS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()  # noqa: SIM905
-_ALSO_WORDS = {"may", "march", "august", "april", "june", "julio", "abril", "mayo"}
-_CUES = {"yesterday", "today", "tonight", "night", "morning", "day", "days", "week", "weeks", "weekend", "month",
-         "months", "year", "years", "recently", "lately", "ayer", "anoche", "anteayer", "antier", "hoy", "manana",
-         "dia", "dias", "semana", "semanas", "mes", "meses", "ano", "anos", "recientemente",
-         *MONTHS, *WEEKDAYS}  # fmt: skip
+
+
+class Period(NamedTuple):
+    ranges: list[Days]  # the likeliest first
+    words: str  # the folded words that named it
 
 
 def find_period(question: str, now: date, order: str | None = None) -> Period | None:
-    """The time that a question asks about, if it names one."""
-    text = fold(question)
+    """Find the time that a question asks about, if it names one."""
+    text = fold(question).replace(_HERE, " ")
     # Most questions name none, and need not pay for compiling the patterns.
     if text.isascii() and _CUES.isdisjoint(folded_words(text)) and not re.search(YEAR, text):
         return None
-    if (found := find_date(text, order)) and found.day:
+    style = DateStyle(order, is_chinese=not text.isascii())
+    if between := _between(text, now, style):
+        return between
+    period = _simple(text, now, style)
+    with suppress(OverflowError):  # at the calendar's very end
+        return _in_context(period, text) if period else _week_of_a_day(text, now)
+    return period
+
+
+def _simple(text: str, now: date, style: DateStyle) -> Period | None:
+    if (found := find_date(text, style)) and found.day:
         return Period([(found.day, found.day)], text[found.start : found.end])
-    readers: tuple[Callable[[str, date], Iterator[Period]], ...] = (
-        _months,
-        _counted,
-        _relative,
-        _years,
-    )
-    return next(
-        (period for reader in readers for period in reader(text, now) if period.ranges), None
-    )
+    readers = (_months, _counted, _relative, _years)
+    return next((each for reader in readers for each in reader(text, now) if each.ranges), None)
 
 
 def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
-    """Where the pattern is no part of a longer Latin word."""
-    for match in re.finditer(pattern, text):
-        before, after = (
-            text[max(match.start() - 1, 0) : match.start() + 1],
-            text[match.end() - 1 : match.end() + 1],
-        )
-        if not any(
-            re.fullmatch("[a-z]{2}", edge) for edge in (before if match.start() else "", after)
-        ):
-            yield match
+    """Yield the places where a pattern is no part of a longer Latin word."""
+    return re.finditer(f"(?:(?<![a-z])|(?![a-z]))(?:{pattern})(?:(?<![a-z])|(?![a-z]))", text)
+
+
+def _phrases(templates: Iterable[str], inner: str, text: str) -> Iterator[re.Match[str]]:
+    for template in templates:
+        yield from _matches(template.replace("{}", inner).replace("<>", _WEEKDAY), text)
+
+
+def _in_context(period: Period, text: str) -> Period:
+    """Read the words around a time: its week, a day of it, or all before or after it."""
+    first, last = period.ranges[0]
+    around = text.replace(period.words, _HERE, 1)
+
+    def named(match: re.Match[str], ranges: list[Days]) -> Period:
+        return Period(ranges, match[0].replace(_HERE, period.words))
+
+    for match in _phrases(ANY.week_of if first == last else (), _HERE, around):
+        weeks = [_calendar_unit(day, "week", 0) for day, _ in period.ranges]
+        return _in_context(named(match, weeks), text)
+    if last - first == timedelta(6):
+        # In 上周三, the word for a week belongs to the weekday too.
+        if joined := re.search(re.escape(period.words) + "[一二三四五六日天](?![次个個])", text):
+            day = first + timedelta(ANY.weekdays[f"周{joined[0][-1]}"])
+            return _in_context(Period([(day, day)], joined[0]), text)
+        for match in _phrases(ANY.day_of_week, _HERE, around):
+            day = first + timedelta(ANY.weekdays[match["weekday"]])
+            return _in_context(named(match, [(day, day)]), text)
+    open_ended = (
+        (ANY.before, (date.min, first - timedelta(1))),
+        (ANY.after, (last + timedelta(1), date.max)),
+        (ANY.since, (first, date.max)),
+        (ANY.until, (date.min, last)),
+    )
+    for templates, days in open_ended:
+        for match in _phrases(templates, _HERE, around):
+            return named(match, [days])
+    return period
+
+
+def _week_of_a_day(text: str, now: date) -> Period | None:
+    """Read "the week of the 9th", which is that of the last 9th."""
+    day = "|".join(template.replace("{}", r"\d\d?") for template in ANY.day_of_month)
+    for match in _phrases(ANY.week_of, rf"(?<!\d)(?:{day})(?!\d)", text):
+        number = int(re.findall(r"\d+", match[0])[0])
+        months = (_before(now.replace(day=1), "month", back) for back in range(3))
+        for found in (valid_date(month.year, month.month, number) for month in months):
+            if found and found <= now:
+                return Period([_calendar_unit(found, "week", 0)], match[0])
+    return None
+
+
+def _between(text: str, now: date, style: DateStyle) -> Period | None:
+    for template in ANY.between:
+        opening, middle, closing = template.split("{}")
+        for joint in re.finditer(middle, text[:500]):
+            # "In" makes a month of a word such as "may".
+            end = _simple(f"in {text[joint.end() :][:40]}", now, style)
+            starts = (
+                list(re.finditer(opening, text[: joint.start()])) if opening[-1:].isascii() else []
+            )
+            left = text[starts[-1].end() if opening and starts else 0 : joint.start()][-40:]
+            if not end or not text.startswith(end.words, joint.end()):
+                continue
+            if day := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)?", left):  # 3 and 9 March
+                start = _simple(
+                    "in " + re.sub(r"\b\d\d?(?!\d)", day[1], end.words, count=1), now, style
+                )
+                start = start and start._replace(words=left)
+            else:
+                start = _simple(f"in {left}", now, style)
+            if not start or not left.endswith(start.words):
+                continue
+            joined = re.escape(start.words + joint[0] + end.words)
+            if whole := re.search(f"{opening}{joined}{closing}", text):
+                ranges = _joined(start.ranges, end.ranges, now)
+                return Period(ranges, whole[0]) if ranges else None
+    return None
+
+
+def _joined(starts: list[Days], ends: list[Days], now: date) -> list[Days]:
+    """Pair each reading of the end with the nearest start before it."""
+    if len(starts) == 1:
+        ends = [end for end in ends if end[1] >= starts[0][0]][-1:]
+    ranges = []
+    for _, last in ends:
+        ranges += [(first, last) for first, _ in starts if first <= last][:1]
+    is_under_way = (len(ends) > 1 and starts[0][0] > ends[0][1]) or not ends
+    return [(starts[0][0], now), *ranges] if is_under_way and starts[0][0] <= now else ranges
 
 
 def _relative(text: str, now: date) -> Iterator[Period]:
-    for pattern, (unit, back) in _RELATIVE.items():
+    for pattern, (unit, back) in ANY.relative.items():
         for match in _matches(pattern, text):
-            # "The last week of the project" is the final one.
-            if not (match[0].startswith("last") and text.startswith(" of ", match.end())):
-                yield Period([_calendar_unit(now, unit, back)], match[0])
-    for match in _matches(rf"(?:last|on|el) ({'|'.join(WEEKDAYS)})(?: pasado)?", text):
-        day = now - timedelta((now.weekday() - WEEKDAYS[match[1]]) % 7 or 7)
+            yield Period([_calendar_unit(now, unit, back)], match[0])
+    for match in _phrases(ANY.last_weekday, _WEEKDAY, text):
+        day = now - timedelta((now.weekday() - ANY.weekdays[match["weekday"]]) % 7 or 7)
         yield Period([(day, day)], match[0])
-    for match in _matches("recently|lately|recientemente|最近", text):
-        yield Period([(now - timedelta(30), now)], match[0])
+    for match in _matches(ANY.recently, text):
+        yield Period([(now - timedelta(_RECENT_DAYS), now)], match[0])
 
 
 def _counted(text: str, now: date) -> Iterator[Period]:
-    amount = rf"{_COUNT} ?(?:{_UNIT})"
-    patterns = (
-        rf"{amount}(?: ago|前)",
-        rf"hace {amount}",
-        rf"(?:last|past|ultim[oa]s|过去|過去|最近) ?{amount}",
-    )
-    for pattern in patterns if re.search(r"\d|ago|hace|[lp]ast|ultim|[^ -~]", text) else ():
-        for match in _matches(pattern, text):
-            unit = next(unit for unit in _UNITS if match[unit])
-            count = read_number(match["count"])
-            if count is None or _is_part_of_more(text, match):
+    amount = f"(?P<count>{NUMBER}) ?(?P<unit>{'|'.join(sorted(ANY.units, key=len)[::-1])})"
+    for templates in (ANY.ago, ANY.past):
+        for match in _phrases(templates, amount, text):
+            count, unit = read_number(match["count"]), _unit(match["unit"], ANY.units)
+            if count is None or not unit or _is_part_of_more(text, match):
                 continue
-            until_now = pattern.startswith("(?:last")
-            yield Period(
-                [
-                    (_before(now, unit, count), now)
-                    if until_now
-                    else _calendar_unit(now, unit, count)
-                ],
-                match[0],
-            )
+            until_now = (_before(now, unit, count), now)
+            days = until_now if templates is ANY.past else _calendar_unit(now, unit, count)
+            yield Period([days], match[0])
+
+
+def _unit(written: str, units: Mapping[str, str]) -> str | None:
+    return next((unit for name, unit in units.items() if re.fullmatch(name, written)), None)
+
+
+def _months(text: str, now: date) -> Iterator[Period]:
+    ordinal = r"(?:st|nd|rd|th)?"
+    named = (
+        rf"(?P<cue>\b(?:{ANY.within}|{ANY.before_month}|{ANY.part_of_month}) )?(?P<words>"
+        rf"(?:\b(?P<day>\d\d?){ordinal} (?:of |de )?)?\b(?P<name>{'|'.join(MONTHS)})\b"
+        rf"(?: (?P<day_after>\d\d?){ordinal}\b)?(?:,? (?:del? |of )?(?P<year>{YEAR})\b)?)"
+    )
+    for match in re.finditer(named, text, re.ASCII):
+        name, day = match["name"], match["day"] or match["day_after"]
+        clear = len(name) > 4 and name not in ANY.also_words
+        if clear or match["year"] or day or (match["cue"] and (len(name) > 3 or name == "may")):
+            year = int(match["year"]) if match["year"] else None
+            is_part = re.fullmatch(f"(?:{ANY.part_of_month}) ", match["cue"] or "")
+            words = match[0] if is_part else match["words"]
+            yield Period(_in_years(now, year, MONTHS[name], int(day) if day else None), words)
+    count = rf"\d\d?|{HAN_NUMBER}"
+    han = rf"(?:{CJK_YEAR}|(?P<last>[去昨]年)|今年)?(?P<month>{count})月份?(?:(?P<day>{count})[日号號])?"
+    for match in re.finditer(han, text) if not text.isascii() else ():
+        year = read_year(match["year"], match["era"]) if match["year"] else None
+        year = now.year - 1 if match["last"] else year
+        number = read_number(match["day"]) if match["day"] else None
+        yield Period(_in_years(now, year, read_number(match["month"]) or 0, number), match[0])
+    for match in re.finditer(rf"(?<![\w.-])({YEAR})-(\d\d)(?![\w.-])", text):
+        yield Period(_in_years(now, int(match[1]), int(match[2]), None), match[0])
+
+
+def _years(text: str, now: date) -> Iterator[Period]:
+    for match in re.finditer(rf"\b(?:{ANY.within}) ({YEAR})\b(?![.-]\d)", text):
+        yield Period([_calendar_unit(date(int(match[1]), 1, 1), "year", 0)], match[1])
+    for match in re.finditer(rf"(?<!\d){CJK_YEAR}", text) if not text.isascii() else ():
+        is_clear = match["era"] or len(match["year"]) == 4  # 100年 is a century
+        if is_clear and (year := read_year(match["year"], match["era"])):
+            yield Period([_calendar_unit(date(year, 1, 1), "year", 0)], match[0])
 
 
 def _is_part_of_more(text: str, match: re.Match[str]) -> bool:
@@ -160,46 +224,13 @@ def _is_part_of_more(text: str, match: re.Match[str]) -> bool:
     )
 
 
-def _months(text: str, now: date) -> Iterator[Period]:
-    ordinal = r"(?:st|nd|rd|th)?"
-    named = (
-        rf"(?P<cue>\b(?:in|on|of|since|during|last|this|early|late|mid|from|en|de|desde) )?"
-        rf"(?:\b(?P<day>\d\d?){ordinal} (?:of |de )?)?\b(?P<name>{'|'.join(MONTHS)})\b"
-        rf"(?: (?P<day_after>\d\d?){ordinal}\b)?(?:,? (?:del? |of )?(?P<year>{YEAR})\b)?"
-    )
-    for match in re.finditer(named, text, re.ASCII):
-        name, day = match["name"], match["day"] or match["day_after"]
-        clear = len(name) > 4 and name not in _ALSO_WORDS
-        if clear or match["year"] or day or (match["cue"] and (len(name) > 3 or name == "may")):
-            yield Period(_in_years(now, match["year"], MONTHS[name], day), match[0])
-    han = (
-        rf"(?:(?P<year>{YEAR})年|(?P<last>[去昨]年))?"
-        r"(?P<month>\d\d?|十[一二]?|[一二三四五六七八九])月份?(?:(?P<day>\d\d?)[日号])?"
-    )
-    for match in re.finditer(han, text):
-        month = (
-            _HAN_MONTHS.index(match["month"]) + 1
-            if match["month"] in _HAN_MONTHS
-            else int(match["month"])
-        )
-        year = str(now.year - 1) if match["last"] else match["year"]
-        yield Period(_in_years(now, year, month, match["day"]), match[0])
-    for match in re.finditer(rf"(?<![\w.-])({YEAR})-(\d\d)(?![\w.-])", text):
-        yield Period(_in_years(now, match[1], int(match[2]), None), match[0])
-
-
-def _years(text: str, now: date) -> Iterator[Period]:
-    for match in re.finditer(rf"\b(?:in|during|en|durante) ({YEAR})\b|(?<!\d)({YEAR})年", text):
-        yield Period([_calendar_unit(date(int(match[1] or match[2]), 1, 1), "year", 0)], match[0])
-
-
-def _in_years(now: date, year: str | None, month: int, day: str | None) -> list[Days]:
+def _in_years(now: date, year: int | None, month: int, day: int | None) -> list[Days]:
     """That month or day of the given year; with none, of each past year, the latest first."""
-    years = [int(year)] if year else range(now.year, now.year - _YEARS_BACK, -1)
+    years = [year] if year else range(now.year, now.year - _YEARS_BACK, -1)
     starts = [
         start
         for each in years
-        if (start := valid_date(each, month, int(day or 1))) and (year or start <= now)
+        if (start := valid_date(each, month, day or 1)) and (year or start <= now)
     ]
     return [(start, start) if day else _calendar_unit(start, "month", 0) for start in starts]
 
@@ -229,34 +260,20 @@ def _before(now: date, unit: str, count: int) -> date:
 
 
 def read_bound(value: str, option: str, now: date, order: str | None = None) -> Days:
-    """The first and last day that a --since or --until value stands for."""
+    """Read the first and last day that a --since or --until value stands for."""
     text = fold(value).strip()
-    for unit, names in _UNITS.items():
-        if match := re.fullmatch(rf"(\d{{1,9}}) ?(?:{'|'.join(names.split())})", text):
-            return (_before(now, unit, int(match[1])),) * 2
-    if re.fullmatch(YEAR, text):
-        return _calendar_unit(date(int(text), 1, 1), "year", 0)
-    if (found := find_date(text, order)) and not found.day:
-        raise UsageError(
-            f"{option} {value}: day and month could be either way round. Write 2026-03-04, or set date_order."
-        )
+    counted = re.fullmatch(r"(\d{1,9}) ?(\D+)", text)
+    is_year = re.fullmatch(f"({YEAR})年?", text)
+    if is_year:
+        return _calendar_unit(date(int(is_year[1]), 1, 1), "year", 0)
+    if counted and (unit := _unit(counted[2], {**_SHORT_UNITS, **ANY.units})):
+        return (_before(now, unit, int(counted[1])),) * 2
+    if (found := find_date(text, DateStyle(order))) and not found.day:
+        advice = "Write 2026-03-04, or set date_order."
+        raise UsageError(f"{option} {value}: day and month could be either way round. {advice}")
     period = find_period(f"in {text}", now, order)
     # 2026-03-45 is no month.
-    if period and (found or not re.search(r"\d", f"in {text}".replace(period.words, ""))):
+    if period and (found or not re.search(r"\d", text.replace(period.words, ""))):
         return period.ranges[0]
-    raise UsageError(
-        f"{option} {value} is not a date. Use a form like 2026-03-04, 2026-03, 7d or yesterday."
-    )
-
-
-def read_number(text: str) -> int | None:
-    """The value of folded text that matches NUMBER; None if it is vague, as 两三 is, or above 999."""
-    if text.isdecimal():
-        return int(text) if len(text) <= 3 else None
-    if text.isascii():
-        return sum(_TENS.get(word) or _SMALL.get(word, 0) for word in re.split("[- ]", text))
-    match = re.fullmatch("(?:([^十])?(十))?([^十])?", text)
-    if not match or not set(text) <= {*_HAN_DIGITS, "十"}:
-        return None
-    tens = _HAN_DIGITS.get(match[1], 1) if match[2] else 0
-    return 10 * tens + _HAN_DIGITS.get(match[3], 0)
+    advice = "Use a form like 2026-03-04, 2026-03, 7d or yesterday."
+    raise UsageError(f"{option} {value} is not a date. {advice}")

@@ -1,18 +1,16 @@
 """Graph retrieval: the notes about the entities that a question names."""
 
-import math
 from collections import defaultdict
-from itertools import product
 
 from recall.notes import entities
-from recall.notes.entities import LINKS_TO, MENTIONS, OWN_PAGE, RECURRING, ResolvedEntity
+from recall.notes.entities import OWN_PAGE, RECURRING, ResolvedEntity
 from recall.search.formulas import idf
 from recall.search.retrievers.keyword import passages_of_the_period
 from recall.search.state import ENTITY, Candidate, Search
 from recall.store import graph, notes
 from recall.store.index import Index
-from recall.text.analyzer import analyze, is_unspaced, name_key, tokens
-from recall.text.languages import STOP_WORDS
+from recall.text.analyzer import is_unspaced, name_key, tokens
+from recall.text.lang import ANY
 
 _LONGEST_NAME = 5  # words
 _LONGEST_UNSPACED_NAME = 10
@@ -43,44 +41,39 @@ def retrieve(search: Search) -> None:
     named = named_entities(search.index, search.query.text)
     page.rankings[ENTITY] = _rank(search, list(named.values()))
     page.entity_spellings = [each for entity in named.values() for each in entity.spellings]
-    terms = set()
-    for name, language in product(named, search.index.stemmers()):
-        terms.update(analyze(name, language).split())
-    page.entity_share = search.terms.coverage(terms)
 
 
 def _rank(search: Search, named: list[ResolvedEntity]) -> list[Candidate]:
-    index, selection, tuning = search.index, search.selection, search.tuning
-    strength = {OWN_PAGE: tuning.own_page_strength, LINKS_TO: tuning.link_strength, MENTIONS: 1}
+    """Score a note by the IDF of its entities. Among equals, an entity's own page is first."""
+    index, selection = search.index, search.selection
+    own_pages = set()
     scores: dict[int, float] = defaultdict(float)
     passages: dict[int, int] = {}
     for entity in named:
         links = entities.entity_links(index, entity, selection, _PASSAGES_READ)
         for note, link in links.items():
-            scores[note] += strength[link.relation] * idf(len(links), selection.notes)
+            scores[note] += idf(len(links), selection.notes)
+            if link.relation == OWN_PAGE:
+                own_pages.add(note)
             if link.passage_id:
                 passages.setdefault(note, link.passage_id)
 
     by_keywords = {each.note_id: each for each in reversed(search.page.keyword_ranking)}
     for note in scores.keys() & by_keywords.keys():
-        scores[note] += _tie_breaker(by_keywords[note].score)
         passages[note] = by_keywords[note].passage_id
 
     moments = notes.moments(index, scores)
-    ordered = sorted(scores, key=lambda note: (-scores[note], -moments[note]))
+    bm25 = search.page.note_bm25
+    ordered = sorted(
+        scores,
+        key=lambda note: (scores[note], note in own_pages, bm25.get(note, 0), moments[note]),
+        reverse=True,
+    )
     candidates = []
     for note in ordered[: search.page.cutoff.depth]:
         passage = passages.get(note) or notes.leading_passage(index, note, selection).id
         candidates.append(Candidate(scores[note], moments[note], passage, note))
     return candidates
-
-
-def _tie_breaker(keyword_score: float) -> float:
-    """Many notes mention the same entities.
-
-    Keywords decide among them, and add too little to do more.
-    """
-    return math.tanh(keyword_score / 50) / 10
 
 
 def _is_inside(key: str, other: str) -> bool:
@@ -98,4 +91,4 @@ def _possible_names(text: str) -> set[str]:
             names.update(
                 word[offset : offset + length] for length in range(2, _LONGEST_UNSPACED_NAME + 1)
             )
-    return {name for name in names if not STOP_WORDS["english"].issuperset(name.split())}
+    return {name for name in names if not ANY.stop_words.issuperset(name.split())}

@@ -1,4 +1,4 @@
-"""Keyword retrieval: BM25 of a passage and of its note, with a bonus for words that stand together.
+"""Keyword retrieval: BM25 of a passage, plus that of its whole note.
 
 FTS5 supplies the postings, and the scoring is done here. Its own BM25 cannot weigh terms, knows
 nothing of the note around a passage, and counts rarity over the whole index whatever the filters.
@@ -7,10 +7,10 @@ nothing of the note around a passage, and counts rarity over the whole index wha
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from recall.search.formulas import idf, proximity, saturation
+from recall.search.formulas import idf, saturation
+from recall.search.parameters import HEADING_WEIGHT
 from recall.search.state import FULLTEXT, Candidate, Cutoff, Search
-from recall.search.terms import Forms, Term, Terms
-from recall.search.weights import Tuning
+from recall.search.terms import Forms, Term
 from recall.store import fulltext, graph, notes
 from recall.store.database import Row
 from recall.store.index import Index
@@ -19,8 +19,8 @@ from recall.text.analyzer import name_key
 
 # The rarest terms are fetched in full. The rest are only counted in the best passages.
 POSTINGS_BUDGET = 12_000
-_EXAMINED = 60
-_EXAMINED_FOR_COMMON_TERMS = 240
+_EXAMINED = 240
+_ENOUGH_MATCHES = 60
 _EXAMINED_OF_ONE_NOTE = 3
 _COMMON_TERMS_COMBINED = 4
 _MAX_SAME_TITLED = 10  # a title that more notes share, such as "Standup", names none of them
@@ -55,10 +55,9 @@ def passages_of_the_period(search: Search, cutoff: Cutoff) -> list[Candidate]:
     """For a question that names only a time, list the passages of that time, newest first."""
     if not search.terms.is_only_time or search.options.mode == "vector":
         return []
-    query = search.query
-    selection = within(search.index, search.selection, query.period)
+    selection = within(search.index, search.selection, search.query.period)
     found = notes.newest_passages(search.index, selection, *cutoff)
-    return [Candidate(query.period_fit(when), when, passage, note) for passage, note, when in found]
+    return [Candidate(1, when, passage, note) for passage, note, when in found]
 
 
 def _titled_notes(search: Search) -> set[int]:
@@ -87,14 +86,14 @@ def _score(search: Search) -> list[Candidate]:
     search.terms = search.terms.with_idf(counted_idf)
 
     candidates = scores.candidates(scores.places)
-    count = _EXAMINED_FOR_COMMON_TERMS if common else _EXAMINED
-    examined = _leaders(candidates.values(), count, cutoff)
-    if len(examined) < _EXAMINED:
-        examined += _by_common_terms(index, common, selection, cutoff)
-    if common or len(present) > 1:
-        passages = fulltext.terms_of(index, set(examined))
-        _examine(passages, search.terms, common, scores, search.tuning)
+    if common:
+        examined = _leaders(candidates.values(), _EXAMINED, cutoff)
+        if len(examined) < _ENOUGH_MATCHES:
+            examined += _by_common_terms(index, common, selection, cutoff)
+        _count_common_terms(fulltext.terms_of(index, set(examined)), common, scores)
         candidates |= scores.candidates(scores.places.keys() & examined)
+    search.page.passage_bm25 = scores.passage_scores
+    search.page.note_bm25 = scores.note_scores
     return list(candidates.values())
 
 
@@ -116,44 +115,34 @@ class _Bm25Scores:
     def __init__(self, search: Search) -> None:
         self._query = search.query
         self._selected_notes = search.selection.notes
-        self._tuning = search.tuning
         self._mean_length = search.totals.length / max(search.totals.passages, 1) or 1
         self._mean_note_length = search.totals.length / max(search.totals.notes, 1) or 1
         self.places: dict[int, tuple[int, int]] = {}  # passage to its moment and note
         self.passage_scores: dict[int, float] = defaultdict(float)
-        self._note_scores: dict[int, float] = defaultdict(float)
+        self.note_scores: dict[int, float] = defaultdict(float)
 
     def add(self, term: Term, postings: list[Row]) -> None:
-        k1, b, head_weight = self._tuning.k1, self._tuning.b, self._tuning.head_weight
         weight = term.weight * term.idf
         in_notes: dict[int, list[float]] = {}
         for passage, note, moment, length, note_length, in_head, in_body in postings:
             self.places[passage] = (moment, note)
-            count = in_body + head_weight * in_head
-            self.passage_scores[passage] += weight * saturation(
-                count, length / self._mean_length, k1, b
-            )
+            count = in_body + HEADING_WEIGHT * in_head
+            self.passage_scores[passage] += weight * saturation(count, length / self._mean_length)
             counts = in_notes.setdefault(note, [0, 0, note_length])
             counts[0] += in_body
             # The title heads every passage, but stands in the note once.
             counts[1] = max(counts[1], in_head)
         weight = term.weight * min(idf(len(in_notes), self._selected_notes), term.idf)
-        for note, (in_body, in_head, note_length) in in_notes.items():
-            count = in_body + head_weight * in_head
-            self._note_scores[note] += weight * saturation(
-                count, note_length / self._mean_note_length, k1, b
-            )
+        for note, (in_body, in_head, length) in in_notes.items():
+            count = in_body + HEADING_WEIGHT * in_head
+            self.note_scores[note] += weight * saturation(count, length / self._mean_note_length)
 
     def candidates(self, passages: Iterable[int]) -> dict[int, Candidate]:
-        note_share = self._tuning.note_share
         found = {}
         for passage in passages:
             moment, note = self.places[passage]
-            score = (1 - note_share) * self.passage_scores[
-                passage
-            ] + note_share * self._note_scores[note]
-            if self._query.period:
-                score *= 1 + self._tuning.keyword_period_boost * self._query.period_fit(moment)
+            score = self.passage_scores[passage] + self.note_scores[note]
+            score *= self._query.period_boost(moment)
             found[passage] = Candidate(round(score, 9), moment, passage, note)
         return found
 
@@ -180,26 +169,16 @@ def _by_common_terms(
     together = [" AND ".join(groups[:count]) for count in range(len(groups), 0, -1)]
     found: list[int] = []
     for expression in (*together, " OR ".join(groups)):
-        if expression and len(set(found)) < _EXAMINED:
+        if expression and len(set(found)) < _ENOUGH_MATCHES:
             found += fulltext.best_matches(
                 index, expression, selection, cutoff.depth, cutoff.per_note
             )
     return found
 
 
-def _examine(
-    passages: list[fulltext.PassageTerms],
-    terms: Terms,
-    common: list[Term],
-    scores: _Bm25Scores,
-    tuning: Tuning,
+def _count_common_terms(
+    passages: list[fulltext.PassageTerms], common: list[Term], scores: _Bm25Scores
 ) -> None:
-    """Add what takes a look at the passage itself: the common terms, and how near the terms
-    stand.
-    """
-    primary = [term for term in terms.all if term.frequency and not term.is_secondary]
-    numbers = {form: number for number, term in enumerate(primary) for form in term.forms}
-    weights = [term.weight * term.idf for term in primary]
     postings: dict[Forms, list[Row]] = defaultdict(list)
     for found in passages:
         head, body = found.head.split(), found.body.split()
@@ -209,10 +188,5 @@ def _examine(
             if in_head or in_body:
                 place = (found.id, found.note_id, found.moment, found.length, found.note_length)
                 postings[term.forms].append((*place, in_head, in_body))
-        occurrences = [
-            (position, numbers[word]) for position, word in enumerate(body) if word in numbers
-        ]
-        nearness = proximity(occurrences, weights, tuning.proximity_reach)
-        scores.passage_scores[found.id] += tuning.proximity_weight * nearness
     for term in common:
         scores.add(term, postings[term.forms])

@@ -1,21 +1,17 @@
 """Vector retrieval. Its similarity is 0 for unrelated texts and 1 for a typical answer."""
 
-import math
 from collections.abc import Collection
 from contextlib import suppress
 
 from recall.errors import ModelError
 from recall.index import model_choice
-from recall.models.calibration import Calibration
-from recall.models.calibration import cosine as cosine_between
 from recall.search.retrievers.keyword import passages_of_the_period
 from recall.search.state import VECTOR, Candidate, Cutoff, QueryEmbedding, Search
-from recall.search.weights import Tuning
 from recall.store import vectors
 from recall.store.index import ExtensionError, Index
 from recall.store.selection import Selection, within
 from recall.store.vectors import ENGLISH_ONLY, MAIN
-from recall.text.languages import ENGLISH, UNSTEMMED
+from recall.text.languages import ENGLISH
 
 
 def embed_query(search: Search) -> None:
@@ -35,9 +31,9 @@ def embed_query(search: Search) -> None:
     except (ModelError, ExtensionError) as error:
         model_choice.report_unavailable(model.name, error, search.notices)
         return
-    fit = _language_fit(model.calibration, search.query.likely_language, search.tuning)
+    is_read = model.calibration.is_multilingual or search.query.likely_language == ENGLISH
     english = _english_embedding(search)
-    search.embedding = QueryEmbedding(vector, model.calibration, fit, model.name, english)
+    search.embedding = QueryEmbedding(vector, model.calibration, is_read, model.name, english)
 
 
 def _has_subject(search: Search) -> bool:
@@ -52,7 +48,7 @@ def _english_embedding(search: Search) -> QueryEmbedding | None:
     if calibration and search.query.likely_language == ENGLISH:
         with suppress(ModelError):  # the other model has a vector for every passage
             (vector,) = search.models.embed("english", [search.query.subject], as_query=True)
-            return QueryEmbedding(vector, calibration, 1, "english")
+            return QueryEmbedding(vector, calibration, True, "english")
     return None
 
 
@@ -73,54 +69,20 @@ def retrieve(search: Search) -> None:
             candidates += _nearest(search, embedding, selection, MAIN)
     page.rankings[VECTOR] = page.cutoff.best(candidates)
 
-    matching = {candidate.passage_id for candidate in page.keyword_ranking}
-    page.unembedded = matching - similarities(search.index, embedding, matching).keys()
-
 
 def _nearest(
     search: Search, embedding: QueryEmbedding, selection: Selection, space: str
 ) -> list[Candidate]:
-    tuning, calibration = search.tuning, embedding.calibration
-    probe, length, offset = _without_common_component(embedding, tuning)
+    calibration, page = embedding.calibration, search.page
     neighbours = vectors.nearest(
-        search.index, probe, calibration.centre, selection, *search.page.cutoff, space
+        search.index, embedding.vector, calibration.centre, selection, *page.cutoff, space
     )
     candidates = []
     for found in neighbours:
-        # A page that mentions everything has one close passage.
-        # The page about the subject is close throughout.
-        cosine = found.cosine + tuning.whole_note_share * (found.mean_cosine - found.cosine)
-        score = calibration.similarity(cosine * length + offset)
-        score += tuning.vector_period_boost * search.query.period_fit(found.moment)
+        page.note_similarity.setdefault(found.note_id, calibration.similarity(found.mean_cosine))
+        score = calibration.similarity(found.cosine) * search.query.period_boost(found.moment)
         candidates.append(Candidate(score, found.moment, found.passage_id, found.note_id))
     return candidates
-
-
-def _language_fit(calibration: Calibration, language: str, tuning: Tuning) -> float:
-    if calibration.is_multilingual or language == ENGLISH:
-        return 1
-    return tuning.fit_in_other_scripts if language in UNSTEMMED else tuning.fit_in_latin_script
-
-
-def _without_common_component(
-    embedding: QueryEmbedding, tuning: Tuning
-) -> tuple[list[float], float, float]:
-    """Chatty passages are near every question, so similarity to the mean of everyday texts counts
-    against a passage.
-
-    Returns the vector to compare with, and the factor and the offset that put its cosines on the
-    model's own scale.
-    """
-    question, centre = _unit(embedding.vector), _unit(embedding.calibration.centre)
-    probe = [
-        own - tuning.everyday_penalty * common for own, common in zip(question, centre, strict=True)
-    ]
-    return probe, math.hypot(*probe), tuning.everyday_penalty * cosine_between(question, centre)
-
-
-def _unit(vector: list[float]) -> list[float]:
-    length = math.hypot(*vector) or 1
-    return [value / length for value in vector]
 
 
 def similarities(

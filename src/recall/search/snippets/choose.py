@@ -9,13 +9,13 @@ from recall.search.snippets import segments
 from recall.search.snippets.features import (
     NoteQuery,
     SplitText,
+    best_first,
     scored_segments,
     with_probabilities,
 )
 from recall.search.snippets.segments import PassageMatch, TermShares
 from recall.search.snippets.windows import ScoredSentence, Segment, Window, windows
 from recall.search.state import ENTITY, Ranked, Search
-from recall.search.weights import SentenceFeatures
 from recall.store import fulltext, notes
 from recall.store.notes import StoredPassage
 
@@ -40,19 +40,19 @@ def windows_of(search: Search, ranked: Ranked) -> list[Window]:
         newest=max(match.stored.moment for match in passages),
     )
 
-    chosen = segments.best_first(search, passages, by_idf, in_note)[: search.options.passages_read]
+    chosen = best_first(passages, note)[: search.options.passages_read]
     texts = []
     for run in segments.in_runs(passages, chosen):
         text, starts = segments.joined(run)
         texts.append(SplitText(run, text, starts, _highlights(search, ranked, run, text), bits))
-    scored = with_probabilities(scored_segments(texts, note), search.tuning.sentence)
-    found = [window for segment in scored for window in windows(segment, search.tuning)]
+    scored = with_probabilities(scored_segments(texts, note))
+    found = [window for segment in scored for window in windows(segment)]
     found.sort(key=lambda window: -window.probability)
     return found or [_empty_window(passages[0].stored)]
 
 
 def _empty_window(stored: StoredPassage) -> Window:
-    nothing = ScoredSentence(0, 0, 0, is_heading=False, stored=stored, features=SentenceFeatures())
+    nothing = ScoredSentence(0, 0, 0, is_heading=False, stored=stored, features={})
     return Window(0, Segment("", stored.passage.line, [], [nothing]), 0, 0)
 
 
@@ -69,8 +69,21 @@ def _passages(search: Search, ranked: Ranked) -> list[StoredPassage]:
         return list(notes.passages(index, ranked.passages).values())
     if notes.passage_count(index, [note]) <= _MAX_PASSAGES:
         return notes.passages_of(index, note, search.selection)
-    around = {passage + step for passage in ranked.passages for step in (-1, 0, 1)}
+    best = [*ranked.passages, *_best_of_long_note(search, note)]
+    around = {passage + step for passage in best for step in (-1, 0, 1)}
     return notes.passages_among(index, note, search.selection, around)
+
+
+def _best_of_long_note(search: Search, note_id: int) -> list[int]:
+    """List the passages that match best by keywords, and those that are nearest in meaning."""
+    count = search.options.passages_read
+    matches = sorted(search.page.keyword_matches.get(note_id, ()), reverse=True)
+    best = [match.passage_id for match in matches[:count]]
+    if search.embedding and search.embedding.reads_language:
+        ids = notes.passage_ids(search.index, note_id)
+        similarity = similarities(search.index, search.embedding, ids)
+        best += sorted(similarity, key=similarity.__getitem__, reverse=True)[:count]
+    return best
 
 
 def _matched(

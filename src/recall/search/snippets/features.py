@@ -3,19 +3,20 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
-from operator import mul, or_
+from operator import or_
 from typing import NamedTuple
 
 from recall import limits
 from recall.notes.excerpts import Match
-from recall.parsing.inline import TOOL_CALL
+from recall.parsing.inline import has_no_words
+from recall.parsing.records import PROMPT, WORK
+from recall.search.linear import LinearModel, softmax
 from recall.search.query import Query
 from recall.search.snippets.segments import PassageMatch, TermShares, own_heading, shares_by_rarity
-from recall.search.snippets.windows import ALL_WORDS, ScoredSentence, Segment
-from recall.search.weights import SentenceFeatures
-from recall.text import cues
+from recall.search.snippets.windows import ScoredSentence, Segment
+from recall.text.lang import ANY
 from recall.text.sentences import Sentence, sentences
 
 _NO_PROSE = r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+|<[^<>\n]*>|[-|=_ ]{4,}"
@@ -23,7 +24,6 @@ _HEADING = r"(?:- )?#{1,6} "
 _BULLET = r"[-*+] |\d+[.)] "
 _NEARBY = 3  # sentences
 _FULL_SENTENCE = 200  # bytes
-_NOTHING = SentenceFeatures._make([0.0] * len(SentenceFeatures._fields))
 
 
 class NoteQuery(NamedTuple):
@@ -64,6 +64,85 @@ class SplitText:
                 )
 
 
+class Place(NamedTuple):
+    """A sentence, with what stands around it. Sets of terms have a bit for each."""
+
+    note: NoteQuery
+    passage: PassageMatch
+    rare: TermShares  # by the terms' rarity among the sentences that are read
+    text: str = ""
+    words: str = ""  # without links and markup
+    terms: int = 0
+    terms_before: int = 0
+    terms_around: int = 0  # in its neighbours, its parent bullets and its headings
+    position: int = 99  # in its section
+
+    @property
+    def heading(self) -> str:
+        return own_heading(self.passage.stored.passage)
+
+
+def _says(pattern: str | None, text: str) -> bool:
+    return bool(pattern and text and re.search(pattern, text))
+
+
+def _has_all_words(place: Place) -> bool:
+    """Someone who types words, and no question, wants to see them."""
+    return not place.note.query.asks.is_question and math.isclose(
+        place.note.by_idf.of(place.terms), 1
+    )
+
+
+def _is_newest_entry(place: Place) -> bool:
+    stored = place.passage.stored
+    return stored.passage.date_source == "heading" and stored.moment == place.note.newest
+
+
+SENTENCE_MODEL = LinearModel[Place](
+    "sentence",
+    {
+        "rare_words": lambda place: place.rare.of(place.terms),
+        "all_words": _has_all_words,
+        "words_before": lambda place: place.rare.of(place.terms_before & ~place.terms),
+        "words_around": lambda place: place.note.in_note.of(place.terms_around),
+        "heading_words": lambda place: place.note.in_note.of(place.passage.in_head),
+        "passage_words": lambda place: place.note.by_idf.of(place.passage.terms),
+        "similarity": lambda place: place.passage.similarity,
+        "similarity_alone": lambda place: place.passage.similarity * place.note.unmatched,
+        "length": lambda place: math.log(
+            min(len(place.words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE
+        ),
+        "decision_word": lambda place: _says(ANY.decision_word, place.words),
+        "reason": lambda place: place.note.query.asks.why and _says(ANY.reason, place.words),
+        "denial": lambda place: (
+            (place.note.query.asks.why or place.note.query.asks.whether)
+            and _says(ANY.denial, place.words)
+        ),
+        "form": lambda place: _says(place.note.query.asks.form, place.words),
+        "decision_section": lambda place: _says(ANY.decision_section, place.heading),
+        "opens_section": lambda place: 1 / (1 + place.position),
+        "question": lambda place: place.words.endswith(("?", "？")),
+        "table_row": lambda place: place.text.startswith("|"),
+        "properties": lambda place: place.passage.stored.passage.is_properties,
+        "period": lambda place: place.note.query.is_in_period(place.passage.stored.moment),
+        "newest_entry": _is_newest_entry,
+        "work": lambda place: place.passage.stored.passage.role == WORK,
+        "prompt": lambda place: place.passage.stored.passage.role == PROMPT,
+    },
+)
+
+
+def best_first(passages: Sequence[PassageMatch], note: NoteQuery) -> list[PassageMatch]:
+    """Order passages without reading them, as if each were one sentence."""
+
+    def order(match: PassageMatch) -> tuple[bool, float, int]:
+        place = Place(note, match, note.in_note, terms=match.in_body, terms_around=match.terms)
+        log_odds = SENTENCE_MODEL.log_odds(SENTENCE_MODEL.features(place))
+        return has_no_words(match.stored.passage.text), -log_odds, -match.stored.moment
+
+    return sorted(passages, key=order) if len(passages) > 1 else list(passages)
+
+
 def scored_segments(texts: list[SplitText], note: NoteQuery) -> list[Segment]:
     """Give each sentence of a note its features."""
     rare = shares_by_rarity(note.term_weights, [terms for text in texts for terms in text.terms])
@@ -74,63 +153,41 @@ def scored_segments(texts: list[SplitText], note: NoteQuery) -> list[Segment]:
     ]
 
 
-def with_probabilities(segments: list[Segment], weights: SentenceFeatures) -> list[Segment]:
+def with_probabilities(segments: list[Segment]) -> list[Segment]:
     """Turn the features into probabilities that add up to 1 over the note."""
-    odds = [
-        [math.exp(sum(map(mul, sentence.features, weights))) for sentence in segment.sentences]
-        for segment in segments
-    ]
-    total = sum(map(sum, odds))
+    every = [sentence.features for segment in segments for sentence in segment.sentences]
+    probabilities = iter(softmax(list(map(SENTENCE_MODEL.log_odds, every))))
     scored = []
-    for segment, own_odds in zip(segments, odds, strict=True):
-        pairs = zip(segment.sentences, own_odds, strict=True)
-        own = [sentence._replace(probability=value / total) for sentence, value in pairs]
+    for segment in segments:
+        own = [each._replace(probability=next(probabilities)) for each in segment.sentences]
         scored.append(segment._replace(sentences=own))
     return scored
 
 
 def _with_features(split: SplitText, rare: TermShares, note: NoteQuery) -> list[ScoredSentence]:
-    question, terms = note.query.text, split.terms
-    by_passage = {match.stored.id: _passage_features(match, note) for match in split.run}
-    asks_why = cues.asks_why(question)
-    asks_outcome = cues.asks_outcome(question)
-    asks_whether = cues.asks_whether(question)
-    form = cues.expected_form(question)
+    terms = split.terms
     scored = []
     top = 0  # the first sentence of the section
     for number, (sentence, match) in enumerate(zip(split.sentences, split.passages, strict=True)):
-        written = split.text[sentence.start : sentence.end].lower()
-        is_heading = sentence.indent is not None and re.match(_HEADING, written) is not None
-        words = re.sub(_NO_PROSE, "", written)
+        text = split.text[sentence.start : sentence.end].lower()
+        is_heading = sentence.indent is not None and re.match(_HEADING, text) is not None
         if is_heading:
-            words = ""
             top = number + 1
-        own = terms[number]
         before = _together(terms[max(number - _NEARBY, top) : number])
         after = _together(terms[number : number + _NEARBY + 1])
-        around = before | after | _parent_terms(split.sentences, terms, number)
-        of_passage = by_passage[match.stored.id]
-        has_decision_word = bool(re.search(cues.DECISION_WORD, words))
-        features = of_passage._replace(
-            words=note.by_idf.of(own),
-            note_rare_words=note.in_note.of(own),
-            rare_words=rare.of(own),
-            all_words=len(note.term_weights) > 1 and note.by_idf.of(own) > ALL_WORDS,
-            words_before=rare.of(before & ~own),
-            words_around=note.in_note.of(around | match.in_head),
-            length=math.log(min(len(words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE),
-            decision_word=has_decision_word,
-            asked_verdict=asks_outcome * (has_decision_word + of_passage.verdict_section),
-            reason=asks_why and bool(re.search(cues.REASON, words)),
-            denial=(asks_why or asks_whether) and bool(re.search(cues.DENIAL, words)),
-            form=bool(form and re.search(form, words)),
-            opens_section=0.6 ** (number - top) if 0 < top <= number else 0,
-            asks=words.endswith(("?", "？")),
-            leads_in=words.endswith((":", "：")),
-            bullet=re.match(_BULLET, written) is not None,
-            tool_call=written.startswith(TOOL_CALL),
-            table_row=written.startswith("|"),
+        parents = _parent_terms(split.sentences, terms, number)
+        place = Place(
+            note=note,
+            passage=match,
+            rare=rare,
+            text=text,
+            words="" if is_heading else re.sub(_NO_PROSE, "", text),
+            terms=terms[number],
+            terms_before=before,
+            terms_around=before | after | parents | match.in_head,
+            position=number - top if 0 < top <= number else 99,
         )
+        features = SENTENCE_MODEL.features(place)
         scored.append(ScoredSentence(*sentence, is_heading, match.stored, features))
     return scored
 
@@ -148,22 +205,3 @@ def _parent_terms(pieces: list[Sentence], terms: list[int], position: int) -> in
         if above is not None and above < indent:
             found, indent = found | terms[position], above
     return found
-
-
-def _passage_features(match: PassageMatch, note: NoteQuery) -> SentenceFeatures:
-    passage, question = match.stored.passage, note.query.text
-    heading = own_heading(passage)
-    asked = cues.asked_heading(question) if passage.section else None
-    return _NOTHING._replace(
-        heading_words=note.in_note.of(match.in_head),
-        passage_words=note.by_idf.of(match.terms),
-        similarity=match.similarity,
-        similarity_alone=match.similarity * note.unmatched**4,
-        verdict_section=bool(heading and re.search(cues.DECISION_HEADING, heading)),
-        asked_section=bool(asked and re.search(asked, passage.section.lower())),
-        boilerplate_section=bool(heading and re.search(cues.BOILERPLATE_HEADING, heading)),
-        named_section=cues.names_heading(question, heading),
-        properties=passage.is_properties,
-        period=note.query.period_fit(match.stored.moment),
-        newest_entry=passage.date_source == "heading" and match.stored.moment == note.newest,
-    )

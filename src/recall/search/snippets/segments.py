@@ -1,17 +1,13 @@
 """Chooses the passages of a note that are worth reading, and joins neighbours into segments."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from operator import mul
 from typing import NamedTuple
 
-from recall.parsing.inline import has_no_words
 from recall.parsing.records import Passage
-from recall.search.state import Search
 from recall.search.terms import Term
 from recall.store.notes import StoredPassage
-from recall.text import cues
 from recall.text.analyzer import is_unspaced
 
 
@@ -79,26 +75,6 @@ def _goes_on(first: StoredPassage, second: StoredPassage) -> bool:
     # A wider gap holds something that was left out of the index.
     gap = second.passage.line - first.passage.line - first.passage.text.count("\n")
     return second.id == first.id + 1 and first.moment == second.moment and is_prose and gap <= 3
-
-
-def best_first(
-    search: Search, passages: Sequence[PassageMatch], by_idf: TermShares, in_note: TermShares
-) -> list[PassageMatch]:
-    """Order passages by how likely they are to answer, as far as that shows without reading."""
-    tuning = search.tuning
-    asked = cues.asked_heading(search.query.text)
-
-    def value(match: PassageMatch) -> float:
-        passage = match.stored.passage
-        total = match.similarity + (by_idf.of(match.terms) + in_note.of(match.terms)) / 2
-        total += tuning.period_bonus * search.query.period_fit(match.stored.moment)
-        if passage.section and re.search(cues.DECISION_HEADING, own_heading(passage)):
-            total += tuning.heading_bonus
-        if asked and re.search(asked, passage.section.lower()):
-            total += tuning.heading_bonus
-        return total - has_no_words(passage.text)
-
-    return sorted(passages, key=lambda match: (-value(match), -match.stored.moment))
 
 
 def in_runs(

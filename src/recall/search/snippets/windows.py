@@ -6,11 +6,8 @@ from typing import NamedTuple
 from recall import limits
 from recall.notes.excerpts import Match, Snippet, snippet_between, without_blank_lines
 from recall.parsing.records import Passage
-from recall.search.weights import SentenceFeatures, Tuning
+from recall.search.linear import Features
 from recall.store.notes import StoredPassage
-
-ALL_WORDS = 0.99  # as a share of the question
-_CLEARLY = 2
 
 
 class ScoredSentence(NamedTuple):
@@ -19,7 +16,7 @@ class ScoredSentence(NamedTuple):
     indent: int | None  # of the block that it opens; None inside one
     is_heading: bool
     stored: StoredPassage
-    features: SentenceFeatures
+    features: Features
     probability: float = 0  # that it holds the answer, if its note does
 
 
@@ -87,52 +84,25 @@ class Window(NamedTuple):
         return max(min(self.end, other.end) - max(self.start, other.start), 0)
 
 
-def windows(segment: Segment, tuning: Tuning) -> Iterator[Window]:
-    """Yield the longest window from each sentence, and those that end before a heading."""
+def windows(segment: Segment) -> Iterator[Window]:
+    """Yield the longest window from each sentence, within its section."""
     sentences = segment.sentences
     # A heading is cited anyway, so a window starts below it unless there is nothing else.
     starts = [number for number, each in enumerate(sentences) if not each.is_heading]
     for first in starts or range(len(sentences)):
-        yield from _windows_from(segment, first, tuning)
+        last = first
+        for sentence in sentences[first + 1 :]:
+            is_too_long = sentence.end - sentences[first].start > limits.SNIPPET_CHARS
+            if is_too_long or (sentence.is_heading and starts):
+                break
+            last += 1
+        run = sentences[first : last + 1]
+        if _opens_near_its_best(run):
+            yield Window(sum(each.probability for each in run), segment, first, last)
 
 
-def _windows_from(segment: Segment, first: int, tuning: Tuning) -> Iterator[Window]:
-    sentences = segment.sentences
-    opening = sentences[first]
-    # One that starts in mid-paragraph, or below its parent bullet, makes less sense by itself.
-    factor = 1 if opening.indent == 0 else tuning.mid_block_value
-    if _buries_a_match(sentences, first):
-        factor *= tuning.buried_value
-    total = peak = opening.probability
-    has_left_its_section = False
-    last = first
-    while last + 1 < len(sentences):
-        sentence = sentences[last + 1]
-        if sentence.end - opening.start > limits.SNIPPET_CHARS:
-            break
-        if sentence.is_heading and not sentences[last].is_heading:
-            yield Window(factor * total, segment, first, last)
-            factor *= tuning.next_section_value
-            has_left_its_section = True
-        last += 1
-        if has_left_its_section and sentence.probability > _CLEARLY * peak:
-            factor *= tuning.buried_value  # it would be cited under the wrong heading
-            has_left_its_section = False
-        peak = max(peak, sentence.probability)
-        lateness = (sentence.start - opening.start) / limits.SNIPPET_CHARS
-        total += sentence.probability * (1 - tuning.late_loss * lateness)
-    if not sentences[last].is_heading or opening.is_heading:
-        yield Window(factor * total, segment, first, last)
-
-
-def _buries_a_match(sentences: list[ScoredSentence], first: int) -> bool:
-    """Tell whether a full match stands below more than one sentence or its parent bullet."""
-    opening = sentences[first]
-    for number in range(first, len(sentences)):
-        sentence = sentences[number]
-        if sentence.start - opening.start > limits.SNIPPET_CHARS:
-            break
-        if sentence.features.words > ALL_WORDS:
-            is_nested = opening.indent is not None and (sentence.indent or 0) > opening.indent
-            return number > first + 1 and not is_nested
-    return False
+def _opens_near_its_best(run: list[ScoredSentence]) -> bool:
+    """The first line is the one cited, so only one sentence, or a parent bullet, may lead in."""
+    best = max(run, key=lambda sentence: sentence.probability)
+    is_nested = run[0].indent is not None and (best.indent or 0) > run[0].indent
+    return best in run[:2] or is_nested

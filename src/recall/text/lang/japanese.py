@@ -1,0 +1,70 @@
+"""Japanese."""
+
+from recall.text.lang.words import Words, numbered, word_set
+
+_DAYS = numbered("月 火 水 木 金 土 日", start=0)
+
+WORDS = Words(
+    particles=(
+        "について|でしょうか|ですか|ますか|ましたか|なぜ|どこ|どのような|どんな|いつ"
+        "|何と(?:いう|言う|呼ばれる|呼ぶ)か?|は何か?$|は誰か?$"
+    ),
+    grammar="[ぁ-ゖ]",
+    everyday=word_set("修正 テスト 問題"),
+    question="[何誰]|ですか|なぜ|いつ|どこ",
+    asks_why="なぜ|どうして",
+    asks_decision="決[めまっ]",
+    asks_amount="いくつ|いくら",
+    asks_time="いつ",
+    asks_events="[何私はをがにのしたてまだっあいやき]+|日記|メモ",
+    latest="現在の|最後[にの]|前回の?",
+    first="初めて",
+    reason="ため|ので",
+    denial="ない|ません",
+    decision_word="合意|こと[とに][しす]|承認",
+    weekdays={f"{day}{end}": number for day, number in _DAYS.items() for end in ("曜日", "曜")},
+    eras={"昭和": 1925, "平成": 1988, "令和": 2018},
+    units={"日": "day", "週間": "week", "[ヶかカ]月": "month"},
+    relative={
+        "一昨々日": ("day", 3),
+        "一昨日|おととい": ("day", 2),
+        "昨日|昨夜|きのう": ("day", 1),
+        "今日|今朝": ("day", 0),
+        "先々週": ("week", 2),
+        "先週": ("week", 1),
+        "今週": ("week", 0),
+        "先々月": ("month", 2),
+        "先月": ("month", 1),
+        "今月": ("month", 0),
+        "一昨年": ("year", 2),
+        "昨年": ("year", 1),
+    },
+    beside_a_date=r"\w曜日|\(\w\)|午[前後]",
+    before=("{}(?:より|の)前",),
+    after=("{}(?:より|の)後",),
+    since=("{}(?:以降|から)",),
+    until=("{}まで",),
+    between=("{}から{}(?:まで|の間)?", "{}と{}の間"),
+    week_of=("{}の週",),
+    day_of_week=("{}の<>",),
+    date_label="(?:開催|作成|実施)?(?:日付|日時|年月日)|(?:作成|開催|実施)日",
+    not_yet="締切|締め切り|予定|まで|次回",
+    people_label="参加者",
+    honorific="さん|氏|くん",
+    status_label="状態|ステータス",
+    statuses={word: word for word in word_set("承認 承認済み 採用 提案 却下")}
+    | {"廃止": "deprecated", "非推奨": "deprecated"},
+    in_part="一部",
+    replaced_by_between=r"^([^\n]{1,200}?)\s*(?:により|によって|に|で)(?:一部)?置き換え",
+    decision_label="合意(?:事項)?|議決",
+    decision_heading="(?:合意|議決)事項|決まったこと",
+    task_label="宿題(?:事項)?|タスク|アクション(?:アイテム)?",
+    task_heading="宿題(?:事項)?|タスク|(?:ネクスト)?アクション(?:アイテム)?|次回までの(?:宿題|課題|タスク)|やること",
+    summary_heading="要約|要旨|まとめ",
+    text_column="タスク|宿題|作業|項目",
+    owner_label="担当者?",
+    due_label="期日|締切|締め切り|納期",
+    due_after="まで",
+    done="完了|済み?",
+    nothing="(?:特に)?(?:なし|無し)",
+)
