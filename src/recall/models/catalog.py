@@ -31,6 +31,7 @@ CATALOG = {
     "multilingual-reranker": CatalogEntry(
         "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "model.safetensors", 490_000_000, 512
     ),
+    "reader": CatalogEntry("deepset/roberta-base-squad2", "model.safetensors", 500_000_000, 512),
 }
 
 # The commits that the weights and thresholds were fitted to.
@@ -39,6 +40,7 @@ REVISIONS = {
     CATALOG["multilingual"].repo: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    CATALOG["multilingual-reranker"].repo: "1427fd652930e4ba29e8149678df786c240d8825",
 }
 
 _INSTRUCTION = "Represent this sentence for searching relevant passages: "
@@ -74,7 +76,7 @@ def reads_only_english(reranker: ModelName) -> bool:
 
 def reader_reads_only_english(reader: str) -> bool:
     """Any other is trusted with whatever language its user chose it for."""
-    name = reader.lower().rpartition("/")[2]
+    name = (CATALOG[reader].repo if reader in CATALOG else reader).lower().rpartition("/")[2]
     return (
         re.match(
             r"(?:tiny|distil)?(?:roberta|bert|minilm|deberta|electra)-(?!.*(?:multi|spanish|chinese|japanese))",

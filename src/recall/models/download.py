@@ -51,17 +51,25 @@ def weights_in(folder: Path, choices: Sequence[str] = WEIGHTS) -> str | None:
 
 def cached(repo: str, choices: Sequence[str]) -> Path | None:
     """Find the repository's folder in the cache, if it holds weights. No request is made."""
+    if repo in REVISIONS:
+        # The cache's documented layout: importing the hub's own lookup doubles a cold search.
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        pinned = Path(
+            HF_HUB_CACHE, "models--" + repo.replace("/", "--"), "snapshots", REVISIONS[repo]
+        )
+        if weights_in(pinned, choices):
+            return pinned
     from huggingface_hub import try_to_load_from_cache
 
-    for revision in filter(None, (REVISIONS.get(repo), "main")):
-        try:
-            settings = try_to_load_from_cache(repo, "tokenizer_config.json", revision=revision)
-        except ValueError:
-            raise ModelError(
-                f"{repo!r} is no model name or folder. Use english, multilingual or owner/name"
-            ) from None
-        if isinstance(settings, str) and weights_in(Path(settings).parent, choices):
-            return Path(settings).parent
+    try:
+        settings = try_to_load_from_cache(repo, "tokenizer_config.json")
+    except ValueError:
+        raise ModelError(
+            f"{repo!r} is no model name or folder. Use english, multilingual or owner/name"
+        ) from None
+    if isinstance(settings, str) and weights_in(Path(settings).parent, choices):
+        return Path(settings).parent
     return None
 
 

@@ -14,12 +14,13 @@ from recall.system import files
 from recall.system.files import file_lock
 
 _POOLINGS = {
-    "mean": "MEAN",
-    "mean_tokens": "MEAN",
-    "cls": "CLS",
-    "cls_token": "CLS",
-    "lasttoken": "LAST_TOKEN",
+    "mean": "mean",
+    "mean_tokens": "mean",
+    "cls": "first",
+    "cls_token": "first",
+    "lasttoken": "last",
 }
+_USUAL_CONTEXT = 512  # tokens, for a model that does not state its own
 _CONVERTER = 1  # raise it when the converted graphs change
 
 
@@ -27,10 +28,16 @@ class ModelFiles(NamedTuple):
     folder: Path
     weights: str
     listed_as: str | None  # its name in fastembed's own list, which then knows how to pool it
-    pooling: str
-    token_limit: int | None
+    pooling: str  # mean, first or last
+    context_tokens: int  # the most that it can read
+    token_limit: int | None  # the most that it was trained to embed
     query_prefix: str
     passage_prefix: str
+
+
+def is_known(name: str) -> bool:
+    """Tell whether a name alone says where the model's files are."""
+    return name in CATALOG or os.path.isabs(name)
 
 
 def resolve(
@@ -50,10 +57,21 @@ def resolve(
         folder=folder,
         weights=weights,
         listed_as=listed_as,
-        pooling="MEAN" if listed_as else _pooling(pooling),
+        pooling="mean" if listed_as else _pooling(pooling),
+        context_tokens=_context_tokens(_settings(folder, "tokenizer_config.json")),
         token_limit=CATALOG[name].token_limit if name in CATALOG else limit,
         query_prefix=prompts.get("query") or query,
         passage_prefix=prompts.get("document") or prompts.get("passage") or passage,
+    )
+
+
+def download_size(name: str) -> int:
+    """Count the bytes that one of recall's own choices of model has yet to download."""
+    entry = CATALOG.get(name) or next(
+        (each for each in CATALOG.values() if each.repo == name), None
+    )
+    return (
+        entry.download_bytes if entry and not download.cached(entry.repo, (entry.weights,)) else 0
     )
 
 
@@ -101,6 +119,13 @@ def _pooling(settings: dict[str, Any]) -> str:
             f"it pools by {mode}, and recall only by the mean, the first token or the last. Name another"
         )
     return _POOLINGS[mode]
+
+
+def _context_tokens(settings: dict[str, Any]) -> int:
+    stated = [settings.get("model_max_length"), settings.get("max_length")]
+    # For an unknown length, transformers writes 1e30.
+    lengths = [each for each in stated if isinstance(each, int) and 0 < each < 2**31]
+    return min(lengths, default=_USUAL_CONTEXT)
 
 
 def _refuse_further_layers(folder: Path) -> None:

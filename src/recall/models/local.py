@@ -1,108 +1,55 @@
-"""Runs models in this process, through fastembed."""
+"""The embedder and the reranker that run in this process.
 
-import os
+A model of fastembed's own list runs through fastembed, which knows how to pool it. Any other does
+without, because importing fastembed takes longer than loading the default model.
+"""
+
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import count
-from typing import Any, TypeVar
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import onnxruntime
-from fastembed import TextEmbedding
-from fastembed.common.model_description import ModelSource, PoolingType
-from fastembed.rerank.cross_encoder import TextCrossEncoder
 from numpy.typing import NDArray
 
-from recall.errors import ModelError
-from recall.models.files import resolve
+from recall.models.files import ModelFiles, is_known, resolve
+from recall.models.runtime import Transformer, on_every_core, translating_errors
 from recall.reporting import Progress
-from recall.system.processes import usable_cores
 
-Text = TypeVar("Text")
-Result = TypeVar("Result")
 _WINDOW_MARGIN = 6  # special tokens, and words that split differently at a window's edge
-_registrations = count()
-onnxruntime.set_default_logger_severity(4)
-
-
-@contextmanager
-def translating_errors() -> Iterator[None]:
-    """A broken model file can fail in any of four libraries, each with errors of its own."""
-    try:
-        yield
-    except ModelError:
-        raise
-    except Exception as error:
-        raise ModelError(
-            f"it cannot be run ({str(error).strip().partition(chr(10))[0][:200]})"
-        ) from error
-
-
-def on_every_core(work: Callable[[Text], Result], texts: Sequence[Text]) -> list[Result]:
-    """One text a call, one call a core: nothing is padded, and a text's result does not depend on
-    its neighbours.
-    """
-    with translating_errors():
-        if len(texts) == 1:
-            return [work(texts[0])]
-        pool = ThreadPoolExecutor(usable_cores())
-        try:
-            return list(pool.map(work, texts))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def open_session(weights: os.PathLike[str]) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(
-        os.fspath(weights), options, providers=["CPUExecutionProvider"]
-    )
-
-
-def _options(folder: object) -> dict[str, Any]:
-    return {
-        "specific_model_path": str(folder),
-        "cache_dir": str(folder),
-        "threads": 1,
-        "cuda": False,
-    }
 
 
 class LocalEmbedder:
     def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
-        with translating_errors(), warnings.catch_warnings(action="ignore"):
-            files = resolve(name, max_bytes, progress, TextEmbedding.list_supported_models())
-            registered = files.listed_as or f"recall/embedder-{next(_registrations)}"
-            if not files.listed_as:
-                pooling, source = PoolingType(files.pooling), ModelSource(hf=registered)
-                TextEmbedding.add_custom_model(
-                    registered, pooling, True, source, dim=0, model_file=files.weights
-                )
-            self._model = TextEmbedding(registered, **_options(files.folder))
-            self._files = files
-            self._tokenizer: Any = self._model.model.tokenizer  # type: ignore[attr-defined]
-            stated = (self._tokenizer.truncation or {}).get("max_length", 512)
-            self._limit: int = min(files.token_limit or stated, stated)
+        with translating_errors():
+            self._files, self._model = _load("embedder", name, max_bytes, progress)
+        self._tokenizer = (
+            self._model.model.tokenizer if self._files.listed_as else self._model.tokenizer
+        )
+        context = self._files.context_tokens
+        self._limit = min(self._files.token_limit or context, context)
 
     def embed(self, texts: Sequence[str], as_query: bool) -> list[list[float]]:
         prefix = self._files.query_prefix if as_query else self._files.passage_prefix
-        run = self._model.query_embed if as_query else self._model.passage_embed
 
         def embed_one(text: str) -> list[float]:
-            windows = self.windows(text, prefix)
             parts = [
-                _unit(next(iter(run([prefix + window])))) * len(window or " ") for window in windows
+                _unit(self._pooled(prefix + window, as_query)) * len(window or " ")
+                for window in self.windows(text, prefix)
             ]
             vector: list[float] = np.nan_to_num(_unit(np.sum(parts, axis=0))).tolist()
             return vector
 
         return on_every_core(embed_one, texts)
+
+    def _pooled(self, text: str, as_query: bool) -> NDArray[Any]:
+        model = self._model
+        if self._files.listed_as:
+            run = model.query_embed if as_query else model.passage_embed
+            return np.asarray(next(iter(run([text]))))
+        (tokens,) = model.run(model.tokenizer.encode(text), model.outputs[:1])
+        if self._files.pooling == "mean":
+            return np.asarray(tokens.mean(axis=0, dtype=np.float64), dtype=np.float32)
+        return np.asarray(tokens[0] if self._files.pooling == "first" else tokens[-1])
 
     def count_tokens(self, words: Sequence[str]) -> list[int]:
         """Into how many tokens each word falls: the rarer, the more."""
@@ -132,15 +79,37 @@ def _unit(vector: NDArray[Any]) -> NDArray[Any]:
 
 class LocalReranker:
     def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
-        with translating_errors(), warnings.catch_warnings(action="ignore"):
-            files = resolve(name, max_bytes, progress, TextCrossEncoder.list_supported_models())
-            registered = files.listed_as or f"recall/reranker-{next(_registrations)}"
-            if not files.listed_as:
-                TextCrossEncoder.add_custom_model(
-                    registered, ModelSource(hf=registered), model_file=files.weights
-                )
-            self._model = TextCrossEncoder(registered, **_options(files.folder))
+        with translating_errors():
+            self._files, self._model = _load("reranker", name, max_bytes, progress)
 
     def score(self, texts: Sequence[str], query: str) -> list[float]:
         """A logit for each text."""
-        return on_every_core(lambda text: next(iter(self._model.rerank(query, [text]))), texts)
+        return on_every_core(lambda text: self._score(query, text), texts)
+
+    def _score(self, query: str, text: str) -> float:
+        model = self._model
+        if self._files.listed_as:
+            return float(next(iter(model.rerank(query, [text]))))
+        (logits,) = model.run(model.tokenizer.encode(query, text), model.outputs[:1])
+        return float(logits[0])
+
+
+def _load(
+    kind: str, name: str, max_bytes: int | None, progress: Progress
+) -> tuple[ModelFiles, Any]:
+    """Load a model as a Transformer, or as fastembed's class for its kind if that lists it."""
+    if is_known(name):
+        files = resolve(name, max_bytes, progress, [])
+        return files, Transformer(files)
+    with warnings.catch_warnings(action="ignore"):
+        from fastembed import TextEmbedding
+        from fastembed.rerank.cross_encoder import TextCrossEncoder
+
+        runner: Any = TextEmbedding if kind == "embedder" else TextCrossEncoder
+        files = resolve(name, max_bytes, progress, runner.list_supported_models())
+        if not files.listed_as:
+            return files, Transformer(files)
+        folder = str(files.folder)
+        return files, runner(
+            files.listed_as, specific_model_path=folder, cache_dir=folder, threads=1, cuda=False
+        )

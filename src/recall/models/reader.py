@@ -1,36 +1,27 @@
 """An extractive reader in the manner of SQuAD 2: it marks the words that answer, if any do."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+from tokenizers import Encoding
 
 from recall.errors import ModelError
 from recall.models.files import resolve
-from recall.models.local import on_every_core, open_session, translating_errors
 from recall.models.protocols import AnswerSpan
+from recall.models.runtime import Transformer, on_every_core, translating_errors
 from recall.reporting import Progress
 
-if TYPE_CHECKING:
-    from tokenizers import Encoding
-
+_OUTPUTS = ("start_logits", "end_logits")
 _MAX_TOKENS = 384
 _LONGEST_ANSWER = 48  # tokens
 
 
 class LocalReader:
     def __init__(self, name: str, max_bytes: int | None, progress: Progress) -> None:
-        from tokenizers import Tokenizer
-
         with translating_errors():
-            files = resolve(name, max_bytes, progress, [])
-            self._session = open_session(files.folder / files.weights)
-            self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MAX_TOKENS, stride=_LONGEST_ANSWER)
-        if not {"start_logits", "end_logits"} <= {
-            output.name for output in self._session.get_outputs()
-        }:
+            self._model = Transformer(resolve(name, max_bytes, progress, []))
+            self._model.tokenizer.enable_truncation(_MAX_TOKENS, stride=_LONGEST_ANSWER)
+        if not set(_OUTPUTS) <= set(self._model.outputs):
             raise ModelError(
                 "it is no model for extractive question answering. Name one that was trained on SQuAD 2"
             )
@@ -41,23 +32,12 @@ class LocalReader:
 
     def _read(self, question: str, heading: str, text: str) -> AnswerSpan:
         lead = f"{heading}\n" if heading else ""
-        encoding = self._tokenizer.encode(question, lead + text)
+        encoding = self._model.tokenizer.encode(question, lead + text)
         spans = (self._best_span(each, lead, text) for each in (encoding, *encoding.overflowing))
         return max(spans, key=lambda span: span.margin)
 
-    def _best_span(self, encoding: "Encoding", lead: str, text: str) -> AnswerSpan:
-        given = {
-            "input_ids": encoding.ids,
-            "attention_mask": encoding.attention_mask,
-            "token_type_ids": encoding.type_ids,
-        }
-        inputs = {
-            each.name: np.array([given[each.name]], dtype=np.int64)
-            for each in self._session.get_inputs()
-        }
-        starts, ends = (
-            logits[0] for logits in self._session.run(["start_logits", "end_logits"], inputs)
-        )
+    def _best_span(self, encoding: Encoding, lead: str, text: str) -> AnswerSpan:
+        starts, ends = self._model.run(encoding, _OUTPUTS)
         in_text = [
             number
             for number, (first, last) in enumerate(encoding.offsets)
