@@ -40,8 +40,8 @@ OFF_TOPIC = 100  # questions for each corpus
 
 # The labelled sets hold no identifiers, aliases, sessions, properties or logs to fit these on.
 BY_HAND = {
-    "note": {"identifiers": 3, "graph": 0.5, "talk": -1.5, "work": -2},
-    "sentence": {"all_words": 3, "period": 3, "newest_entry": 0.5, "properties": -1, "prompt": 0.5, "work": -2},
+    "note": {"identifiers": 8, "graph": 2, "decision_record": 2, "talk": -1.5, "work": -2},
+    "sentence": {"all_words": 3, "period": 3, "properties": -1, "prompt": 0.5, "work": -2},
 }
 
 

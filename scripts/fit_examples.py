@@ -19,7 +19,6 @@ from recall.models.registry import Models
 from recall.notes.view import View
 from recall.search import confidence, pipeline
 from recall.search.options import Options, without_syntax
-from recall.search.parameters import WEAK_BELOW
 from recall.search.snippets.choose import windows_of
 from recall.search.state import Search
 from recall.store import notes
@@ -105,7 +104,7 @@ def note_examples(data: DataSet) -> Iterator[Example]:
 def confidence_examples(data: DataSet, off_topic: list[Question], mode: str) -> Iterator[Example]:
     """The best passage of a right note that ranks high, against the best for a question on another subject.
 
-    The classes are weighted so that their errors are equal at the threshold for `weak`.
+    The two classes count alike.
     """
     model = confidence.WITH_VECTORS if mode == "hybrid" else confidence.BY_WORDS
 
@@ -129,9 +128,9 @@ def confidence_examples(data: DataSet, off_topic: list[Question], mode: str) -> 
 
     own = [data.inspect(question, of_right, mode=mode) for question in evenly(data.questions, len(off_topic))]
     others = [data.inspect(question._replace(within=""), of_any, mode=mode) for question in off_topic]
-    for found, is_yes, share in ((own, True, WEAK_BELOW), (others, False, 1 - WEAK_BELOW)):
+    for found, is_yes in ((own, True), (others, False)):
         for features in filter(None, found):
-            yield yes_or_no(data.name, data.name, features, is_yes, share / len(found))
+            yield yes_or_no(data.name, data.name, features, is_yes, 1 / len(found))
 
 
 def sentence_examples(data: DataSet) -> Iterator[Example]:

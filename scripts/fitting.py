@@ -68,13 +68,14 @@ class Table:
         }
 
     def cost_of_dropping(self, name: str, losses: np.ndarray) -> tuple[float, str]:
-        """The most that a left-out set loses without a feature, in standard errors, and that set."""
+        """What the left-out set that gains most by a feature loses without it, in standard errors; and that set."""
         changes = self.left_out([other for other in self.names if other != name])[0] - losses
         costs = []
         for data_set in sorted(set(self.sets)):
             own = changes[self.sets == data_set]
-            costs.append((round(float(own.mean() / (own.std() / len(own) ** 0.5 + 1e-9)), 1), str(data_set)))
-        return max(costs)
+            costs.append((own.mean(), own.std() / len(own) ** 0.5, str(data_set)))
+        cost, error, data_set = max(costs)
+        return round(float(cost / (error + 1e-9)), 1), data_set
 
     def _fit(self, names: Sequence[str], is_used: np.ndarray) -> np.ndarray:
         """Raise the probability of the right rivals. It starts from nought, so that no fit depends on another."""

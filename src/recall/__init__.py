@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from recall.memory.distill import DistillReport
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
-    from recall.notes.lists import Tag
+    from recall.notes.lists import Month, Tag
     from recall.notes.show import Document, OutlineEntry
     from recall.reporting import Progress
     from recall.results import (
@@ -58,6 +58,7 @@ __all__ = [
     "Installation",
     "LanguageModel",
     "ModelError",
+    "Month",
     "NotFoundError",
     "Notice",
     "OutlineEntry",

@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from recall.memory.distill import DistillReport
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
-    from recall.notes.lists import Tag
+    from recall.notes.lists import Month, Tag
     from recall.notes.show import Document
     from recall.notes.view import View
     from recall.search.pipeline import Found
@@ -355,6 +355,12 @@ class Recall:
 
         return self._list(tags, filters, Access(refresh=refresh, read_only=read_only))
 
+    def months(self, filters: Filters = NO_FILTERS) -> Results[Month]:
+        """Count the notes of each month and kind, the oldest first."""
+        from recall.notes.lists import months
+
+        return self._list(months, filters, Access())
+
     def values(self, name: str) -> list[str]:
         """List what the filter kind, tag or project could be given, the commonest first."""
         from recall.store.notes import kinds
@@ -378,6 +384,13 @@ class Recall:
         from recall.notes.links import follow
 
         return self._workspace.read(lambda corpus: follow(corpus, link, origin), Access())
+
+    def follow_all(self, links: Sequence[str], origin: str) -> dict[str, tuple[str, int | None]]:
+        """Follow several links of one note. Those that lead nowhere are left out."""
+        from recall.notes.links import follow_all
+
+        access = Access(refresh=False)
+        return self._workspace.read(lambda corpus: follow_all(corpus, links, origin), access)
 
     def image(self, link: str, origin: str) -> Path:
         """Find the file of a picture that the note `origin` embeds."""
@@ -675,6 +688,23 @@ class Recall:
         from recall.sources.inventory import unread_documents
 
         return unread_documents(self._workspace.config)
+
+    def ask_download(self) -> int:
+        """Count the bytes that the first `ask` without a language model would download."""
+        from recall.answers.reading import Readers
+        from recall.models.files import download_size
+
+        with self._workspace.inspect() as corpus:
+            language = next(iter(corpus.index.totals().languages), "english")
+        readers = Readers.for_languages({language}, self._workspace.config)
+        return sum(download_size(name) for name in readers if isinstance(name, str))
+
+    def check_notes(self) -> list[Finding]:
+        """Give what `doctor` finds in the sources and the notes, which is its quick part."""
+        from recall.index.doctor import check_notes
+
+        with self._workspace.inspect() as corpus:
+            return [replace(each, message=as_written(each.message)) for each in check_notes(corpus)]
 
     def doctor(self) -> list[Finding]:
         """Check the set-up and the index. Each finding that is not ok has a remedy."""

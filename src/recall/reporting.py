@@ -17,6 +17,7 @@ class Notices:
         self._missing_sources: list[str] = []
         self.hidden: dict[str, int] = {}
         self.pending = 0
+        self.matching = 0
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._notices)
@@ -52,6 +53,7 @@ class Notices:
         results = Results(items, self)
         results.hidden = self.hidden
         results.pending = self.pending
+        results.matching = self.matching
         results.missing_sources = self._missing_sources
         return results
 

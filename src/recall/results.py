@@ -148,6 +148,7 @@ class Results(list[Item]):
         self.hidden: dict[str, int] = {}
         self.pending = 0  # passages with no vector yet
         self.missing_sources: list[str] = []
+        self.matching = 0  # notes in which a search found some of the query's words
 
 
 class FileWarning(NamedTuple):

@@ -26,6 +26,7 @@ class Passage(NamedTuple):
     note_probability: float
     relevance: float = 0  # the cross-encoder's logit
     span: AnswerSpan | None = None  # the reader's, in the window's text
+    passed_over: tuple[ScoredSentence, ...] = ()
 
     @property
     def probability(self) -> float:
@@ -39,9 +40,12 @@ class Passage(NamedTuple):
 
     @property
     def standing_text(self) -> str:
-        """Its text with spaces for what is struck out, so that every place is the same."""
+        """Its text with spaces for what is struck out or passed over, so that every place is the same."""
         window = self.window
         text = re.sub(_STRUCK_OUT, lambda match: " " * len(match[0]), window.segment.text)
+        for sentence in self.passed_over:
+            blank = " " * (sentence.end - sentence.start)
+            text = text[: sentence.start] + blank + text[sentence.end :]
         return text[window.start : window.end]
 
 
@@ -109,6 +113,7 @@ WITH_READER = LinearModel[Statement](
     "answer",
     {
         **_FROM_THE_SEARCH,
+        "relevance": lambda each: each.passage.relevance,
         "span": lambda each: each.span is not None,
         "margin": lambda each: each.span.margin if each.span else 0,
     },

@@ -17,7 +17,7 @@ from recall.search.linear import softmax
 from recall.search.options import Options
 from recall.search.parameters import NOT_RECORDED_BELOW, ON_SUBJECT, SURE_ABOVE
 from recall.search.pipeline import Found
-from recall.text.analyzer import analyze
+from recall.text.analyzer import analyze, fold, tokens
 
 _NOTES_CONSIDERED = 10
 _PASSAGES_OF_A_NOTE = 12
@@ -81,7 +81,8 @@ def _verdict(judged: list[_Judged], found: Found) -> _Verdict:
     rivals = _rivals(judged, found)
     best = max(rivals, key=lambda each: each.statement.sentence.stored.moment)
     passage = best.statement.passage
-    certainty = sum(each.probability for each in rivals)
+    agreeing = [each for each in judged if _agree(judged[0].statement, each.statement)]
+    certainty = sum({id(each): each.probability for each in [*rivals, *agreeing]}.values())
     if certainty > SURE_ABOVE:
         return _Verdict(True, passage, _stated_words(best.statement, found))
     # An answer may run over two sentences.
@@ -120,6 +121,18 @@ def _rivals(judged: list[_Judged], found: Found) -> list[_Judged]:
         best,
         *(each for each in others if alone(each) > least and coverage(each) >= coverage(best)),
     ]
+
+
+def _agree(first: Statement, second: Statement) -> bool:
+    """Tell whether the reader marked the same words in both, or some of one's in the other."""
+    if not (first.span and second.span):
+        return False
+    one, other = (
+        set(tokens(fold(each.passage.window.text[each.span.start : each.span.end])))
+        for each in (first, second)
+        if each.span
+    )
+    return bool(one and other) and (one <= other or other <= one)
 
 
 def _are_neighbours(first: Statement, second: Statement) -> bool:

@@ -1,5 +1,6 @@
 """Has the local models read a search's best windows."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -18,10 +19,13 @@ from recall.models.catalog import ModelName, label, reader_reads_only_english, r
 from recall.models.registry import Models
 from recall.parsing.dates import FILE_DATES
 from recall.parsing.inline import prose
+from recall.search.parameters import ON_SUBJECT
 from recall.search.pipeline import Found
 from recall.search.query import Query
+from recall.search.snippets.segments import own_heading
 from recall.store.index import moment
 from recall.text.analyzer import analyze
+from recall.text.lang import ANY
 from recall.text.languages import ENGLISH
 from recall.text.periods import find_period
 
@@ -40,6 +44,10 @@ class Readers(NamedTuple):
     @classmethod
     def for_search(cls, found: Found, config: Config) -> "Readers":
         languages = {found.query.likely_language, found.results[0].windows[0].language}
+        return cls.for_languages(languages, config)
+
+    @classmethod
+    def for_languages(cls, languages: set[str], config: Config) -> "Readers":
         if languages == {ENGLISH}:
             return cls(config.reranker, config.reader)
         reranker = (
@@ -83,6 +91,8 @@ def statements(
     """Read the best windows closely, and list their sentences. One that recurs is listed once."""
     question = _question(found)
     best = [passage for passage in passages if _is_of_the_period(passage, found.query)][:_READ]
+    if found.query.asks.why:
+        best = [_without_the_premise(passage, found) for passage in best]
     if readers.reader:
         texts = [(passage.heading, passage.standing_text) for passage in best]
         spans = models.read(readers.reader, question, texts)
@@ -102,6 +112,20 @@ def statements(
     sentences = [f"{each.passage.heading}\n{prose(each.standing_text)}" for each in listed]
     logits = models.score(readers.reranker, question, sentences)
     return [each._replace(relevance=logit) for each, logit in zip(listed, logits, strict=True)]
+
+
+def _without_the_premise(passage: Passage, found: Found) -> Passage:
+    """Pass over a sentence that only says what "why" is asked of, if another gives a reason."""
+    window = passage.window
+    premises, has_reason = [], False
+    for sentence in window.sentences:
+        text = window.segment.text[sentence.start : sentence.end]
+        heading = own_heading(sentence.stored.passage)
+        if re.search(ANY.reason, text.lower()) or re.search(ANY.reason_section, heading):
+            has_reason = True
+        elif found.terms.coverage(set(analyze(text, window.language).split())) >= ON_SUBJECT:
+            premises.append(sentence)
+    return passage._replace(passed_over=tuple(premises)) if has_reason else passage
 
 
 def _coverage(passage: Passage, found: Found) -> float:

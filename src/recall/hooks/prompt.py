@@ -1,59 +1,64 @@
 """Finds the notes to add to a prompt."""
 
+from dataclasses import replace
+
 from recall.agents.events import HookEvent
 from recall.answers.context import pack
 from recall.answers.quotes import rendered
 from recall.hooks import relevance
 from recall.hooks.state import ShownLines
 from recall.index.workspace import HOOK, Access, Workspace
-from recall.results import NO_FILTERS, Context, Hit
-from recall.search.options import Options, checked_query, without_syntax
+from recall.parsing.item import is_item
+from recall.parsing.properties import Properties
+from recall.results import NO_FILTERS, Context, Hit, Quote
+from recall.search.hits import SearchResult
+from recall.search.options import Options, checked_query
 from recall.search.pipeline import search
 from recall.sources.projects import Project, project_of
 
 _BUDGET = 2400  # characters
-_LONGEST_QUERY = 600
+_MOST_NOTES = 2
 
 
 def notes_for(workspace: Workspace, event: HookEvent, shown: ShownLines) -> Context:
     """Quote what bears on the prompt, and is new to the session."""
     context = Context("", [], weak=True)
-    for query in _queries(event.prompt):
+    for query in relevance.requests_in(event.prompt):
         context = _notes_about(query, workspace, event, shown)
         if context.passages:
             break
     return context
 
 
-def _queries(prompt: str) -> list[str]:
-    """List what to search for. Beside pasted text, the request is the first or the last line."""
-    if prompt.startswith("/"):  # a command's name is no subject
-        prompt = prompt.partition(" ")[2]
-    lines = prompt.strip().split("\n")
-    texts = [prompt] if len(prompt) <= _LONGEST_QUERY else []
-    texts += [lines[-1], lines[0]]
-    queries = dict.fromkeys(without_syntax(text[:_LONGEST_QUERY]) for text in texts)
-    return [query for query in queries if relevance.subjects(query)]
-
-
 def _notes_about(query: str, workspace: Workspace, event: HookEvent, shown: ShownLines) -> Context:
-    found = search(
-        workspace,
-        checked_query(query),
-        NO_FILTERS,
-        Options(top=5, drops_copies=True),
-        Access(budget=HOOK),
-    )
-    subjects = relevance.subjects(query)
-    relevant = [
-        result
-        for result in found.results
-        if relevance.bears_on(result.hit, subjects) and not _is_this_session(result.hit, event)
-    ]
-    quotes = shown.new_among(pack(relevant, _BUDGET))
+    options = Options(top=5, drops_copies=True)
+    found = search(workspace, checked_query(query), NO_FILTERS, options, Access(budget=HOOK))
+    relevant = []
+    for result in found.results:
+        # A hit's score may be that of a surer one below it.
+        hit = replace(result.hit, score=min(result.hit.score, result.confidence))
+        if relevance.bears_on(hit, query) and not _is_this_session(hit, event):
+            relevant.append(result)
+    relevant = [each for each in relevant if each.hit.kind != "session"] or relevant
+    quotes = shown.new_among(_quotes(relevant[:_MOST_NOTES]))
     workspace.record_recalls(found.digests(quote.path for quote in quotes))
     foreign = {result.hit.path for result in relevant if _is_foreign(result.hit, event)}
     return Context(rendered(quotes, foreign), quotes, not quotes, list(found.notices))
+
+
+def _quotes(results: list[SearchResult]) -> list[Quote]:
+    """Quote an item by its sentence and its first evidence, and any other note where it matches."""
+    quotes, others = [], []
+    for result in results:
+        if not is_item(Properties(result.hit.frontmatter)):
+            others.append(result)
+            continue
+        top = min(result.windows, key=lambda window: window.line)
+        text = "\n\n".join(top.segment.text.split("\n\n")[:2])[: _BUDGET // _MOST_NOTES]
+        quote = Quote.of(result.hit)
+        quote = quote._replace(line=top.segment.line, end_line=top.segment.line + text.count("\n"))
+        quotes.append(quote._replace(title=result.hit.kind.capitalize(), text=text))
+    return [*quotes, *pack(others, _BUDGET - len(rendered(quotes)))]
 
 
 def _is_this_session(hit: Hit, event: HookEvent) -> bool:

@@ -44,20 +44,18 @@ def doctor(workspace: Workspace) -> list[Finding]:
     findings += _check_sqlite()
     try:
         with workspace.inspect() as corpus:
-            for check in (
-                _check_sources,
-                _check_reading,
-                _check_names,
-                _check_model,
-                _check_index,
-                _check_recalls,
-            ):
+            for check in (check_notes, _check_model, _check_index, _check_recalls):
                 findings += check(corpus)
     except StoreError as error:
         findings.append(
             Finding("index", PROBLEM, str(error), "Follow that advice, or pass another --db.")
         )
     return findings
+
+
+def check_notes(corpus: Corpus) -> Iterator[Finding]:
+    for check in (_check_sources, _check_reading, _check_names):
+        yield from check(corpus)
 
 
 def _check_sqlite() -> Iterator[Finding]:

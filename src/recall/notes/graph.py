@@ -1,6 +1,6 @@
 """The knowledge graph's commands: entities, the notes about one, and its subgraph."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -43,6 +43,7 @@ class Node:
     name: str
     type: str  # entity or note
     path: str | None
+    date: str | None = None  # of a note
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Graph:
     nodes: list[Node]
     edges: list[Edge]
     notices: list[Notice] = field(default_factory=list, compare=False)
+    notes: int = 0  # about the centre, of which only the newest are drawn
+    notes_drawn: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"notices": [notice._asdict() for notice in self.notices]}
@@ -66,7 +69,7 @@ class Graph:
 def top_entities(view: View, top: int) -> list[Entity]:
     """List the entities that the most notes are about."""
     index, selection = view.index, view.selection
-    found: dict[str, Entity] = {}
+    found: dict[str, tuple[ResolvedEntity, set[int]]] = {}  # with their notes, by name
     seen: set[str] = set()
     cutoff = top * 2 + _SPARE_CANDIDATES if selection.is_everything else _CANDIDATES_UNDER_A_FILTER
     for key in graph.top_entity_keys(index, RECURRING, cutoff):
@@ -76,10 +79,33 @@ def top_entities(view: View, top: int) -> list[Entity]:
         seen |= entity.keys
         if find_date(entity.name):  # a daily note is linked to often, but is no subject
             continue
-        count = len(entities.entity_links(index, entity, selection))
-        if count and entities.is_name(index, entity):
-            found[entity.name] = Entity(entity.name, count)
-    return sorted(found.values(), key=lambda entity: (-entity.notes, entity.name))[:top]
+        its_notes = set(entities.entity_links(index, entity, selection))
+        if its_notes and entities.is_name(index, entity):
+            found[entity.name] = (entity, its_notes)
+    _merge_short_forms(found)
+    listed = [Entity(name, len(its_notes)) for name, (_, its_notes) in found.items()]
+    return sorted(listed, key=lambda entity: (-entity.notes, entity.name))[:top]
+
+
+def _merge_short_forms(found: dict[str, tuple[ResolvedEntity, set[int]]]) -> None:
+    """Count "Nuria" as "Nuria Vidal", if she is the only one and is listed among the people."""
+    words = {name: set(name_key(name).split()) for name in found}
+    by_word: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(found, key=len, reverse=True):
+        entity, its_notes = found[name]
+        longer = [other for other in by_word[min(words[name])] if words[name] < words[other]]
+        is_named_only = not entity.pages and all(
+            use.how in ("name", "declared") for use in entity.uses
+        )
+        if len(longer) == 1 and is_named_only:
+            whole, notes_of_whole = found[longer[0]]
+            is_person = any(use.how == "declared" for use in whole.uses)
+            if is_person or (entity.is_guessed and its_notes <= notes_of_whole):
+                notes_of_whole |= its_notes
+                del found[name]
+                continue
+        for word in words[name]:
+            by_word[word].append(name)
 
 
 def completions(index: Index, typed: str, top: int) -> list[str]:
@@ -163,6 +189,7 @@ class _GraphBuilder:
         self.edges: dict[tuple[str, str, str], int] = {}
         self.note_nodes: dict[int, str] = {}
         self.expanded: set[str] = set()
+        self.note_counts: list[int] = []  # of each expanded entity
 
     def expand(self, entity: ResolvedEntity, distance: int) -> list[ResolvedEntity]:
         """Draw what surrounds an entity, and return the entities that this reached."""
@@ -172,18 +199,17 @@ class _GraphBuilder:
         self.expanded.add(entity.name)
         centre = self._entity(entity)
         newest_first = notes.oldest_first(self.index, entity_links)[::-1]
-        ordered = sorted(
-            newest_first, key=lambda note: entity_links[note].relation == entities.MENTIONS
-        )
+        ordered = sorted(newest_first, key=lambda note: entity_links[note].relation != OWN_PAGE)
+        others = [note for note in ordered if entity_links[note].relation != OWN_PAGE]
+        self.note_counts.append(len(others))
         uses = graph.mentions_in(self.index, ordered[:_NOTES_READ])
         neighbours = self._neighbours(entity, uses, _NEIGHBOURS_DRAWN[distance])
         for neighbour, together in neighbours:
             other = self._entity(neighbour)
             if (other, centre, "appears with") not in self.edges:
                 self.edges[centre, other, "appears with"] = together
-        for note in ordered[: _NOTES_DRAWN[distance]]:
-            if entity_links[note].relation != OWN_PAGE:
-                self.edges[self._note(note), centre, entity_links[note].relation] = 1
+        for note in others[: _NOTES_DRAWN[distance]]:
+            self.edges[self._note(note), centre, entity_links[note].relation] = 1
         for use in uses:
             if use.how.startswith("relation:"):
                 self._relation(use, entity)
@@ -242,7 +268,7 @@ class _GraphBuilder:
         if note_id not in self.note_nodes:
             note = notes.notes(self.index, [note_id])[note_id]
             self.note_nodes[note_id] = note.path
-            self.nodes[note.path] = Node(note.path, note.title, "note", note.path)
+            self.nodes[note.path] = Node(note.path, note.title, "note", note.path, note.date)
         return self.note_nodes[note_id]
 
     def finish(self) -> Graph:
@@ -251,7 +277,9 @@ class _GraphBuilder:
             for new in supersession.successors(old):
                 self.edges[self._note(new), self._note(old), "supersedes"] = 1
         edges = [Edge(*ends, weight) for ends, weight in self.edges.items() if ends[0] != ends[1]]
-        return Graph(list(self.nodes.values()), edges)
+        count = self.note_counts[0] if self.note_counts else 0
+        drawn = min(count, _NOTES_DRAWN[0])
+        return Graph(list(self.nodes.values()), edges, notes=count, notes_drawn=drawn)
 
 
 def checked_name(name: str) -> str:

@@ -2,25 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from recall.config import Config
 from recall.corpus import Corpus
-from recall.errors import NotFoundError
+from recall.errors import NotFoundError, RecallError
 from recall.notes.excerpts import Match, snippet_between
 from recall.notes.resolve import linking_notes, required_note, resolve_names
 from recall.notes.show import anchor_line
 from recall.notes.text import text_of
 from recall.notes.view import View
-from recall.parsing.inline import IMAGE_NAME, link_target
+from recall.parsing.inline import BLOCK_ID, IMAGE_NAME, link_target
 from recall.parsing.note import read_outline
 from recall.parsing.paths import page_name, without_extension
 from recall.results import Excerpt
 from recall.store import notes
-from recall.store.graph import NameUse
+from recall.store.graph import NameUse, names_of, names_with
 from recall.store.index import Index
 from recall.store.selection import EVERY_PASSAGE, Criteria, select
 from recall.text.analyzer import name_key
@@ -60,6 +61,8 @@ def follow(corpus: Corpus, link: str, origin: str) -> tuple[str, int | None]:
     index, config = corpus.index, corpus.config
     here = required_note(corpus, origin)
     target = link_target(link)
+    if re.fullmatch(BLOCK_ID, target):
+        return _block(corpus, target)
     anchor = (
         link.partition("|")[0].strip().removeprefix(target).strip().removeprefix("#").rstrip("\\")
     )
@@ -85,7 +88,37 @@ def _named(index: Index, config: Config, target: str, here: int) -> int | None:
         NameUse(name_key(page_name(whole)), here, "link", whole),
         NameUse(name_key(name), here, f"link:{folder}", name),
     ]
-    return next(iter(resolve_names(index, uses[: 2 if folder else 1]).values()), None)
+    is_own_name = any(name.key == uses[0].key for name in names_of(index, [here]))
+    others = resolve_names(index, uses[: 2 if folder else 1]).values()
+    return next(iter(others), here if is_own_name else None)
+
+
+def _block(corpus: Corpus, block_id: str) -> tuple[str, int]:
+    """Find one of Logseq's blocks. Its id stands below its first line."""
+    for use in names_with(corpus.index, [name_key(block_id)]):
+        path = notes.paths_in_order(corpus.index, [use.note_id])[0]
+        above, found, _ = text_of(corpus.index, path, redact=corpus.config.redact).partition(
+            f"id:: {block_id}"
+        )
+        if found:
+            bullets = [
+                number
+                for number, line in enumerate(above.split("\n"), 1)
+                if line.lstrip().startswith("- ")
+            ]
+            return path, bullets[-1] if bullets else 1
+    raise NotFoundError("No note has that block.")
+
+
+def follow_all(
+    corpus: Corpus, links: Iterable[str], origin: str
+) -> dict[str, tuple[str, int | None]]:
+    """Find where each of a note's links leads. Those that lead nowhere are left out."""
+    places = {}
+    for link in links:
+        with suppress(RecallError):
+            places[link] = follow(corpus, link, origin)
+    return places
 
 
 def _of_the_day(index: Index, config: Config, target: str) -> tuple[int, int | None]:

@@ -24,6 +24,12 @@ class Tag(NamedTuple):
     notes: int
 
 
+class Month(NamedTuple):
+    month: str  # as 2026-03
+    kind: str
+    notes: int
+
+
 def recent(view: View, top: int) -> list[Excerpt]:
     """List notes, newest first. Those with no date of their own come last."""
     newest = notes.newest(
@@ -81,3 +87,11 @@ def tags(view: View) -> list[Tag]:
     examples = notes.notes(view.index, {note for _, _, note in counts})
     spellings = {fold(tag): tag for note in examples.values() for tag in note.tags}
     return [Tag(spellings.get(folded, folded), count) for folded, count, _ in counts]
+
+
+def months(view: View) -> list[Month]:
+    """Count the notes of each month and kind, the oldest first."""
+    rows = notes.months(view.index, view.selection, view.visibility.hidden)
+    return [
+        Month(f"{month // 100:04}-{month % 100:02}", kind, count) for month, kind, count in rows
+    ]

@@ -27,8 +27,11 @@ class Structure(NamedTuple):
     code: list[range]
 
 
-def read_structure(body: str, with_blocks: bool = True) -> Structure:
-    """Without blocks, parsing can stop after the last line that could be a heading or a fence."""
+def read_structure(body: str, with_blocks: bool = True, *, may_mend: bool = True) -> Structure:
+    """Without blocks, parsing can stop after the last line that could be a heading or a fence.
+
+    A fence that is never closed is taken for a stray mark, and not for code to the note's end.
+    """
     if not with_blocks and "```" not in body and "~~~" not in body:
         last = max([0, *(match.end() for match in _HASHES_OR_UNDERLINE.finditer(body))])
         body = body[: body.find("\n", last) % (len(body) + 1)]
@@ -52,7 +55,11 @@ def read_structure(body: str, with_blocks: bool = True) -> Structure:
                 depth += 1
                 quotes += name == "BlockQuote"
             elif name == "CodeBlock" and event["Start"][name] != "Indented":
-                structure.code.append(range(line, bisect_right(ends, span["end"] - 1) + 1))
+                last = bisect_right(ends, span["end"] - 1)
+                if may_mend and not depth and not _is_closed(lines[line], lines[last], line < last):
+                    lines[line] = b""
+                    return read_structure(b"\n".join(lines).decode(), with_blocks, may_mend=False)
+                structure.code.append(range(line, last + 1))
             elif name == "Heading" and not quotes:
                 length = bisect_right(ends, span["end"] - 1) - line + 1
                 if text := _heading_text(lines[line].decode(), length, depth):
@@ -60,6 +67,10 @@ def read_structure(body: str, with_blocks: bool = True) -> Structure:
                         Heading(line, int(event["Start"][name]["level"][1]), text)
                     )
     return structure
+
+
+def _is_closed(first: bytes, last: bytes, has_two_lines: bool) -> bool:
+    return has_two_lines and last.lstrip().startswith(first.lstrip()[:3])
 
 
 def _starts_blank(lines: list[bytes], ends: list[int], offset: int) -> bool:

@@ -10,6 +10,7 @@ WIKILINK = r"\[\[([^\[\]\n]{1,300})\]\]"
 MARKDOWN_LINK = r"\[([^\[\]\n]{0,300})\]\(\s*(<[^<>\n]{1,1000}>|[^\s()]{1,2000})[^()\n]{0,300}\)"
 IMAGE_NAME = r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp)$"
 TOOL_CALL = "- ⚙ "  # opens such a line of an imported session
+BLOCK_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 LOGSEQ_PROPERTY = r"[ \t]*(?:- )?([\w.-]{1,80})::(?: +(.*))?"
 _LOGSEQ_NOISE = r"(?i)id|collapsed|heading|(?:created|updated)[-_]at|background-color|(?:logseq|card|query|hl|ls)[.-].*"
 
@@ -39,6 +40,11 @@ def is_machine_line(line: str) -> bool:
     if match:
         return re.fullmatch(_LOGSEQ_NOISE, match[1]) is not None
     return line.lstrip().startswith((":LOGBOOK:", "CLOCK: [", ":END:"))
+
+
+def block_ids(text: str) -> list[str]:
+    """List the ids that Logseq gave a note's blocks."""
+    return re.findall(rf"(?m)^[ \t-]*id:: ({BLOCK_ID})", text) if "id:: " in text else []
 
 
 def without_blobs(text: str) -> str:

@@ -10,7 +10,9 @@ from recall.text.analyzer import fold
 from recall.text.lang import ANY
 
 _WORD = r"[A-ZÀ-ÞА-Я][^\W_]++"
-_CAPITALISED = re.compile(rf"{_WORD}(?:(?: | of | of the | de | del | van | von |-){_WORD}){{0,3}}")
+_CAPITALISED = re.compile(
+    rf"{_WORD}(?:(?: | of | of the | de | del | de la | de los | van | van der | von |-){_WORD}){{0,3}}"
+)
 _HONORIFIC = rf"(?<![一-鿿])([一-鿿]{{2,3}}|[ァ-ヺー]{{2,12}})(?:{ANY.honorific})"
 _NOT_NAMES = {*ANY.stop_words, *ANY.months, *ANY.weekdays, *ANY.small_talk}
 # Headings, table heads and labels are capitalised whatever they say.

@@ -14,7 +14,7 @@ from recall.parsing.blocks import read_structure
 from recall.parsing.body import Body, read_body
 from recall.parsing.dates import FILE_DATES, NoteDate, Timeline, read_timeline, style_of
 from recall.parsing.frontmatter import Frontmatter, read_frontmatter
-from recall.parsing.inline import unlink
+from recall.parsing.inline import block_ids, unlink
 from recall.parsing.labels import inline_fields
 from recall.parsing.marked import marked_in
 from recall.parsing.markup import visible
@@ -127,6 +127,7 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
         names=[
             *_names(note, page, folders),
             *((alias, "alias") for alias in aliases),
+            *((block, "number") for block in block_ids(file.text)),
             *((note_id, "slug") for note_id in _ids(properties)),
         ],
         labels=_distinct([title, page, *aliases, *tags, *keywords, *named_folders])[1:],

@@ -131,7 +131,9 @@ def session_body(body: Body, parts: list[Part]) -> Body:
 
 
 def without_markup(prose: str) -> str:
-    return prose.replace("::", ":").replace("#", "").replace("[", "(")
+    """Keep what was said from naming tags, links or fields, and a tool from passing for a name."""
+    said = re.sub(f"(?m)^{TOOL_CALL}.*", "", prose)
+    return said.replace("::", ":").replace("#", "").replace("[", "(")
 
 
 def without_times(text: str) -> str:

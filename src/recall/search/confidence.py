@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from recall.parsing.inline import has_no_words
 from recall.search.linear import LinearModel
-from recall.search.parameters import FADED
+from recall.search.parameters import FADED, WEAK_BELOW
 from recall.search.state import Evidence, Search
+
+_MEASURES = ("coverage", "similarity", "proximity")  # 0 with no match, and 1 with a perfect one
 
 
 class PassageMatch(NamedTuple):
@@ -25,7 +27,7 @@ def _is_multilingual(match: PassageMatch) -> bool:
     return bool(embedding and embedding.calibration_for(language).is_multilingual)
 
 
-# Each gives the probability that a passage is on the question's subject.
+# Each gives the log odds that a passage is on the question's subject.
 BY_WORDS = LinearModel[PassageMatch](
     "confidence_by_words",
     {
@@ -42,6 +44,7 @@ WITH_VECTORS = LinearModel[PassageMatch](
         "proximity": lambda match: match.evidence.proximity,
         # The more passages there are, the closer one comes by chance.
         "size": lambda match: math.log(max(match.search.selection.passages, 1)),
+        "foreign": lambda match: match.is_foreign,
         "multilingual": _is_multilingual,
         "unknown_name": lambda match: (
             bool(match.search.terms.unknown_names) and not match.is_foreign
@@ -66,12 +69,27 @@ def _confidence(search: Search, evidence: Evidence) -> float:
     elif has_no_words(evidence.stored.passage.text) and search.query.asks.is_question:
         return 0  # its title can be what is looked for, but is no answer
     match = PassageMatch(search, evidence)
-    by_words = BY_WORDS.probability(BY_WORDS.features(match))
+    by_words = _score(BY_WORDS, match)
     if evidence.similarity is None:
         return by_words
-    with_vectors = WITH_VECTORS.probability(WITH_VECTORS.features(match))
+    with_vectors = _score(WITH_VECTORS, match)
     # With every word it is on the subject even if the model cannot tell, as with a rare name.
     return max(with_vectors, by_words) if math.isclose(evidence.coverage, 1) else with_vectors
+
+
+def _score(model: LinearModel[PassageMatch], match: PassageMatch) -> float:
+    """Scale the log odds from no match to a perfect one, with even odds at the weak threshold.
+
+    A probability would be 1.00 for nearly every good hit.
+    """
+    features = model.features(match)
+    measures = [name for name in _MEASURES if name in features]
+    log_odds = model.log_odds(features)
+    if log_odds < 0:
+        lowest = min(model.log_odds(features | dict.fromkeys(measures, 0)), log_odds)
+        return WEAK_BELOW * (1 - log_odds / lowest)
+    highest = max(model.log_odds(features | dict.fromkeys(measures, 1)), log_odds)
+    return WEAK_BELOW + (1 - WEAK_BELOW) * log_odds / (highest or 1)
 
 
 def assign_scores(search: Search) -> None:

@@ -56,15 +56,12 @@ def _evidence(
     search: Search, stored: StoredPassage, held: fulltext.PassageTerms, similarity: float | None
 ) -> Evidence:
     terms = search.terms
-    head, body = set(held.head.split()), held.body.split()
-    present = head.union(body)
-    coverage = terms.coverage(present)
+    body = held.body.split()
+    present = {*held.head.split(), *body}
     return Evidence(
         stored=stored,
         bm25=search.page.passage_bm25.get(stored.id, 0) / terms.information,
-        coverage=coverage,
-        coverage_as_meant=terms.coverage_as_meant(present) if terms.corrections else coverage,
-        heading_coverage=terms.coverage(head),
+        coverage=terms.coverage(present),
         identifiers=terms.identifier_coverage(present),
         proximity=terms.proximity(body),
         similarity=similarity,

@@ -38,7 +38,7 @@ def fuse(search: Search) -> None:
 def keep_one_page(search: Search) -> None:
     """Keep the best results that no earlier page had. Hidden notes take up no place."""
     page = search.page
-    page.sessions = notes.of_kind(search.index, "session", page.ranked_notes())
+    page.kinds = notes.kinds_of(search.index, page.ranked_notes())
     waiting = [result for result in page.results if result.key not in search.ranked]
     visible = [result for result in waiting if not search.view.is_hidden(result.note_id)]
     page.is_last = len(visible) <= page.size
@@ -52,5 +52,5 @@ def _leaders(search: Search) -> Iterator[int]:
     """Yield each retriever's first few, and its first that are not sessions."""
     page = search.page
     for ranking in page.rankings.values():
-        written = (each for each in ranking if each.note_id not in page.sessions)
+        written = (each for each in ranking if page.kinds[each.note_id] != "session")
         yield from map(page.cutoff.key, [*ranking[:_LEADERS], *islice(written, _LEADERS)])

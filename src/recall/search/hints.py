@@ -17,6 +17,12 @@ def report(search: Search, hits: Sequence[Hit]) -> None:
     """Add the notices about a finished search."""
     embedding = search.embedding
     is_weak = not hits or hits[0].weak
+    names = [
+        name for name in search.terms.unknown_names if name not in dict(search.terms.corrections)
+    ]
+    search.notices.matching = sum(
+        not search.view.is_hidden(note) for note in search.page.keyword_matches
+    )
     _report_missing_vectors(search, hits)
     if search.options.mode != "vector" or not embedding:
         _report_corrections(search)
@@ -26,8 +32,8 @@ def report(search: Search, hits: Sequence[Hit]) -> None:
         _report_unread_language(search, label(embedding.model))
     elif is_weak:
         report_weak(search.view, hits, search.terms.unknown, search.options)
-    elif search.terms.unknown_names and search.options.low_score_threshold > 0:
-        listed = ", ".join(search.terms.unknown_names[:_UNKNOWN_LISTED])
+    elif names and search.options.low_score_threshold > 0:
+        listed = ", ".join(names[:_UNKNOWN_LISTED])
         message = f"Found in no note: {listed}. These hits are about the rest of the question."
         search.notices.add("unknown_words", message)
 

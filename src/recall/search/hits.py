@@ -21,6 +21,7 @@ class SearchResult(NamedTuple):
     hit: Hit
     windows: list[Window]  # the best first, which is the hit's snippet
     log_odds: float  # that it is the note wanted
+    confidence: float  # its own, where its score may be shared
     is_by_date: bool  # it was placed by its date, not by its match
     digest: bytes  # of its file, for the record of recalls
 
@@ -68,7 +69,7 @@ def _cite(search: Search, ranked: Ranked) -> SearchResult:
         explain=_rounded(_explanation(search, ranked, windows)) if options.explain else None,
     )
     ((_, digest),) = notes.digests(search.index, [hit.path])
-    return SearchResult(hit, windows, ranked.log_odds, ranked.is_by_date, digest)
+    return SearchResult(hit, windows, ranked.log_odds, ranked.confidence, ranked.is_by_date, digest)
 
 
 def _explanation(search: Search, ranked: Ranked, windows: list[Window]) -> dict[str, Any]:

@@ -34,9 +34,6 @@ class LinearModel(Generic[Subject]):
         weights = self.weights
         return sum(weights[name] * value for name, value in features.items())
 
-    def probability(self, features: Features) -> float:
-        return (1 + math.tanh(self.log_odds(features) / 2)) / 2  # the logistic function
-
     def explained(self, features: Features) -> Features:
         """Give each feature that counts, times its weight."""
         return {name: self.weights[name] * value for name, value in features.items() if value}

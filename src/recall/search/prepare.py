@@ -91,9 +91,7 @@ def mark_unknown_names(search: Search) -> None:
     if search.options.is_statement:
         search.query = query._replace(direction=0)
     elif query.likely_language in search.totals.languages:
-        corrected = {word for word, _ in terms.corrections}
-        unknown = [word for word in terms.unknown if word not in corrected][:_MAX_WORDS]
-        names = tuple(word for word in unknown if _is_name(word, query.text))
+        names = tuple(word for word in terms.unknown[:_MAX_WORDS] if _is_name(word, query.text))
         search.terms = terms._replace(unknown_names=names)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from recall.errors import ModelError
 from recall.models.catalog import label, reads_only_english
 from recall.search.formulas import reciprocal_rank
-from recall.search.linear import all_weights
 from recall.search.state import RERANK, Ranked, Search, in_order
 from recall.store import notes
 from recall.store.notes import StoredPassage
@@ -61,8 +60,7 @@ def _cross_encode(search: Search, passages: list[StoredPassage]) -> dict[int, fl
 
 
 def blended(results: list[Ranked], logits: Mapping[int, float]) -> list[Ranked]:
-    """Add the reranker's logit to each leading result, weighted as `ask` weighs it."""
-    weights = all_weights()["window"]
+    """Add the reranker's logit to each leading result's log odds."""
     head, rest = results[:_DEPTH], results[_DEPTH:]
     by_key = {}
     for result in head:
@@ -79,6 +77,5 @@ def blended(results: list[Ranked], logits: Mapping[int, float]) -> list[Ranked]:
             result = result._replace(ranks=ranks, shares=shares)
         else:  # what it cannot read keeps its place, with the logit of that place
             logit = by_key[order[min(position, len(order) - 1)]]
-        gain = weights["relevance"] / weights["search"] * (logit - lowest)
-        reranked.append(result.after("rerank", result.log_odds + gain))
+        reranked.append(result.after("rerank", result.log_odds + logit - lowest))
     return in_order(reranked) + rest

@@ -56,13 +56,25 @@ def _foreign_similarity(match: NoteMatch) -> float:
     return _similarity(match) * (1 - max(each.coverage for each in match.passages))
 
 
+def _by_another_name(match: NoteMatch) -> float:
+    """The graph counts for a note that it alone knows to be about a name in the question."""
+    return 0 if FULLTEXT in match.result.ranks else match.result.shares.get(ENTITY, 0)
+
+
 def _is_in_period(match: NoteMatch) -> bool:
     return any(match.search.query.is_in_period(each.stored.moment) for each in match.passages)
 
 
+def _is_asked_for_record(match: NoteMatch) -> bool:
+    asks = match.search.query.asks
+    return (asks.why or asks.decision) and match.search.page.kinds[
+        match.result.note_id
+    ] == "decision"
+
+
 def _is_talk(match: NoteMatch) -> bool:
     """Tell a session's own words from a note, an item or the session's summary."""
-    is_session = match.result.note_id in match.search.page.sessions
+    is_session = match.search.page.kinds[match.result.note_id] == "session"
     return is_session and not any(each.stored.passage.is_properties for each in match.passages)
 
 
@@ -71,14 +83,16 @@ NOTE_MODEL = LinearModel[NoteMatch](
     {
         "bm25": lambda match: match.best_by_words("bm25"),
         "note_bm25": _note_bm25,
-        "coverage": lambda match: match.best_by_words("coverage_as_meant"),
         "proximity": lambda match: match.best_by_words("proximity"),
-        "identifiers": lambda match: match.best_by_words("identifiers"),
+        "identifiers": lambda match: (
+            match.best_by_words("identifiers") ** 2
+        ),  # it decides only if it is most of the query
         "similarity": _similarity,
         "note_similarity": _note_similarity,
         "foreign_similarity": _foreign_similarity,
-        "graph": lambda match: match.result.shares.get(ENTITY, 0),
+        "graph": _by_another_name,
         "period": _is_in_period,
+        "decision_record": _is_asked_for_record,
         "talk": _is_talk,
         "work": lambda match: all(each.stored.passage.role == WORK for each in match.passages),
     },

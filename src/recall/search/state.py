@@ -101,8 +101,6 @@ class Evidence(NamedTuple):
     stored: StoredPassage
     bm25: float  # as a share of the question's IDF
     coverage: float  # the share of the question that it holds, with its title and headings
-    coverage_as_meant: float  # if each corrected word is what was meant
-    heading_coverage: float
     identifiers: float  # the part of its coverage that is whole identifiers
     proximity: float
     similarity: float | None
@@ -126,7 +124,7 @@ class Page:
         self.entity_spellings: list[str] = []  # of the entities that the question names
         self.confidence: dict[int, float] = {}  # by passage
         self.successors: dict[int, int] = {}  # to show in place of superseded notes
-        self.sessions: set[int] = set()  # among the ranked notes
+        self.kinds: dict[int, str] = {}  # of the ranked notes
         self.results: list[Ranked] = []
         self.evidence: dict[int, Evidence] = {}  # by passage
         self.logits: dict[int, float] = {}  # the reranker's, by passage

@@ -38,7 +38,6 @@ class Term(NamedTuple):
     frequency: int  # passages in the whole index
     # Other terms, and the share of this one that each makes up for.
     substitutes: tuple[tuple[Forms, float], ...] = ()
-    correction: Forms = ()
     is_secondary: bool = False  # adds to the score of a passage that matches anyway
     idf: float = 0  # within the selection
 
@@ -77,16 +76,6 @@ class Terms(NamedTuple):
         needed = (term for term in self.all if term.need)
         covered = sum(term.need * term.idf * term.share_held(present) for term in needed)
         return covered / self.information
-
-    def coverage_as_meant(self, present: Set[str]) -> float:
-        """The same, if each correction is what was meant."""
-        mended = {
-            form
-            for term in self.all
-            if not present.isdisjoint(term.correction)
-            for form in term.forms
-        }
-        return self.coverage(mended.union(present))
 
     def identifier_coverage(self, present: Set[str]) -> float:
         """The share of the question that is identifiers, such as OPS-0217, which such a passage
@@ -286,7 +275,5 @@ class _TermBuilder:
             is_plain_word = word.isalpha() and not parts(word)
             if is_plain_word and (nearest := self._vocabulary.nearest_word(word)):
                 corrections.append((word, nearest))
-                correction = self._add(nearest, PARTIAL)
-                forms = self._forms(word)
-                self.terms[forms] = self.terms[forms]._replace(correction=correction)
+                self._add(nearest, PARTIAL)
         return tuple(corrections)

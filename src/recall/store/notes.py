@@ -134,6 +134,14 @@ def newest_entries(index: Index, selection: Selection, count: int) -> list[Row]:
     return index.run(sql, (count,))
 
 
+def months(index: Index, selection: Selection, without_notes: Iterable[int]) -> list[Row]:
+    """Count notes by month, as YYYYMM, and kind. A running log counts in each of its months."""
+    sql = f"""SELECT p.moment / 100000000, n.kind, count(DISTINCT n.id)
+              FROM passages p JOIN notes n ON n.id = p.note_id
+              WHERE {selection.condition} AND n.id NOT {AMONG} GROUP BY 1, 2 ORDER BY 1, 2"""
+    return index.run(sql, (id_list(without_notes),))
+
+
 def newest(
     index: Index, selection: Selection, count: int, *, dated_first: bool = False
 ) -> list[int]:
@@ -152,10 +160,8 @@ def newest_passages(index: Index, selection: Selection, count: int, per_note: bo
     return index.run(sql, (count,))
 
 
-def of_kind(index: Index, kind: str, ids: Iterable[int]) -> set[int]:
-    return set(
-        index.column(f"SELECT id FROM notes WHERE id {AMONG} AND kind = ?", (id_list(ids), kind))
-    )
+def kinds_of(index: Index, ids: Iterable[int]) -> dict[int, str]:
+    return dict(index.run(f"SELECT id, kind FROM notes WHERE id {AMONG}", (id_list(ids),)))
 
 
 def kinds(index: Index) -> dict[str, int]:

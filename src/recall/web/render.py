@@ -5,7 +5,7 @@ Raw HTML stays text, and nothing outside the corpus is ever loaded.
 
 import re
 from collections.abc import Iterator, Sequence
-from html import escape
+from html import escape, unescape
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -13,13 +13,18 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from recall.parsing.inline import IMAGE_NAME, WIKILINK, is_machine_line, link_target
+from recall.parsing.inline import BLOCK_ID, IMAGE_NAME, WIKILINK, is_machine_line, link_target
 from recall.parsing.session import parts_of
 
 Lines = list[tuple[int, str]]  # each with its number in the file
 
 _EXTERNAL = re.compile(r"(?i)https?://|mailto:")
 _WIKILINK = re.compile(f"!?{WIKILINK}")
+_LOGSEQ_LINK = re.compile(
+    rf"\[(?P<label>[^\[\]\n]{{1,300}})\]"
+    rf"\((?:\[\[(?P<page>[^\[\]\n]{{1,300}})\]\]|\(\((?P<labelled>{BLOCK_ID})\)\))\)"
+    rf"|\(\((?P<block>{BLOCK_ID})\)\)"
+)
 _EDITOR_MARKS = r"(?<=\))\{:(?:height|width)[^{}]{0,80}\}|#\+(?:BEGIN|END)_\w+| \^[\w-]{1,40}$"
 
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])(?: |$)"
@@ -43,6 +48,20 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _logseq_link(state: StateInline, silent: bool) -> bool:
+    """Read [label]([[Page]]), [label](((block))) and ((block))."""
+    match = _LOGSEQ_LINK.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        target = match["page"] or match["labelled"] or match["block"]
+        state.push("link_open", "a", 1).attrSet("data-link", target)
+        state.push("text", "", 0).content = match["label"] or target
+        state.push("link_close", "a", -1)
+    state.pos = match.end()
+    return True
+
+
 def _link(renderer: Any, tokens: Sequence[Token], position: int, *_: Any) -> str:
     address = str(tokens[position].attrGet("href") or "")
     if _EXTERNAL.match(address):
@@ -58,6 +77,17 @@ def _image(renderer: Any, tokens: Sequence[Token], position: int, *_: Any) -> st
     return f'<span class="image"{local}>{escape(tokens[position].content or "image")}</span>'
 
 
+def _code(renderer: Any, tokens: Sequence[Token], position: int, *_: Any) -> str:
+    """Each line is an element, so that one of a long block can be cited."""
+    token = tokens[position]
+    first = int(token.attrGet("data-line") or 0) + (token.type == "fence")
+    lines = "".join(
+        f'<span data-line="{number}" data-end="{number}">{escape(line)}\n</span>'
+        for number, line in enumerate(token.content.removesuffix("\n").split("\n"), first)
+    )
+    return f"<pre><code>{lines}</code></pre>\n"
+
+
 class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         """A link with any other scheme is left as the text it is."""
@@ -68,8 +98,12 @@ _MARKDOWN = _Markdown("commonmark", {"html": False, "maxNesting": 60}).enable(
     ["table", "strikethrough"]
 )
 _MARKDOWN.inline.ruler.before("link", "wikilink", _wikilink)
+_MARKDOWN.inline.ruler.before("link", "logseq_link", _logseq_link)
+_MARKDOWN.inline.add_terminator_char("(")
 _MARKDOWN.add_render_rule("link_open", _link)
 _MARKDOWN.add_render_rule("image", _image)
+_MARKDOWN.add_render_rule("fence", _code)
+_MARKDOWN.add_render_rule("code_block", _code)
 
 
 def render(text: str, first_line: int, body_line: int, agent: str | None) -> str:
@@ -84,6 +118,11 @@ def render(text: str, first_line: int, body_line: int, agent: str | None) -> str
     return _blocks(
         [(number, re.sub(_EDITOR_MARKS, "", line)) for number, line in _without_machine_lines(body)]
     )
+
+
+def links_in(html: str) -> list[str]:
+    """List the links to other notes in what `render` wrote."""
+    return list(dict.fromkeys(map(unescape, re.findall(r' data-link="([^"]*)">', html))))
 
 
 def render_value(value: Any) -> str:

@@ -10,12 +10,13 @@ from starlette.datastructures import QueryParams
 from recall.api import Recall
 from recall.errors import UsageError
 from recall.notes.show import Document
+from recall.parsing.inline import BLOCK_ID, prose
 from recall.parsing.properties import Properties
 from recall.parsing.session import is_imported
-from recall.results import Filters, Mode, Results
+from recall.results import Answer, Filters, Mode, Results
 from recall.system.escaping import printable
 from recall.system.masking import redact
-from recall.web.render import render, render_value
+from recall.web.render import links_in, render, render_value
 
 NAMES = (
     "search",
@@ -30,7 +31,13 @@ NAMES = (
     "graph",
     "tags",
     "status",
+    "findings",
+    "months",
+    "decisions",
+    "tasks",
 )
+
+_MAX_LINKS = 300  # of one note that are looked up before it is shown
 
 _CONTROLS = {
     r"--(kind|tag|project|path|since|until|scope|where)\b": lambda flag: (
@@ -65,7 +72,29 @@ class Routes:
 
     def llm(self, given: QueryParams) -> Any:
         setting = self._recall.llm
-        return {"sent_to": setting.destination if setting else None}
+        download = 0 if setting else self._recall.ask_download()
+        return {"sent_to": setting.destination if setting else None, "download_bytes": download}
+
+    def months(self, given: QueryParams) -> Any:
+        return [month._asdict() for month in self._recall.months(_filters(given))]
+
+    def decisions(self, given: QueryParams) -> Any:
+        top = _number(given, "top", 50)
+        return _listed(self._recall.decisions(given.get("topic"), _filters(given), top=top))
+
+    def tasks(self, given: QueryParams) -> Any:
+        found = self._recall.tasks(
+            given.get("topic"),
+            _filters(given),
+            owner=given.get("owner"),
+            done="done" in given,
+            top=_number(given, "top", 50),
+        )
+        return _listed(found)
+
+    def findings(self, given: QueryParams) -> Any:
+        amiss = (each for each in self._recall.check_notes() if each.level != "ok")
+        return [with_control_names(f"{each.message.rstrip('.')}. {each.remedy}") for each in amiss]
 
     def recent(self, given: QueryParams) -> Any:
         top = _number(given, "top", 200)
@@ -78,12 +107,18 @@ class Routes:
         document = self._recall.show(reference)
         properties = Properties(document.frontmatter)
         agent = (properties.first("agent") or "") if is_imported(properties) else None
+        html = render(document.text, document.line, document.body_line, agent)
+        values = [[key, render_value(value)] for key, value in document.frontmatter.items()]
+        links = links_in(" ".join([html, *(value for _, value in values)]))[:_MAX_LINKS]
+        places = self._recall.follow_all(links, document.path)
         return document.to_dict() | {
             "ref": printable(document.path),
-            "html": render(document.text, document.line, document.body_line, agent),
-            "properties": [
-                [key, render_value(value)] for key, value in document.frontmatter.items()
-            ],
+            "html": html,
+            "properties": values,
+            "missing_links": [link for link in links if link not in places],
+            "blocks": {
+                link: self._block(*places[link]) for link in places if re.fullmatch(BLOCK_ID, link)
+            },
             "linked_line": line,
             "linked_from": _listed(self._recall.backlinks(document.path, refresh=False))["items"],
             "titles": self._titles(document),
@@ -132,6 +167,10 @@ class Routes:
         reference = given.get("ref", "")
         return self._masked_paths.get(reference, reference)
 
+    def _block(self, path: str, line: int | None) -> str:
+        """Read the words that a reference to a block stands for."""
+        return prose(self._recall.show(f"{path}:{line}-{line}", read_only=True).text)
+
     def _titles(self, document: Document) -> dict[str, str]:
         paths = [*document.replaces, *document.amended_by, *filter(None, [document.superseded_by])]
         return {
@@ -164,10 +203,13 @@ def _filters(given: QueryParams) -> Filters:
 def _listed(found: Results[Any]) -> dict[str, Any]:
     # The escaped path is what a browser can send back, even for a name that is not UTF-8.
     items = [item.to_dict() | {"ref": printable(item.path)} for item in found]
+    for item, fields in zip(found, items, strict=True):
+        if isinstance(item, Answer) and item.answer:
+            fields["answer_line"] = item.answer_line
     notices = [
         {"code": code, "message": with_control_names(message)} for code, message in found.notices
     ]
-    return {"items": items, "notices": notices, "hidden": found.hidden}
+    return {"items": items, "notices": notices, "hidden": found.hidden, "matching": found.matching}
 
 
 def with_control_names(message: str) -> str:

@@ -37,17 +37,20 @@ def windows_of(search: Search, ranked: Ranked) -> list[Window]:
         by_idf=by_idf,
         in_note=in_note,
         unmatched=1 - max(by_idf.of(match.terms) for match in passages),
-        newest=max(match.stored.moment for match in passages),
     )
 
     chosen = best_first(passages, note)[: search.options.passages_read]
+    if not any(match.terms for match in passages) and any(each.similarity for each in passages):
+        # With no word to go by, many distant sentences must not outweigh the nearest passage.
+        passages = chosen = chosen[:1]
     texts = []
     for run in segments.in_runs(passages, chosen):
         text, starts = segments.joined(run)
         texts.append(SplitText(run, text, starts, _highlights(search, ranked, run, text), bits))
     scored = with_probabilities(scored_segments(texts, note))
     found = [window for segment in scored for window in windows(segment)]
-    found.sort(key=lambda window: -window.probability)
+    # Of a log's entries that match alike, the newest is shown.
+    found.sort(key=lambda each: (-round(each.probability, 9), -each.best_sentence.stored.moment))
     return found or [_empty_window(passages[0].stored)]
 
 

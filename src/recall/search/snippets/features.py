@@ -12,6 +12,7 @@ from recall import limits
 from recall.notes.excerpts import Match
 from recall.parsing.inline import has_no_words
 from recall.parsing.records import PROMPT, WORK
+from recall.parsing.session import YOU
 from recall.search.linear import LinearModel, softmax
 from recall.search.query import Query
 from recall.search.snippets.segments import PassageMatch, TermShares, own_heading, shares_by_rarity
@@ -21,7 +22,7 @@ from recall.text.sentences import Sentence, sentences
 
 _NO_PROSE = r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+|<[^<>\n]*>|[-|=_ ]{4,}"
 _HEADING = r"(?:- )?#{1,6} "
-_BULLET = r"[-*+] |\d+[.)] "
+_SPEAKER = r"(?:\d\d:\d\d )?\*\*([^*:]+):\*\*"
 _NEARBY = 3  # sentences
 _FULL_SENTENCE = 200  # bytes
 
@@ -35,7 +36,6 @@ class NoteQuery(NamedTuple):
     by_idf: TermShares
     in_note: TermShares  # by their rarity within the note
     unmatched: float  # the share of the question that even the note's best passage lacks
-    newest: int  # the moment of the note's newest passage
 
 
 class SplitText:
@@ -75,7 +75,7 @@ class Place(NamedTuple):
     terms: int = 0
     terms_before: int = 0
     terms_around: int = 0  # in its neighbours, its parent bullets and its headings
-    position: int = 99  # in its section
+    is_prompt: bool = False  # the person said it, near the start of a message in a session
 
     @property
     def heading(self) -> str:
@@ -93,11 +93,6 @@ def _has_all_words(place: Place) -> bool:
     )
 
 
-def _is_newest_entry(place: Place) -> bool:
-    stored = place.passage.stored
-    return stored.passage.date_source == "heading" and stored.moment == place.note.newest
-
-
 SENTENCE_MODEL = LinearModel[Place](
     "sentence",
     {
@@ -112,22 +107,16 @@ SENTENCE_MODEL = LinearModel[Place](
         "length": lambda place: math.log(
             min(len(place.words.encode()) + 2, _FULL_SENTENCE) / _FULL_SENTENCE
         ),
+        "passage_length": lambda place: math.log1p(len(place.passage.stored.passage.text)),
         "decision_word": lambda place: _says(ANY.decision_word, place.words),
-        "reason": lambda place: place.note.query.asks.why and _says(ANY.reason, place.words),
-        "denial": lambda place: (
-            (place.note.query.asks.why or place.note.query.asks.whether)
-            and _says(ANY.denial, place.words)
-        ),
-        "form": lambda place: _says(place.note.query.asks.form, place.words),
         "decision_section": lambda place: _says(ANY.decision_section, place.heading),
-        "opens_section": lambda place: 1 / (1 + place.position),
+        "form": lambda place: _says(place.note.query.asks.form, place.words),
         "question": lambda place: place.words.endswith(("?", "？")),
         "table_row": lambda place: place.text.startswith("|"),
         "properties": lambda place: place.passage.stored.passage.is_properties,
         "period": lambda place: place.note.query.is_in_period(place.passage.stored.moment),
-        "newest_entry": _is_newest_entry,
+        "prompt": lambda place: place.is_prompt,
         "work": lambda place: place.passage.stored.passage.role == WORK,
-        "prompt": lambda place: place.passage.stored.passage.role == PROMPT,
     },
 )
 
@@ -168,11 +157,14 @@ def _with_features(split: SplitText, rare: TermShares, note: NoteQuery) -> list[
     terms = split.terms
     scored = []
     top = 0  # the first sentence of the section
+    speaker = ""
     for number, (sentence, match) in enumerate(zip(split.sentences, split.passages, strict=True)):
         text = split.text[sentence.start : sentence.end].lower()
         is_heading = sentence.indent is not None and re.match(_HEADING, text) is not None
         if is_heading:
             top = number + 1
+        if label := re.match(_SPEAKER, text):
+            speaker = label[1]
         before = _together(terms[max(number - _NEARBY, top) : number])
         after = _together(terms[number : number + _NEARBY + 1])
         parents = _parent_terms(split.sentences, terms, number)
@@ -185,7 +177,7 @@ def _with_features(split: SplitText, rare: TermShares, note: NoteQuery) -> list[
             terms=terms[number],
             terms_before=before,
             terms_around=before | after | parents | match.in_head,
-            position=number - top if 0 < top <= number else 99,
+            is_prompt=speaker == YOU.lower() and match.stored.passage.role == PROMPT,
         )
         features = SENTENCE_MODEL.features(place)
         scored.append(ScoredSentence(*sentence, is_heading, match.stored, features))

@@ -7,6 +7,7 @@ from recall import limits
 from recall.notes.excerpts import Match, Snippet, snippet_between, without_blank_lines
 from recall.parsing.records import Passage
 from recall.search.linear import Features
+from recall.search.parameters import FURTHER_DOWN
 from recall.store.notes import StoredPassage
 
 
@@ -85,24 +86,42 @@ class Window(NamedTuple):
 
 
 def windows(segment: Segment) -> Iterator[Window]:
-    """Yield the longest window from each sentence, within its section."""
+    """Yield the longest window from each sentence, and those that end before a heading."""
     sentences = segment.sentences
     # A heading is cited anyway, so a window starts below it unless there is nothing else.
     starts = [number for number, each in enumerate(sentences) if not each.is_heading]
     for first in starts or range(len(sentences)):
-        last = first
-        for sentence in sentences[first + 1 :]:
-            is_too_long = sentence.end - sentences[first].start > limits.SNIPPET_CHARS
-            if is_too_long or (sentence.is_heading and starts):
-                break
-            last += 1
-        run = sentences[first : last + 1]
-        if _opens_near_its_best(run):
-            yield Window(sum(each.probability for each in run), segment, first, last)
+        yield from _windows_from(segment, first)
 
 
-def _opens_near_its_best(run: list[ScoredSentence]) -> bool:
-    """The first line is the one cited, so only one sentence, or a parent bullet, may lead in."""
-    best = max(run, key=lambda sentence: sentence.probability)
-    is_nested = run[0].indent is not None and (best.indent or 0) > run[0].indent
-    return best in run[:2] or is_nested
+def _windows_from(segment: Segment, first: int) -> Iterator[Window]:
+    """The eye starts at the top, so a sentence counts for less the further down it stands."""
+    sentences = segment.sentences
+    opening = sentences[first]
+    total = peak = opening.probability
+    sections = 0  # that it has entered, after its own
+    last = first
+    for sentence in sentences[first + 1 :]:
+        if sentence.end - opening.start > limits.SNIPPET_CHARS:
+            break
+        if sentence.is_heading and not sentences[last].is_heading:
+            yield Window(total * (1 - FURTHER_DOWN) ** sections, segment, first, last)
+            sections += 1
+        # The first line is what is cited, so the best sentence must stand under its heading.
+        if sentence.probability > peak and (sections or _is_buried(sentences, first, last + 1)):
+            if not sections:
+                yield Window(total, segment, first, last)
+            return
+        last += 1
+        peak = max(peak, sentence.probability)
+        depth = (sentence.start - opening.start) / limits.SNIPPET_CHARS
+        total += sentence.probability * (1 - FURTHER_DOWN * depth)
+    if not sentences[last].is_heading or opening.is_heading:
+        yield Window(total * (1 - FURTHER_DOWN) ** sections, segment, first, last)
+
+
+def _is_buried(sentences: list[ScoredSentence], first: int, number: int) -> bool:
+    """Tell whether all the words typed stand below more than one sentence or a parent bullet."""
+    opening, sentence = sentences[first], sentences[number]
+    is_nested = opening.indent is not None and (sentence.indent or 0) > opening.indent
+    return bool(sentence.features["all_words"]) and number > first + 1 and not is_nested

@@ -65,7 +65,7 @@ WORDS = Words(
     first=rf"\b(?:earliest|originally|(?<!-)first{_ORDINAL}){_NEWS}",
     only_describes=r"^why\b|\b(?:in|of|for|from|to|on) (?:the|a|our) $|(?:'s|\bmy|\bhis|\bher) $",
     reason=r"\b(?:because|since|due to|so that|reason|in order to|to avoid)\b",
-    denial=r"\b(?:not|no|never|cannot|only|instead|against)\b|n['’]t",
+    reason_section=r"\bwhy\b|rationale|motivation|reason|context|background",
     amount=r"(?<![\w#/.-])\d|\b(?:two|three|four|five|six|ten|once|twice)\b",
     time=(
         r"\b(?:\d{4}|\d\d?(?:st|nd|rd|th|:\d\d| ?[ap]m)|yesterday|tomorrow|ago|\w+day|week|weekend"

@@ -32,7 +32,7 @@ class Words(NamedTuple):
 
     # What an answer holds
     reason: str = ""
-    denial: str = ""
+    reason_section: str = ""
     amount: str = ""
     time: str = ""
     decision_word: str = ""

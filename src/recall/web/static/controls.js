@@ -1,7 +1,7 @@
 // The search box, the filters, the tabs and the theme.
 
-import { el, isNarrow } from "./dom.js";
-import { FILTERS, NO_NOTE, go, request } from "./state.js";
+import { afterClick, el, isNarrow } from "./dom.js";
+import { FILTERS, NO_FILTERS, NO_NOTE, go, request } from "./state.js";
 
 const TYPING_PAUSE_MS = 90;
 const MOST_TAGS = 300;
@@ -53,14 +53,15 @@ query.addEventListener("compositionend", () => searchNow({ isTyped: true }));
 document.getElementById("ask").addEventListener("click", askNow);
 
 filters.addEventListener("input", ({ target }) => (target.dataset.isEdited = "1"));
-filters.addEventListener("change", ({ target }) => {
+filters.addEventListener("change", async ({ target }) => {
+  await afterClick();
   delete target.dataset.isEdited;
   go({ [target.name]: target.type === "checkbox" ? target.checked && "1" : target.value.trim(), top: "" });
 });
 filters.addEventListener("submit", (event) => event.preventDefault());
 clear.addEventListener("click", () => {
   filters.elements.kind.focus();
-  go(Object.fromEntries(FILTERS.map((name) => [name, ""])));
+  go(NO_FILTERS);
 });
 
 for (const tab of document.querySelectorAll("nav a")) {

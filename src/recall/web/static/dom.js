@@ -1,6 +1,6 @@
 // Builds elements. Strings always become text nodes, so nothing from a note is ever read as HTML.
 
-const SVG_TAGS = new Set(["svg", "svg-a", "g", "circle", "rect", "line", "text", "title"]);
+const SVG_TAGS = new Set(["svg", "svg-a", "g", "circle", "rect", "line", "text", "title", "marker", "path"]);
 
 export function el(tag, attributes = {}, ...children) {
   const node = SVG_TAGS.has(tag)
@@ -36,3 +36,22 @@ export function dateOf({ date, date_end: end, date_source: source }) {
   const label = { mtime: "modified ", git: "committed " }[source] ?? "";
   return el("time", {}, end ? `${date} to ${end}` : label + date);
 }
+
+export function copyButton(citation) {
+  async function onclick({ currentTarget: button }) {
+    const copied = navigator.clipboard.writeText(citation);
+    button.textContent = await copied.then(() => "Copied", () => "Not allowed");
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  }
+  return el("button", { class: "copy", type: "button", title: citation, "aria-label": "Copy the citation", onclick }, "Copy");
+}
+
+// What moves or is replaced between the press and the release does not get the click.
+let clickEnded = Promise.resolve();
+addEventListener("pointerdown", ({ button, target }) => {
+  if (button || target.closest("select")) return; // a menu swallows the release
+  clickEnded = new Promise((resolve) => {
+    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => setTimeout(resolve), { once: true });
+  });
+});
+export const afterClick = () => clickEnded;

@@ -4,6 +4,7 @@ import { el, message, shortened } from "./dom.js";
 import { go, link, noteLink, request } from "./state.js";
 
 const LABEL_LETTERS = 26;
+const NODE_RADIUS = 12;
 const LETTER_WIDTH = 6.6;
 const PLAIN_RELATIONS = ["mentions", "links to", "appears with"];
 
@@ -22,16 +23,29 @@ function layOut(nodes, width, height) {
     for (const node of nodes.slice(1)) {
       for (const other of nodes) {
         const [across, down] = [node.x - other.x, node.y - other.y];
-        if (node !== other && Math.abs(across) < (node.width + other.width) / 2 + 8 && Math.abs(down) < 40) {
+        if (node !== other && Math.abs(across) < (node.width + other.width) / 2 + 8 && Math.abs(down) < 54) {
           node.x += Math.sign(across);
           node.y += (Math.sign(down) || 1) * 1.5;
         }
       }
       node.x = within(node.x, (width - node.width) / 2 - 8);
-      node.y = within(node.y, height / 2 - 32);
+      node.y = within(node.y, height / 2 - 42);
     }
   }
 }
+
+// A line stops short of its node, so that an arrow shows.
+function endBefore(from, to) {
+  const share = 1 - NODE_RADIUS / Math.max(Math.hypot(to.x - from.x, to.y - from.y), NODE_RADIUS);
+  return { x2: from.x + (to.x - from.x) * share, y2: from.y + (to.y - from.y) * share };
+}
+
+const arrow = () =>
+  el(
+    "marker",
+    { id: "arrow", viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 9, markerHeight: 9, orient: "auto" },
+    el("path", { d: "M0 0L10 5L0 10z" }),
+  );
 
 function drawEdge(edge, from, to) {
   const isStated = !PLAIN_RELATIONS.includes(edge.relation);
@@ -39,7 +53,7 @@ function drawEdge(edge, from, to) {
   return el(
     "g",
     { class: `edge${isStated ? " stated" : ""}${edge.relation === "mentions" ? " loose" : ""}` },
-    el("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, ...weight }),
+    el("line", { x1: from.x, y1: from.y, ...endBefore(from, to), ...weight, "marker-end": isStated && "url(#arrow)" }),
     el("title", {}, `${from.name} ${edge.relation} ${to.name}`),
     isStated && el("text", { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 }, shortened(edge.relation, 20)),
   );
@@ -59,24 +73,26 @@ function drawNode(node, isCentre) {
       ? el("rect", { x: -6, y: -7, width: 12, height: 14, rx: 2 })
       : el("circle", { r: isCentre ? 13 : 8 }),
     el("text", { y: isCentre ? 30 : 23 }, shortened(node.name, LABEL_LETTERS)),
+    node.date && el("text", { class: "date", y: 36 }, node.date),
   );
 }
 
 function draw({ nodes, edges }) {
   const width = Math.max(Math.min(document.getElementById("view").clientWidth, 1100), 480);
-  const height = Math.max(innerHeight - 320, 420, (nodes.length * 15000) / width);
+  const height = Math.max(innerHeight - 320, 420, (nodes.length * 19000) / width);
   for (const node of nodes) node.width = Math.min(node.name.length, LABEL_LETTERS) * LETTER_WIDTH;
   layOut(nodes, width, height);
   const byId = new Map(nodes.map((node) => [node.id, node]));
   return el(
     "svg",
     { class: "graph", viewBox: `${-width / 2} ${-height / 2} ${width} ${height}`, "aria-label": "Entity graph" },
+    arrow(),
     edges.map((edge) => drawEdge(edge, byId.get(edge.source), byId.get(edge.target))),
     nodes.map((node, position) => drawNode(node, position === 0)),
   );
 }
 
-function nameBox() {
+function nameBox(problem) {
   const names = el("datalist", { id: "names" });
   const box = el("input", { id: "name", list: "names", placeholder: "Find a name", "aria-label": "Find a name" });
   const completions = () => request("names", { q: box.value }).catch(() => []);
@@ -93,19 +109,20 @@ function nameBox() {
     const found = await completions();
     if (typed) go({ entity: found.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? found[0] ?? typed });
   }
-  return el("form", { class: "finder", autocomplete: "off", onsubmit }, box, names);
+  return el("form", { class: "finder", autocomplete: "off", onsubmit }, box, names, problem && message(problem, "warn"));
 }
 
 export async function graphView({ entity }) {
   const commonest = await request("entities", { top: 24 });
   const name = entity ?? commonest[0]?.name;
   if (!name) return message("No entities yet. They come from links, tags and names that recur in your notes.");
-  const graph = await request("graph", { name });
+  const graph = await request("graph", { name }).catch((error) => ({ problem: error.message }));
   const chip = (each) =>
     el("a", { ...link({ entity: each.name }), "aria-current": each.name === name }, each.name, el("small", {}, each.notes));
   return [
-    nameBox(),
+    nameBox(graph.problem),
     el("div", { class: "chips" }, commonest.map(chip)),
-    graph.nodes.length ? draw(graph) : message(`No note mentions ${name}.`),
+    graph.notes > graph.notes_drawn && message(`The newest ${graph.notes_drawn} of ${graph.notes} notes about ${name}.`),
+    graph.nodes && (graph.nodes.length ? draw(graph) : message(`No note mentions ${name}.`)),
   ];
 }

@@ -1,6 +1,7 @@
 // The keyboard.
 
 import { askNow, searchNow } from "./controls.js";
+import { focusReader } from "./reader.js";
 import { NO_NOTE, go, state } from "./state.js";
 
 export function listenToKeys(list, reader) {
@@ -33,7 +34,7 @@ export function listenToKeys(list, reader) {
     if (key === "Escape" && isTyping) return () => list.focus();
     if (isTyping) return undefined;
     if (key === "/") return () => (query.focus(), query.select());
-    if (key === "ArrowRight" && !reader.hidden) return () => reader.focus();
+    if (key === "ArrowRight" && !reader.hidden) return () => focusReader(reader);
     if (key === "ArrowLeft") return () => moveBy(0);
     const tab = tabs[Number(key) - 1];
     return tab && (() => (tab.focus(), tab.click()));

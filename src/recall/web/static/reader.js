@@ -1,10 +1,10 @@
 // One note, rendered, with its cited lines marked, its outline and its neighbours.
 
-import { dateOf, el, fileName, kindBadge, message } from "./dom.js";
+import { copyButton, dateOf, el, fileName, kindBadge, message } from "./dom.js";
 import { atItsLines, snippet } from "./results.js";
-import { NO_NOTE, go, link, noteLink, renewLinks, request, routeAddress } from "./state.js";
+import { NO_FILTERS, NO_NOTE, go, link, noteLink, renewLinks, request, routeAddress } from "./state.js";
 
-const SHOWN_ELSEWHERE = ["title", "date", "kind", "type", "tags", "supersedes", "recall_digest"];
+const SHOWN_ELSEWHERE = ["title", "date", "kind", "type", "tags", "supersedes", "recall_digest", "recall_id", "sentence_id", "evidence"];
 const LEAST_HEADINGS = 3;
 
 // The server escapes all that the note says, and the page's policy allows no inline script.
@@ -12,7 +12,13 @@ function fromServer(tag, attributes, html, note) {
   const node = el(tag, attributes);
   node.innerHTML = html;
   for (const anchor of node.querySelectorAll("a[data-link]")) {
-    anchor.dataset.go = JSON.stringify({ note: note.ref, link: anchor.dataset.link, lines: "" });
+    const { link: target, ref } = anchor.dataset;
+    if (anchor.textContent === target && Object.hasOwn(note.blocks, target)) anchor.textContent = note.blocks[target];
+    if (note.missing_links.includes(target)) {
+      anchor.replaceWith(el("span", { class: "missing", title: `No note is called ${ref}` }, [...anchor.childNodes]));
+    } else {
+      anchor.dataset.go = JSON.stringify({ ...NO_NOTE, note: note.ref, link: target });
+    }
   }
   for (const label of node.querySelectorAll("[data-image]")) {
     const src = routeAddress("image", { ref: note.ref, link: label.dataset.image });
@@ -43,7 +49,7 @@ function outline(note) {
   if (headings.length < LEAST_HEADINGS) return false;
   const top = headings.reduce((least, { level }) => Math.min(least, level), 6);
   const entry = ({ level, text, line }) =>
-    el("li", { css: { "--depth": level - top } }, el("a", link({ lines: `${line}-${line}` }), text));
+    el("li", { css: { "--depth": level - top } }, el("a", link({ lines: `${line}-${line}`, words: "" }), text));
   return el("details", { class: "outline" }, el("summary", {}, "Outline"), el("ul", {}, headings.map(entry)));
 }
 
@@ -97,9 +103,9 @@ export async function readerView(reference, followed) {
       kindBadge(note.kind),
       dateOf(note),
       note.status !== "active" && el("span", {}, note.status),
-      note.tags.map((tag) => el("a", link({ view: "timeline", tag }), `#${tag}`)),
+      note.tags.map((tag) => el("a", link({ ...NO_FILTERS, view: "timeline", tag }), `#${tag}`)),
     ),
-    el("p", { class: "file" }, note.path),
+    el("p", { class: "file" }, note.path, " ", copyButton(note.path)),
     succession(note),
     properties(note),
     outline(note),
@@ -109,8 +115,18 @@ export async function readerView(reference, followed) {
   ];
 }
 
-export function markCited(reader, lines) {
-  const [first, last] = (lines ?? "").split("-").map(Number);
+// Tab then goes on from the cited place, and not from the top.
+export function focusReader(reader) {
+  const cited = reader.querySelector(".cited");
+  cited?.setAttribute("tabindex", -1);
+  (cited ?? reader).focus({ preventScroll: true });
+}
+
+export function markCited(reader, { lines = "", words = "" }) {
+  const content = reader.firstElementChild;
+  if (!content || content.dataset.cited === lines + words) return;
+  content.dataset.cited = lines + words;
+  const [first, last] = lines.split("-").map(Number);
   const blocks = [...reader.querySelectorAll("[data-line]")];
   const touched = blocks.filter(({ dataset }) => Number(dataset.line) <= last && Number(dataset.end) >= first);
   // An item's own words stand on its first line, above its sub-items.
@@ -119,6 +135,33 @@ export function markCited(reader, lines) {
     !touched.some((other) => other !== block && block.contains(other));
   const cited = touched.filter(isCited);
   for (const block of blocks) block.classList.toggle("cited", cited.includes(block));
-  if (cited.length) cited[0].scrollIntoView({ block: "start" });
+  for (const mark of reader.querySelectorAll(".prose mark")) mark.replaceWith(...mark.childNodes);
+  const shown = markWords(cited, words) ?? cited[0];
+  if (shown) shown.scrollIntoView({ block: "start" });
   else reader.scrollTop = 0;
+}
+
+// The words come from the note's source, so only letters and digits are compared. Returns the first mark.
+function markWords(blocks, words) {
+  const isLetter = (letter) => /[\p{L}\p{N}]/u.test(letter);
+  const wanted = words.replaceAll(/\]\([^()\s]*\)|\[\[[^[\]|]*\|/g, "").split("").filter(isLetter).join("");
+  const letters = [];
+  for (const block of blocks.filter((each) => !blocks.some((other) => other !== each && other.contains(each)))) {
+    const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      node.data.split("").forEach((letter, offset) => isLetter(letter) && letters.push({ node, offset, letter }));
+    }
+  }
+  const start = wanted ? letters.map(({ letter }) => letter).join("").indexOf(wanted) : -1;
+  if (start < 0) return undefined;
+  const found = letters.slice(start, start + wanted.length);
+  const marks = [...new Set(found.map(({ node }) => node))].map((node) => {
+    const range = new Range();
+    range.setStart(node, node === found[0].node ? found[0].offset : 0);
+    range.setEnd(node, node === found.at(-1).node ? found.at(-1).offset + 1 : node.length);
+    const mark = el("mark");
+    range.surroundContents(mark);
+    return mark;
+  });
+  return marks[0];
 }

@@ -1,15 +1,16 @@
 // The search view, and the cards that other views share.
 
-import { dateOf, el, fileName, kindBadge, message } from "./dom.js";
+import { copyButton, dateOf, el, fileName, kindBadge, message } from "./dom.js";
 import { FILTERS, link, noteLink, pick, request } from "./state.js";
 
 const ROUTES = { fulltext: "Words", vector: "Meaning", entity: "Graph", rerank: "Rerank" };
 const MARKUP = /\*\*|\[\[|\]\]|`+|!?\[(?=[^[\]]*\]\()|\]\([^()\s]*\)|\(\([0-9a-f-]{36}\)\)|(?<=^|\n)\s*(?:- )?(?:#{1,6}|>) /g;
 // What a reader of the note never sees: comments, and a table's rule and empty rows.
-const UNSEEN = /<!--[^]*?(?:-->|$)|(?<=^|\n)\|[-:| ]*(?=\n|$)|(?<=^|\n)\| ?/g;
+const UNSEEN = /<!--[^]*?(?:-->|$)|(?<=^|\n)\|[-:| ]*(?=\n|$)|(?<=^|\n)\| ?|<\/?(?:br|p|div|span|table|t[rdh]|tbody|thead)\b[^<>]*>|&nbsp;|\\(?=[_*#[\]<>-])/g;
 // A snippet is set as one paragraph, so a dot shows where an item or a heading began or ended.
 const BREAK = /(?<=\S)\n(?=\s*(?:[-*+]|#{1,6}) )|(?<=(?:^|\n)\s*(?:- )?#{1,6} [^\n]{1,200})\n/g;
 const BULLET = /(?<=(?:^|\n)[ \t]*)[-*+] /g;
+const PAGE = 20;
 const USUAL_STATUSES = ["active", "accepted", "approved"];
 
 // The markup is found in the whole text, since a highlight may lie inside a link.
@@ -42,8 +43,19 @@ function scoreBar({ score, score_breakdown: shares }) {
   return el("span", { class: "score", title }, el("span", { class: "bar" }, segments), score.toFixed(2));
 }
 
-export const atItsLines = (item) => noteLink(item.ref, `${item.line}-${item.end_line}`);
-export const opening = (item) => ("score" in item || item.number || item.date_source === "heading" ? atItsLines(item) : noteLink(item.ref));
+// An answer is cited at its own line, as the command cites it.
+const citedLine = (item) => item.answer_line ?? item.line;
+const citation = (item) => (item.page ? item.citation : `${item.path}:${citedLine(item)}`);
+
+export function atItsLines(item) {
+  if (!item.answer) return noteLink(item.ref, `${item.line}-${item.end_line ?? item.line}`);
+  return noteLink(item.ref, `${item.answer_line}-${item.answer_line + item.answer.split("\n").length - 1}`, item.answer);
+}
+
+export const fileLabel = (item) =>
+  el("span", { class: "file" }, fileName(item.ref), item.page ? `#page=${item.page}` : `:${citedLine(item)}`);
+export const withCopyButton = (card, item) => el("div", { class: "hit" }, card, copyButton(citation(item)));
+export const opening = (item) => ("score" in item || item.number || item.date_source === "heading" || item.section ? atItsLines(item) : noteLink(item.ref));
 
 export function card(item) {
   const flags = [
@@ -53,9 +65,11 @@ export function card(item) {
     !USUAL_STATUSES.includes(item.status) && item.status,
     item.decay_state !== "alive" && item.decay_state,
   ];
-  return el(
+  const { agent, said_in: saidIn } = item.frontmatter;
+  const origins = [item.kind === "session" && agent, item.scope, saidIn && `said in ${saidIn}`];
+  const made = el(
     "a",
-    { class: `card${item.weak ? " weak" : ""}`, ...opening(item) },
+    { class: `card${item.weak ? " weak" : ""}`, draggable: "false", ...opening(item) },
     el("div", { class: "card-head" }, el("h3", {}, item.number ? `[${item.number}] ${item.title}` : item.title), "score" in item && scoreBar(item)),
     snippet(item),
     el(
@@ -63,16 +77,18 @@ export function card(item) {
       { class: "meta" },
       kindBadge(item.kind),
       dateOf(item),
-      item.section && item.section !== item.date && el("span", {}, item.section.replaceAll(" > ", " › ")),
-      el("span", { class: "file", title: item.citation }, `${fileName(item.ref)}:${item.line}`),
+      origins.filter(Boolean).map((origin) => el("span", {}, String(origin))),
+      item.section && item.section !== item.date && !item.page && el("span", {}, item.section.replaceAll(" > ", " › ")),
+      fileLabel(item),
       [...new Set(flags)].filter(Boolean).map((flag) => el("span", { class: "flag" }, flag)),
     ),
   );
+  return withCopyButton(made, item);
 }
 
 export function notices({ notices: all, hidden }) {
   const counts = Object.entries(hidden).map(([reason, count]) => `${count} ${reason}`);
-  const shown = all.filter(({ code }) => !/^(hidden_|weak|no_results|model_chosen|unread_language)/.test(code));
+  const shown = all.filter(({ code }) => !/^(hidden_|weak|no_results|model_chosen|unread_language|more)/.test(code));
   return [
     shown.map((notice) => message(notice.message, "warn")),
     counts.length > 0 &&
@@ -104,9 +120,10 @@ function reply(quotations) {
 
 function answer(found) {
   const [best] = found.items;
-  if (best?.answers === null) return searchVerdict(found); // a notice says why it was not read
+  if (best?.answers === null) return searchVerdict(found) || message("Not sure of the answer. The likeliest passage is first.", "warn");
   if (!best?.answer) return [verdict(found, "No answer found"), best && el("h2", {}, "The nearest notes")];
-  const source = el("figcaption", { class: "meta" }, el("a", atItsLines(best), best.title), dateOf(best));
+  const title = el("a", atItsLines(best), best.title);
+  const source = el("figcaption", { class: "meta" }, title, dateOf(best), fileLabel(best), copyButton(citation(best)));
   return el("figure", { class: "answer" }, el("blockquote", {}, snippet({ snippet: best.answer })), source);
 }
 
@@ -116,16 +133,23 @@ async function latestNotes() {
   return [notices(found), el("h2", {}, "Latest notes"), cards];
 }
 
-export async function searchView({ q, ask }) {
+function hitCount({ items, matching }) {
+  const shown = `${items.length} ${items.length === 1 ? "note" : "notes"}`;
+  const words = matching > items.length ? `The best ${shown} of ${matching.toLocaleString()} with these words` : shown;
+  return items.length > 0 && el("span", { class: "hit-count" }, words);
+}
+
+export async function searchView({ q, ask, top }) {
   if (!q?.trim()) return latestNotes();
   if (ask) {
-    const { sent_to: destination } = await request("llm");
-    const waiting = destination
-      ? `Asking ${destination}…`
-      : "Reading your notes… The first question downloads the reader, about 600 MB.";
+    const { sent_to: destination, download_bytes: bytes } = await request("llm");
+    const download = bytes ? ` The first question downloads about ${Math.round(bytes / 1e6)} MB of models.` : "";
+    const waiting = destination ? `Asking ${destination}…` : `Reading your notes…${download}`;
     document.getElementById("verdict").replaceChildren(message(waiting, "waiting"));
   }
-  const found = await request(ask ? "ask" : "search", pick(["q", "mode", ...FILTERS]));
+  const count = Number(top) || PAGE;
+  const found = await request(ask ? "ask" : "search", { ...pick(["q", "mode", ...FILTERS]), ...(ask ? {} : { top: count + 1 }) });
+  const hasMore = found.items.splice(count).length > 0;
   if (found.items[0]?.reply) {
     const numbered = found.items.map(({ score, ...item }, place) => card({ ...item, number: place + 1 }));
     return [notices(found), reply(found.items), numbered];
@@ -135,7 +159,8 @@ export async function searchView({ q, ask }) {
   return [
     notices(found),
     ask ? answer(found) : searchVerdict(found),
-    el("div", { class: "legend" }, legend),
+    el("div", { class: "legend" }, !ask && hitCount(found), legend),
     found.items.map(card),
+    hasMore && el("p", { class: "message" }, el("a", { id: "more", ...link({ top: count + PAGE }) }, "More notes")),
   ];
 }

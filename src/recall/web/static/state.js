@@ -1,7 +1,8 @@
 // The address is the whole state, so reload, back, bookmarks and new tabs work.
 
 export const FILTERS = ["kind", "tag", "project", "path", "since", "until", "hidden"];
-export const NO_NOTE = { note: "", lines: "", link: "" };
+export const NO_NOTE = { note: "", lines: "", link: "", words: "" };
+export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, ""]));
 
 export const state = () => Object.fromEntries(new URLSearchParams(location.search));
 
@@ -22,7 +23,7 @@ export function go(changes, { isTyped = false } = {}) {
 // Attributes for a link that changes the state. It is a real link, so it can be opened in a new tab.
 export const link = (changes) => ({ href: address(changes), "data-go": JSON.stringify(changes) });
 
-export const noteLink = (note, lines = "") => link({ ...NO_NOTE, note, lines });
+export const noteLink = (note, lines = "", words = "") => link({ ...NO_NOTE, note, lines, words });
 
 export function renewLinks() {
   for (const each of document.querySelectorAll("[data-go]")) {

@@ -1,10 +1,11 @@
 // What is indexed.
 
 import { el, kindBadge, kindColour, message } from "./dom.js";
-import { link, request } from "./state.js";
+import { NO_FILTERS, link, request } from "./state.js";
 
 export async function statusView() {
   const status = await request("status");
+  const findings = await request("findings");
   const figure = (value, label) => el("div", {}, el("strong", {}, value.toLocaleString()), label);
   const most = Math.max(...Object.values(status.kinds));
   const rows = [
@@ -16,7 +17,7 @@ export async function statusView() {
     ["Languages", Object.keys(status.languages).join(", ")],
   ];
   return [
-    status.advice.map((advice) => message(advice, "warn")),
+    [...new Set([...status.advice, ...findings])].map((advice) => message(advice, "warn")),
     el(
       "div",
       { class: "figures" },
@@ -30,7 +31,7 @@ export async function statusView() {
       "div",
       { class: "lanes" },
       Object.entries(status.kinds).map(([kind, count]) => [
-        el("a", link({ view: "timeline", kind }), kindBadge(kind)),
+        el("a", link({ ...NO_FILTERS, view: "timeline", kind, top: "" }), kindBadge(kind)),
         el("div", { class: "count" }, el("i", { css: { ...kindColour(kind), width: `${(count / most) * 85}%` } }), count),
       ]),
     ),
