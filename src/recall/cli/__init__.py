@@ -15,8 +15,10 @@ def main() -> NoReturn:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Start-up makes many objects and no garbage, so collecting during it is time lost.
     gc.set_threshold(100_000)
+    # numpy's threads would only spin: the models are run one to a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = _run(sys.argv[1:])
-    if "onnxruntime" in sys.modules and status != 130:
+    if "multiprocessing" in sys.modules and status != 130:  # it has semaphores to remove
         sys.exit(status)
     # Everything is flushed and closed; tearing the interpreter down would add a tenth.
     os._exit(status)

@@ -13,7 +13,6 @@ _NEAR_THE_TOP = 25  # lines that are not blank
 _LONGEST_LINE = 2000
 _LONGEST_SECTION = 12
 _MARKS = "*_` \t"
-_BULLET = re.compile(r" ?(?:[-*+] +)?")
 _LABEL = r"(?=[^:：]{1,34}+[:：])([^\W\d_][\w /()-]{0,30}?)"
 _LINE = re.compile(
     rf"(?:> ?)?(?:[-*+] +)?[*_]{{0,2}}{_LABEL}[*_]{{0,2}} ?(?:::?|：)[*_]{{0,2}}(?!//)(.*)"
@@ -25,6 +24,7 @@ NUMBERING = (
     r"(?:\d{1,2}(?:\.\d{1,2})*(?:[.)] |[．、] ?|\s)|[(（][\d一二三四五六七八九十]{1,3}[)）]"
     r"|[一二三四五六七八九十壹貳參肆伍陸柒捌玖拾]{1,3}[、．.]|[■□◆◇●○◎▼・])\s*"
 )
+_BULLET_AND_NUMBER = re.compile(rf" ?(?:[-*+] +)?(?:{NUMBERING})?")
 # 【日時】… and 1　日　時　…, as formal minutes in Japanese and Chinese have it.
 _FORMAL = (
     rf"(?:[-*+] +)?(?:{NUMBERING})?\**"
@@ -70,7 +70,7 @@ def _pairs(lines: list[str], number: int) -> Iterator[tuple[str, str]]:
     elif not line.isascii() and (formal := re.fullmatch(_FORMAL, line.strip())):
         yield formal[1] or formal[2], formal[3]
     elif ":" in line or "：" in line:
-        line = re.sub(f"^{NUMBERING}", "", _BULLET.sub("", line, 1))
+        line = _BULLET_AND_NUMBER.sub("", line, 1)
         is_one = line.isascii() and "|" not in line and "<b" not in line and "**" not in line
         for part in [line] if is_one else re.split(_BETWEEN_PAIRS, line):
             if match := _LINE.fullmatch(part):

@@ -33,7 +33,7 @@ def _any_mark() -> re.Pattern[str]:
     words = "|".join((ANY.decision_label, ANY.decision_heading, ANY.task_label, ANY.task_heading))
     lead = r"(?:[^\w\n]|[\d_一二三四五六七八九十壹貳參肆伍陸柒捌玖拾])*+(?:[a-z][.)] )?"
     keywords = r"(?:doing|later|now|next|waiting|done) "
-    return re.compile(rf"(?m)\[[ x/]\]|[☐☑☒✅]|^{lead}(?:{keywords}|(?:{words})(?![a-z]))")
+    return re.compile(rf"\[[ x/]\]|☐|☑|☒|✅|\n{lead}(?:{keywords}|(?:{words})(?![a-z]))")
 
 
 @lru_cache(maxsize=1024)
@@ -53,7 +53,7 @@ def names_a_list(heading: str) -> bool:
 
 def marked_in(body: Body, fields: TaskFields, *, is_record: bool) -> list[Marked]:
     """List what a note marks. A decision record is one decision, whatever it holds."""
-    if not (is_record or _any_mark().search(fold("\n".join(body.prose_lines)))):
+    if not (is_record or _any_mark().search(fold("\n".join(["", *body.prose_lines])))):
         return []
     entries = [
         entry

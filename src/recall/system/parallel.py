@@ -5,6 +5,7 @@ the index.
 """
 
 import fcntl
+import gc
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -70,6 +71,7 @@ def _deliver(
     work: Callable[[Job], Result], chunks: list[Sequence[Job]], descriptor: int
 ) -> NoReturn:
     try:
+        gc.freeze()  # collecting what was inherited would copy the parent's pages
         os.closerange(0, descriptor)
         os.closerange(descriptor + 1, descriptor + 4096)
         with open(descriptor, "wb") as pipe:

@@ -14,8 +14,9 @@ from recall.text.numbers import HAN_NUMBER, read_han_digits, read_number
 
 MONTHS = ANY.months
 YEAR = r"(?:19|2[01])\d\d"
-# A quick test: a text that fails it holds no date.
-MAY_BE_DATE = rf"{YEAR}|年|[１２][０９]|(?<![\d.])1\d\d[-/._]\d"
+# A quick test: a text that fails it holds no date. Each branch opens with a plain character,
+# which lets the search skip ahead.
+MAY_BE_DATE = r"19\d\d|2[01]\d\d|年|１[０９]|２[０９]|1(?<![\d.]1)\d\d[-/._]\d"
 _ROC = ANY.eras["民國"]  # the Republic of China's calendar, which Taiwan uses
 
 Days = tuple[date, date]
