@@ -43,7 +43,7 @@ CREATE TEMP TABLE more AS
 INSERT INTO passages SELECT m.id, note, m.id, moment, length, length * 10, NULL
     FROM more m CROSS JOIN real USING (n);
 INSERT INTO contents
-    SELECT m.id, line, section, date, time, date_source, is_properties, language, text, head, body, NULL
+    SELECT m.id, line, section, date, time, date_source, is_properties, language, text, head, body, NULL, role
     FROM more m CROSS JOIN real USING (n);
 INSERT INTO texts SELECT id, CAST(id AS BLOB), 0 FROM more;
 INSERT INTO notes

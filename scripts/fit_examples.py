@@ -104,7 +104,7 @@ def note_examples(data: DataSet) -> Iterator[Example]:
 def confidence_examples(data: DataSet, off_topic: list[Question], mode: str) -> Iterator[Example]:
     """The best passage of a right note that ranks high, against the best for a question on another subject.
 
-    The two classes count alike.
+    The two classes count alike. A question with a name that no note has is too easy to count towards its class.
     """
     model = confidence.WITH_VECTORS if mode == "hybrid" else confidence.BY_WORDS
 
@@ -129,8 +129,9 @@ def confidence_examples(data: DataSet, off_topic: list[Question], mode: str) -> 
     own = [data.inspect(question, of_right, mode=mode) for question in evenly(data.questions, len(off_topic))]
     others = [data.inspect(question._replace(within=""), of_any, mode=mode) for question in off_topic]
     for found, is_yes in ((own, True), (others, False)):
+        easy = 0 if is_yes else sum(bool(each and each.get("unknown_name")) for each in found)
         for features in filter(None, found):
-            yield yes_or_no(data.name, data.name, features, is_yes, 1 / len(found))
+            yield yes_or_no(data.name, data.name, features, is_yes, 1 / max(len(found) - easy, 1))
 
 
 def sentence_examples(data: DataSet) -> Iterator[Example]:

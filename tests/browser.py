@@ -33,5 +33,5 @@ def page(url):
         page.goto(url)
         yield page
         browser.close()
-    assert errors == []
+    assert [error for error in errors if "status of 400" not in str(error)] == []  # the page shows those
     assert all(each.startswith(url.partition("?")[0]) for each in requests)

@@ -15,6 +15,9 @@ with open(here / "calls", "a") as calls:
     print(json.dumps(call), file=calls)
 script = json.loads((here / "script").read_text())
 reply = script["answer" if "<passage " in prompt else "reword"]
+if "<session>" in prompt:
+    session = prompt.partition("<session>")[2]
+    reply = next((its for words, its in script["distil"].items() if words in session), {})
 if reply == "hang":
     (here / "child").write_text(str(subprocess.Popen(["sleep", "300"]).pid))
     time.sleep(300)
@@ -36,8 +39,10 @@ class ScriptedCommand:
     def key(self, **more):
         return f"llm: {json.dumps({'command': [str(self.program)]} | more)}"
 
-    def play(self, answer=None, reword=None):
-        (self.folder / "script").write_text(json.dumps({"answer": answer or {}, "reword": reword or {}}))
+    def play(self, answer=None, reword=None, distil=None):
+        """`distil` has a reply for each session, under some words of that session."""
+        script = {"answer": answer or {}, "reword": reword or {}, "distil": distil or {}}
+        (self.folder / "script").write_text(json.dumps(script))
 
     @property
     def calls(self):

@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
 READERS = {"mem_context", "mem_ask", "mem_search_memory", "mem_get", "mem_recent", "mem_about", "mem_status"}
+READERS |= {"mem_decisions", "mem_tasks"}
 
 
 def converse(corpus, conversation, *options):
@@ -53,6 +54,7 @@ def test_the_tools_that_read(sample, home):
             "2026-06-15",
             "2026-02-14",
         ]
+        assert "Postgres" in (await call("mem_decisions", topic="bookings"))["decisions"][0]["text"]
         assert (await call("mem_about", name="SolidJS"))["notes"][0]["title"] == "Solid"
         assert "No note" in await call("mem_get", ref=str(sample.config))
         assert "not a date" in await call("mem_search_memory", query="x", since="soon")

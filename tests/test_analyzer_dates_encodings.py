@@ -32,9 +32,9 @@ WEDNESDAY = date(2026, 5, 20)
         ("C++ and C#", "c++ c and c# c"),
         ("parseHeader", "parsehead pars header"),
         ("Marta’s", "marta"),
-        ("ＡＰＩキー", "api キー"),
+        ("ＡＰＩキー", "api きー"),
         ("用nginx备份", "用 nginx 备 备份 份"),
-        ("ﾊﾞｽ パス", "バス パス"),
+        ("ﾊﾞｽ パス", "ばす ぱす"),
     ],
 )
 def test_terms(text, terms):
@@ -165,10 +165,9 @@ def test_escaped_names_can_be_read_back():
 def test_formulas_against_hand_calculations():
     assert formulas.idf(1, 1) == pytest.approx(math.log(4 / 3))
     assert formulas.idf(2, 100) == pytest.approx(math.log(40.4))
-    assert formulas.saturation(1, 1, k1=1, b=0.75) == pytest.approx(1)
-    assert formulas.saturation(3, 2, k1=1, b=0.75) == pytest.approx(6 / 4.75)
-    assert formulas.proximity([(0, 0), (2, 1), (40, 2)], [4, 3, 9], cutoff=12) == pytest.approx(3)
-    assert formulas.reciprocal_rank(4, 2) == pytest.approx(0.5)
+    assert formulas.saturation(1, 1) == pytest.approx(1)
+    assert formulas.saturation(3, 2) == pytest.approx(6.6 / 5.1)
+    assert formulas.reciprocal_rank(62) == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize(

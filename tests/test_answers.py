@@ -93,14 +93,33 @@ def test_a_few_foreign_pages_leave_english_questions_to_the_english_model(corpus
 
 
 def test_ask_quotes_or_says_that_there_is_no_answer(records):
-    questions = (
-        "how often is the broker renewed?\nwho signed the lease of the broker's rack?\n¿cuándo se renueva la cola?\n"
-    )
+    questions = "how often is the broker renewed?\nwho signed the lease of the broker's rack?\n"
     lines = records.run("ask", "-", "--json", stdin=questions).stdout.splitlines()
-    answered, unanswered, unread = (json.loads(line)[0] for line in lines)
+    answered, unanswered = (json.loads(line)[0] for line in lines)
     assert "18 months" in answered["answer"]
     assert answered["answer"] in answered["snippet"] in RECORD
-    assert [(hit["answers"], hit["answer"]) for hit in (unanswered, unread)] == [(False, None), (None, None)]
+    assert (unanswered["answers"], unanswered["answer"]) == (False, None)
+
+
+def test_ask_gives_the_reason_for_why_and_states_nothing_that_it_is_unsure_of(sample):
+    notes = sample.api
+    assert "sold the 9:40 crossing twice" in notes.ask("why did bookings move to Postgres?")[0].snippet
+    assert "summer timetable" not in (notes.ask("why did bookings move to Postgres?")[0].answer or "")
+    assert notes.ask("what is Marta's phone number?")[0].answer is None
+
+
+def test_of_two_notes_that_disagree_ask_gives_the_newer_and_never_what_is_struck_out(corpus):
+    corpus.write({"a.md": note("The rent is 700 euros a month.", date="2024-01-05")})
+    corpus.write({"b.md": note("The rent is ~~750 euros~~ 800 euros a month.", date="2026-01-05")})
+    hit = corpus.api.ask("how much is the rent?")[0]
+    assert (hit.slug, "800" in hit.answer, hit.answer.startswith("750")) == ("b", True, False)
+
+
+def test_ask_reads_spanish(corpus):
+    minutes = "Se habló largo rato del tejado.\n\nEl techador vendrá el 12 de mayo, y lo pagará el casero."
+    corpus.write({"acta.md": minutes})
+    hit = corpus.api.ask("¿cuándo vendrá el techador?")[0]
+    assert (hit.answers, hit.answer) == (True, "El techador vendrá el 12 de mayo, y lo pagará el casero.")
 
 
 def test_without_a_reader_ask_prints_the_hits_and_why(records):

@@ -133,7 +133,8 @@ def test_ctrl_c_exits_130(corpus):
 
 def test_help_version_and_completion(corpus):
     assert re.fullmatch(r"recall \d+\.\d+\.\d+\n", corpus.run("--version").stdout)
-    assert "--no-dedupe" in corpus.run("search", "-h").stdout
+    assert "--no-dedupe" in corpus.run("search", "--help-all").stdout
+    assert "--no-dedupe" not in corpus.run("search", "-h").stdout
     assert corpus.run(_RECALL_COMPLETE="complete_bash", COMP_WORDS="recall sea", COMP_CWORD="1").stdout == "search\n"
 
 
@@ -157,7 +158,7 @@ def test_the_fast_parser_agrees_with_typer(line):
     name, *words = line.split()
     parameters = commands.load(name)[1]
     by_typer = {}
-    typer_app.build({name: (lambda **values: by_typer.update(values), parameters)})(
+    typer_app.build({name: (lambda **values: by_typer.update(values), parameters)}, shows_all=True)(
         [name, *words], standalone_mode=False
     )
     assert parse_fast(words, parameters) == by_typer
@@ -178,6 +179,6 @@ def test_whatever_the_fast_parser_accepts_typer_reads_alike(name, pieces):
     fast = parse_fast(words, parameters)
     if fast is not None:
         by_typer = {}
-        app = typer_app.build({name: (lambda **values: by_typer.update(values), parameters)})
+        app = typer_app.build({name: (lambda **values: by_typer.update(values), parameters)}, shows_all=True)
         app([name, *words], standalone_mode=False)
         assert fast == by_typer

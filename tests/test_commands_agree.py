@@ -90,10 +90,7 @@ def test_the_warm_process_forgets_a_failure(monkeypatch):
 def test_explain_accounts_for_a_hit(sample):
     hit = sample.json("search", "nightly copy to the office NAS", "--explain")[0]
     stages = {step["stage"]: step for step in hit["explain"]["stages"]}
-    assert {"fuse", "evidence", "score", "supersession"} <= stages.keys()
-    assert stages["score"]["score"] == hit["score"]
-    routes = hit["explain"]["routes"]
-    by_formula = sum(route["weight"] * 2.5 / (1.5 + route["rank"]) for route in routes.values())
-    assert stages["fuse"]["value"] == pytest.approx(by_formula, abs=0.005)
+    assert list(stages) == ["features", "supersession"]
+    assert stages["features"]["value"] == pytest.approx(sum(hit["explain"]["signals"].values()), abs=0.01)
     assert "fulltext      rank 1" in sample.run("search", "office NAS", "--explain").stdout
     assert "explain" not in sample.json("search", "office NAS")[0]

@@ -2,29 +2,29 @@
 
 import inspect
 import re
+import runpy
+import shlex
 
 import pytest
-import typer
 from conftest import ROOT
 
 from recall import Recall
-from recall.cli import commands, typer_app
 from recall.config import Config
 
 PAGES = {page.name: page.read_text() for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md")}
 SOURCE = "\n".join(file.read_text() for file in ROOT.glob("src/**/*.py"))
 
 
-def flags_of(command):
-    own = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts) if flag[0] == "-"}
-    return own.union(*map(flags_of, getattr(command, "commands", {}).values()))
+def test_the_page_of_options_is_what_the_code_declares():
+    assert PAGES["options.md"] == runpy.run_path(str(ROOT / "scripts/write_options.py"))["page"]()
 
 
-def test_every_command_and_flag_is_documented_and_no_other():
-    real = flags_of(typer.main.get_command(typer_app.build({name: commands.load(name) for name in commands.COMMANDS})))
-    documented = set(re.findall(r"(?<=[` ])(--[a-z][a-z-]+|-[nq]\b)", PAGES["commands.md"]))
-    assert documented - {"--help"} == real
-    assert [name for name in commands.COMMANDS if f"`recall {name}" not in PAGES["commands.md"]] == []
+def test_the_examples_of_commands_run_on_the_sample_notes(sample):
+    reading = PAGES["commands.md"].partition("## Set up")[0].partition("## Find notes")[2]
+    examples = [shlex.split(line, comments=True) for line in re.findall(r"(?m)^recall (?!web)(.+)", reading)]
+    assert len(examples) > 20
+    for words in examples:
+        sample.run(*words, EDITOR="true", RECALL_KEEP_WARM="60")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """An agent's hook events, and the settings that register them."""
 
 import json
+import random
 import subprocess
 import tomllib
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import pytest
 from conftest import eventually, note
 from transcripts import claude
+
+from recall import Recall
+from recall.mcp.tools import Tools
 
 DECISION = "Refund emails go through RabbitMQ, because the kiosk already runs a broker."
 QUESTION = "which broker carries the refund emails?"
@@ -71,6 +75,8 @@ THEIRS = {
     ),
     "codex": (".codex/config.toml", '# mine\nmodel = "o3"  # the usual\n'),
     "gemini": (".gemini/settings.json", '{\n  // mine\n  "theme": "dark"\n}\n'),
+    "copilot": (".copilot/mcp-config.json", '{"mcpServers": {"mine": {"command": "x"}}}\n'),
+    "cursor": (".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "say done"}]}}\n'),
 }
 
 
@@ -159,3 +165,31 @@ def test_doctor_says_when_codex_has_not_trusted_the_hooks(remembering, home):
         f'{config.read_text()}\n[hooks.state."{config.parent}/hooks.json:stop:0:0"]\ntrusted_hash = "x"\n'
     )
     assert level() == "ok"
+
+
+def test_claude_code_may_use_the_reading_tools_unasked_and_no_other(remembering, home):
+    remembering.api.install("claude")
+    allowed = json.loads((home / "user/.claude/settings.json").read_text())["permissions"]["allow"]
+    reading = {name for name in vars(Tools) if name.startswith("mem_")} - {"mem_remember", "mem_forget"}
+    assert set(allowed) == {f"mcp__recall__{name}" for name in reading}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_install_and_uninstall_leave_any_settings_as_they_were(remembering, home, seed):
+    chance = random.Random(seed)
+    theirs = {"hooks": [{"type": "command", "command": "recall-notify done"}]}
+    choices = {
+        "hooks": {event: [theirs] for event in chance.sample(["Stop", "SessionStart", "PreToolUse"], 2)},
+        "permissions": {chance.choice(["allow", "deny"]): ["Bash(ls:*)"]},
+        "env": {"GREETING": '你好 "// no comment"'},
+        "limit": 1.5,
+    }
+    settings = {key: choices[key] for key in chance.sample(sorted(choices), chance.randint(1, 4))}
+    text = json.dumps(settings, indent=chance.choice([None, 2, "\t"]), ensure_ascii=chance.random() < 0.5)
+    file = home / "user/.claude/settings.json"
+    file.parent.mkdir()
+    file.write_text(text.replace("\n", chance.choice(["\n", "\r\n"])))
+    remembering.api.install("claude")
+    assert json.loads(file.read_text()) != settings
+    Recall.uninstall("claude")
+    assert json.loads(file.read_text()) == settings

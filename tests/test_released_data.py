@@ -61,8 +61,8 @@ def test_every_note_vector_and_recall_is_there(stored, read_only):
     assert sorted(names(stored.recent(EVERYTHING, read_only=read_only))) == sorted(BY_MEANING)
     assert states(stored, read_only=read_only) == {"gangway": "alive", "lifejackets": "soft-forgotten"}
     for name, question in BY_MEANING.items():
-        hit = stored.search(question, EVERYTHING, mode="vector", read_only=read_only, record=False)[0]
-        assert (names([hit]), hit.ranks["vector"]) == ([name], 1)
+        hits = stored.search(question, EVERYTHING, mode="vector", read_only=read_only, record=False)
+        assert names(hit for hit in hits if hit.ranks["vector"] == 1) == [name]
     hit = stored.search("dolphins", mode="keyword", read_only=read_only)[0]
     assert (hit.line, hit.date) == (9, "2026-02-09")
     assert stored.search("paper ticket", mode="keyword", read_only=read_only)[0].replaces

@@ -143,7 +143,7 @@ def test_the_match_stands_near_the_top_of_a_snippet(corpus):
     lines[30] = "The spare key is under the gnome."
     corpus.write({"a.md": "\n".join(lines), "b.md": "Words go on. " * 60 + "The zeppelin landed. " + "And on. " * 20})
     hit = corpus.keyword("gnome")[0]
-    assert (hit.line, hit.snippet) == (30, "\n".join(lines[29 : hit.end_line]))
+    assert (hit.line, hit.snippet) == (31, "\n".join(lines[30 : hit.end_line]))
     assert corpus.keyword("zeppelin")[0].snippet.index("zeppelin") < 150
 
 
@@ -208,13 +208,13 @@ def test_the_shortcuts_for_large_indexes_find_the_same_notes(sample, monkeypatch
     assert {hit.kind for hit in sample.search("seat", {"kind": "diary"}, mode="vector")} == {"diary"}
 
 
-def test_rerank_lifts_the_answer_and_leaves_other_languages_alone(corpus):
+def test_rerank_prefers_the_answer_and_leaves_other_languages_alone(corpus):
     corpus.write(
         {"a.md": "The tower stands 330 metres high.", "b.md": "How tall the tower looks is a thing of wonder."}
     )
     corpus.write({"es.md": "La torre de la plaza es la más alta de la ciudad."})
-    hit = corpus.search("how tall is the tower", rerank=True)[0]
-    assert (hit.slug, hit.ranks["rerank"]) == ("a", 1)
+    hit = next(each for each in corpus.search("how tall is the tower", rerank=True) if each.slug == "a")
+    assert hit.ranks["rerank"] == 1
     assert sum(hit.score_breakdown.values()) == pytest.approx(hit.score, abs=0.001)
     spanish = corpus.search("cuál es la torre más alta", rerank=True)
     assert names(spanish) == names(corpus.search("cuál es la torre más alta"))

@@ -13,7 +13,6 @@ from recall.search import confidence, fusion, rerank, rules
 from recall.search.query import parse_query
 from recall.search.state import Candidate, Cutoff, Page
 from recall.search.terms import Vocabulary, expand
-from recall.search.weights import TUNING
 from recall.store.documents import FileState
 
 
@@ -21,40 +20,37 @@ def ranking(*notes):
     return [Candidate(1 / place, 0, note * 10, note) for place, note in enumerate(notes, 1)]
 
 
-def fused(unembedded=(), **rankings):
+def fused(**rankings):
     page = Page(9, Cutoff(9, True), is_first=True)
-    page.weights = {"fulltext": 0.75, "vector": 0.25}
-    page.unembedded = set(unembedded)
-    results = fusion.fused(page, rankings, (), TUNING)
-    return [result._replace(passages=(result.key * 10,)) for result in results]
+    page.rankings = rankings
+    fusion.fuse(SimpleNamespace(page=page, weight=lambda retriever: 1))
+    return [result._replace(passages=(result.key * 10,)) for result in page.results]
 
 
-def test_fusion_adds_each_retrievers_weighted_reciprocal_rank():
+def test_fusion_adds_each_retrievers_reciprocal_rank():
     first, second = fused(fulltext=ranking(1, 2), vector=ranking(2))
-    assert (first.note_id, first.value) == (2, pytest.approx(0.75 * 3 / 4 + 0.25))
-    assert (second.note_id, second.value) == (1, 0.75)
-    assert fused({10}, fulltext=ranking(1, 2), vector=ranking(2))[0].value == 1
+    assert (first.note_id, second.note_id) == (2, 1)
+    assert first.fused / second.fused == pytest.approx(1 + 61 / 62)
 
 
-def test_the_reranker_can_overturn_the_fused_order():
-    results = rerank.blended(fused(fulltext=ranking(1, 2)), {10: -5.0, 20: 5.0}, TUNING)
+def test_the_reranker_can_overturn_the_order():
+    results = rerank.blended(fused(fulltext=ranking(1, 2)), {10: -5.0, 20: 5.0})
     assert [result.note_id for result in results] == [2, 1]
 
 
 def search_of(results, **page):
     page = SimpleNamespace(results=results, titled=set(), **page)
     view = SimpleNamespace(visibility=SimpleNamespace(faded={}))
-    return SimpleNamespace(page=page, view=view, tuning=TUNING, lowest_score=1.0)
+    return SimpleNamespace(page=page, view=view, lowest_score=1.0)
 
 
 def test_scores_never_rise():
     results = fused(fulltext=ranking(1, 2, 3, 4, 5))
     search = search_of(
-        [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.9), strict=True)]
+        [each._replace(confidence=sure) for each, sure in zip(results, (0.2, 0.5, 0.1, 0.1, 0.3), strict=True)]
     )
     confidence.assign_scores(search)
-    scores = [result.score for result in search.page.results]
-    assert (scores[0], scores) == (0.5, sorted(scores, reverse=True))
+    assert [result.score for result in search.page.results] == [0.5, 0.5, 0.3, 0.3, 0.3]
 
 
 def test_a_successor_takes_the_old_notes_place_with_its_own_passages():
@@ -68,10 +64,10 @@ def test_terms_of_a_question():
     known = {("roof",): 3, ("leak",): 1}
     vocabulary = Vocabulary(["english"], lambda forms: known.get(forms, 0), {"laeks": "leaks"}.get)
     query = parse_query("why the roof laeks", date(2026, 1, 1), None, "english")
-    terms = expand(query, vocabulary, [], TUNING)
+    terms = expand(query, vocabulary, [])
     terms = terms.with_idf({term.forms: 1 for term in terms.all})
     assert (terms.unknown, terms.corrections) == (("laeks",), (("laeks", "leaks"),))
-    assert (terms.coverage({"roof", "leak"}), terms.coverage_as_meant({"roof", "leak"})) == (0.5, 1)
+    assert terms.coverage({"roof", "leak"}) == 0.5  # a guess earns no confidence
 
 
 def test_chains_forks_and_rings():

@@ -116,7 +116,7 @@ def test_recent(sample, monkeypatch):
         ("2026-06-01", None),
     ]
     assert "Dogs travel" in found[-1].snippet
-    assert "Holds bookings" in next(each for each in sample.api.recent() if each.slug == "Postgres").snippet
+    assert "Holds bookings" in next(each for each in sample.api.recent(top=20) if each.slug == "Postgres").snippet
 
 
 def test_show_opens_every_citation_and_nothing_else(sample, home):
@@ -182,8 +182,8 @@ def test_doctor_finds_names_that_lead_nowhere(corpus):
     corpus.configure("decay: {sesion: 90}")
     corpus.write({"a.md": note("a", supersedes="bioler"), "b.md": note("b", supersedes="boiler, pancakes")})
     corpus.api.ingest()
-    first, second = (finding.message for finding in corpus.api.doctor() if finding.level != "ok")
-    assert ("bioler" in first, "sesion" in second) == (True, True)
+    undated, first, second = (finding.message for finding in corpus.api.doctor() if finding.level != "ok")
+    assert ("no date" in undated, "bioler" in first, "sesion" in second) == (True, True, True)
 
 
 def test_dates_and_property_keys_are_no_entities(corpus):

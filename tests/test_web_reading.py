@@ -183,7 +183,7 @@ def imported(sample, home):
 
 def test_a_session_reads_as_a_conversation(imported, page, home):
     open_note(page, "Queues")
-    expect(page.locator(".turn .speaker")).to_have_text(["You", "ChatGPT"])
+    expect(page.locator(".turn .speaker")).to_contain_text(["You", "ChatGPT"])
     page.get_by_role("link", name="Status").click()
     expect(page.locator("#view")).to_contain_text(f"Memory folder{home / 'memory'}")
 

@@ -57,9 +57,9 @@ def flatten(command: Command) -> tuple[Command, list[Parameter]]:
     """
     parameters: list[Parameter] = []
     groups: dict[str, tuple[Group, list[Parameter]]] = {}
-    for parameter in _declared(command):
+    for parameter in parameters_of(command):
         if isinstance(parameter.declared, Group):
-            groups[parameter.name] = (parameter.declared, _declared(parameter.declared.read))
+            groups[parameter.name] = (parameter.declared, parameters_of(parameter.declared.read))
         else:
             parameters.append(parameter)
         if parameter.name == "form":
@@ -84,7 +84,7 @@ def flatten(command: Command) -> tuple[Command, list[Parameter]]:
     ]
 
 
-def _declared(function: Callable[..., Any]) -> list[Parameter]:
+def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
     found = inspect.signature(function).parameters.values()
     return [
         Parameter(
@@ -103,7 +103,7 @@ def parse_fast(words: list[str], parameters: list[Parameter]) -> dict[str, Any] 
 
 def likely_mistakes(words: list[str], parameters: list[Parameter]) -> Iterator[str]:
     """What is accepted, but may not be what was meant."""
-    options = {flag: each for each in parameters for flag in _flags(each)}
+    options = {flag: each for each in parameters for flag in flags_of(each)}
     given: dict[str, str] = {}
     remaining = iter(words[: words.index("--")] if "--" in words else words)
     for word in remaining:
@@ -120,7 +120,7 @@ def likely_mistakes(words: list[str], parameters: list[Parameter]) -> Iterator[s
 
 
 def _read(words: list[str], parameters: list[Parameter]) -> dict[str, Any]:
-    options = {flag: (each, value) for each in parameters for flag, value in _flags(each).items()}
+    options = {flag: (each, value) for each in parameters for flag, value in flags_of(each).items()}
     values = {each.name: each.default for each in parameters if not each.is_required}
     positional = []
     remaining = iter(words)
@@ -146,7 +146,7 @@ def _read(words: list[str], parameters: list[Parameter]) -> dict[str, Any]:
     return values
 
 
-def _flags(parameter: Parameter) -> dict[str, bool]:
+def flags_of(parameter: Parameter) -> dict[str, bool]:
     """The flags of an option, as typer names them, and what each sets a switch to."""
     if not isinstance(parameter.declared, Option):
         return {}

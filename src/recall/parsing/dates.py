@@ -202,6 +202,13 @@ class Timeline(NamedTuple):
     after_cut: list[NoteDate | None]
     warnings: list[str]
 
+    def log_lines(self) -> set[int]:
+        """List the lines at which a running log's entries start. Any other note has none."""
+        if self.note_date.source != "heading":
+            return set()
+        lines = {cut for cut, dated in zip(self.cuts, self.after_cut, strict=True) if dated}
+        return lines | {heading.line for heading in self.by_heading}
+
     def at(self, line: int, path: tuple[Heading, ...]) -> NoteDate:
         position = bisect_right(self.cuts, line)
         under_headings = (

@@ -4,7 +4,7 @@ Missing one is better than listing a wrong one, so plain prose is never read for
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import takewhile
 
@@ -51,8 +51,13 @@ def names_a_list(heading: str) -> bool:
     return _list_named(folded_label(heading), is_heading=True) is not None
 
 
-def marked_in(body: Body, fields: TaskFields, *, is_record: bool) -> list[Marked]:
-    """List what a note marks. A decision record is one decision, whatever it holds."""
+def marked_in(
+    body: Body, fields: TaskFields, log_lines: Collection[int], *, is_record: bool
+) -> list[Marked]:
+    """List what a note marks. A decision record is one decision, or one for each of its dates.
+
+    `log_lines` are those at which the entries of a running log start.
+    """
     if not (is_record or _any_mark().search(fold("\n".join(["", *body.prose_lines])))):
         return []
     entries = [
@@ -64,7 +69,19 @@ def marked_in(body: Body, fields: TaskFields, *, is_record: bool) -> list[Marked
     if not is_record:
         return found
     tasks = [each for each in found if each.list != DECISIONS]
-    return [_of_record(entries, body, [each for each in found if each.list == DECISIONS]), *tasks]
+    decisions = [each for each in found if each.list == DECISIONS]
+    if log_lines:
+        return [*(decisions or _of_log(entries, log_lines)), *tasks]
+    return [_of_record(entries, body, decisions), *tasks]
+
+
+def _of_log(entries: list[Entry], log_lines: Collection[int]) -> Iterator[Marked]:
+    """Give each dated entry its opening words."""
+    for entry, following in zip(entries, [*entries[1:], None], strict=True):
+        if entry.line in log_lines:
+            if entry.kind == "heading" and following and following.kind != "heading":
+                entry = following
+            yield Marked(entry.line, DECISIONS, _plain(entry.text))
 
 
 def _of_record(entries: list[Entry], body: Body, decisions: list[Marked]) -> Marked:

@@ -53,7 +53,7 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
     inside = file.path[len(file.source.root) :].lstrip(os.sep)
     inside = redact(inside) if file.masks else inside
     *folders, name = printable(unicodedata.normalize("NFC", inside)).split(os.sep)
-    stem = paths.without_extension(name)
+    stem = paths.stem_of(name)
     page = printable(paths.page_name(stem))
     frontmatter = read_frontmatter(file.text)
     properties = Properties(frontmatter.values)
@@ -119,13 +119,13 @@ def parse_note(file: NoteFile, date_order: str | None) -> ParsedNote:
             style_of(file.text, date_order),
             partial(_stated_date, passages, frontmatter.body_start),
         )
-        marked = marked_in(body, fields, is_record=note.kind == "decision")
+        marked = marked_in(body, fields, timeline.log_lines(), is_record=note.kind == "decision")
     return ParsedNote(
         note=note,
         passages=passages,
         readings=_readings(passages, body, frontmatter.body_start),
         names=[
-            *_names(note, page, folders),
+            *_names(note, page, folders, paths.without_extension(name)[len(stem) :]),
             *((alias, "alias") for alias in aliases),
             *((block, "number") for block in block_ids(file.text)),
             *((note_id, "slug") for note_id in _ids(properties)),
@@ -184,10 +184,14 @@ def _readings(passages: list[Passage], body: Body, body_start: int) -> list[str]
     ]
 
 
-def _names(note: Note, page: str, folders: list[str]) -> Iterator[tuple[str, str]]:
+def _names(note: Note, page: str, folders: list[str], extension: str) -> Iterator[tuple[str, str]]:
+    """List what a note answers to. `extension` is empty for markdown."""
     yield page, "page"
+    file = page + extension
+    if extension:
+        yield file, "path"
     # A link may give any tail of the path.
-    yield from (("/".join([*folders[start:], page]), "path") for start in range(len(folders)))
+    yield from (("/".join([*folders[start:], file]), "path") for start in range(len(folders)))
     yield from (
         (name, how) for name, how in ((note.slug, "slug"), (note.title, "title")) if name != page
     )

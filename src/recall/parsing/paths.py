@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import unquote
 
-from recall.formats import FILE_TYPES, extensions_of
+from recall.formats import DEFAULT_TYPE, FILE_TYPES, extensions_of
 from recall.text.analyzer import fold
 
 _KINDS = (
@@ -61,4 +61,11 @@ def page_name(file_stem: str) -> str:
 
 
 def without_extension(name: str) -> str:
+    """Drop markdown's extension. Any other stays, since plan.pdf is not plan.md."""
+    is_markdown = name.lower().endswith(FILE_TYPES[DEFAULT_TYPE].extensions)
+    return os.path.splitext(name)[0] if is_markdown else name
+
+
+def stem_of(name: str) -> str:
+    """Drop the extension of any type that recall reads."""
     return os.path.splitext(name)[0] if name.lower().endswith(extensions_of(FILE_TYPES)) else name

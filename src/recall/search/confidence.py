@@ -2,14 +2,14 @@
 
 import math
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recall.parsing.inline import has_no_words
 from recall.search.linear import LinearModel
 from recall.search.parameters import FADED, WEAK_BELOW
 from recall.search.state import Evidence, Search
 
-_MEASURES = ("coverage", "similarity", "proximity")  # 0 with no match, and 1 with a perfect one
+_MEASURES = ("coverage", "further_coverage", "similarity", "proximity")  # each from 0 to 1
 
 
 class PassageMatch(NamedTuple):
@@ -40,12 +40,15 @@ WITH_VECTORS = LinearModel[PassageMatch](
     {
         "bias": lambda match: 1,
         "coverage": lambda match: match.evidence.coverage,
+        # One shared word, such as a first name, brings a passage close by itself.
+        "further_coverage": lambda match: match.evidence.further_coverage,
         "similarity": lambda match: match.evidence.similarity or 0,
         "proximity": lambda match: match.evidence.proximity,
         # The more passages there are, the closer one comes by chance.
         "size": lambda match: math.log(max(match.search.selection.passages, 1)),
         "foreign": lambda match: match.is_foreign,
         "multilingual": _is_multilingual,
+        "multilingual_coverage": lambda match: _is_multilingual(match) * match.evidence.coverage,
         "unknown_name": lambda match: (
             bool(match.search.terms.unknown_names) and not match.is_foreign
         ),
@@ -65,7 +68,7 @@ def judge_confidence(search: Search) -> None:
 
 def _confidence(search: Search, evidence: Evidence) -> float:
     if search.terms.is_only_time and search.query.is_in_period(evidence.stored.moment):
-        evidence = evidence._replace(coverage=1)
+        evidence = evidence._replace(coverage=1, further_coverage=1)
     elif has_no_words(evidence.stored.passage.text) and search.query.asks.is_question:
         return 0  # its title can be what is looked for, but is no answer
     match = PassageMatch(search, evidence)
@@ -82,13 +85,16 @@ def _score(model: LinearModel[PassageMatch], match: PassageMatch) -> float:
 
     A probability would be 1.00 for nearly every good hit.
     """
-    features = model.features(match)
-    measures = [name for name in _MEASURES if name in features]
-    log_odds = model.log_odds(features)
+
+    def log_odds_with(**measures: Any) -> float:
+        evidence = match.evidence._replace(**measures)
+        return model.log_odds(model.features(match._replace(evidence=evidence)))
+
+    log_odds = log_odds_with()
     if log_odds < 0:
-        lowest = min(model.log_odds(features | dict.fromkeys(measures, 0)), log_odds)
+        lowest = min(log_odds_with(**dict.fromkeys(_MEASURES, 0)), log_odds)
         return WEAK_BELOW * (1 - log_odds / lowest)
-    highest = max(model.log_odds(features | dict.fromkeys(measures, 1)), log_odds)
+    highest = max(log_odds_with(**dict.fromkeys(_MEASURES, 1)), log_odds)
     return WEAK_BELOW + (1 - WEAK_BELOW) * log_odds / (highest or 1)
 
 

@@ -62,6 +62,7 @@ def _evidence(
         stored=stored,
         bm25=search.page.passage_bm25.get(stored.id, 0) / terms.information,
         coverage=terms.coverage(present),
+        further_coverage=terms.further_coverage(present),
         identifiers=terms.identifier_coverage(present),
         proximity=terms.proximity(body),
         similarity=similarity,

@@ -6,7 +6,7 @@ B = 0.75  # and its allowance for length
 RRF_K = 60
 
 HEADING_WEIGHT = 2  # a word in a title or a heading counts as so many in the text
-PARTIAL = 0.5  # the weight of a term that is part of a word, grammar, or a guess at a spelling
+PARTIAL = 0.5  # the weight of a term that is part of a word, or grammar
 PERIOD_BOOST = 2  # lifts passages from the time in question above a retriever's cut-off
 FADED = 0.8  # times the odds and the score of a note that has decayed
 ON_SUBJECT = 0.7  # of the best match, for another to be put in order of date with it

@@ -9,7 +9,7 @@ from recall.notes.view import View
 from recall.parsing.paths import original_name
 from recall.search.evidence import is_bare
 from recall.search.parameters import FADED, ON_SUBJECT, WEAK_BELOW
-from recall.search.state import FULLTEXT, VECTOR, Evidence, Ranked, Search, in_order
+from recall.search.state import VECTOR, Evidence, Ranked, Search, in_order
 from recall.store import notes
 from recall.store.selection import Selection, selected_notes
 
@@ -94,13 +94,15 @@ def lower_faded(search: Search) -> None:
 def level_repeats(search: Search) -> None:
     """Value the same words in two notes alike, although their titles set their vectors apart."""
     page = search.page
-    leaders: dict[tuple[str, float], Ranked] = {}
+    leaders: dict[tuple[str, float, bool], Ranked] = {}
     levelled = []
     for result in page.results:
-        match = result.candidates.get(FULLTEXT)
-        if match and result.note_id not in search.view.visibility.faded:
-            text = page.evidence[match.passage_id].stored.passage.text
-            leader = leaders.setdefault((text, match.score), result)
+        evidence = (page.evidence[passage] for passage in result.passages)
+        best = max(evidence, key=lambda each: each.bm25, default=None)
+        if best and best.bm25 and result.note_id not in search.view.visibility.faded:
+            is_in_period = search.query.is_in_period(best.stored.moment)
+            same = (best.stored.passage.text, best.bm25, is_in_period)
+            leader = leaders.setdefault(same, result)
             if leader is not result:
                 result = result.after("repeat", leader.log_odds)
         levelled.append(result)

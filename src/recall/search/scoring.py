@@ -1,11 +1,13 @@
 """Orders the fused results by a linear model of their evidence."""
 
+import math
 from typing import NamedTuple
 
 from recall.parsing.inline import has_no_words
 from recall.parsing.records import WORK
 from recall.search.linear import LinearModel
 from recall.search.state import ENTITY, FULLTEXT, VECTOR, Evidence, Ranked, Search, in_order
+from recall.store import notes
 
 
 class NoteMatch(NamedTuple):
@@ -61,15 +63,21 @@ def _by_another_name(match: NoteMatch) -> float:
     return 0 if FULLTEXT in match.result.ranks else match.result.shares.get(ENTITY, 0)
 
 
+def _size(match: NoteMatch) -> float:
+    """The more passages a note has, the better its best one matches by chance."""
+    search = match.search
+    count = notes.passage_count(search.index, [match.result.note_id])
+    return math.log(count) if search.options.dedupe else 0
+
+
 def _is_in_period(match: NoteMatch) -> bool:
     return any(match.search.query.is_in_period(each.stored.moment) for each in match.passages)
 
 
 def _is_asked_for_record(match: NoteMatch) -> bool:
     asks = match.search.query.asks
-    return (asks.why or asks.decision) and match.search.page.kinds[
-        match.result.note_id
-    ] == "decision"
+    is_record = match.search.page.kinds[match.result.note_id] == "decision"
+    return is_record and (asks.why or asks.decision)
 
 
 def _is_talk(match: NoteMatch) -> bool:
@@ -84,12 +92,12 @@ NOTE_MODEL = LinearModel[NoteMatch](
         "bm25": lambda match: match.best_by_words("bm25"),
         "note_bm25": _note_bm25,
         "proximity": lambda match: match.best_by_words("proximity"),
-        "identifiers": lambda match: (
-            match.best_by_words("identifiers") ** 2
-        ),  # it decides only if it is most of the query
+        # Squared, it decides only if it is most of the query.
+        "identifiers": lambda match: match.best_by_words("identifiers") ** 2,
         "similarity": _similarity,
         "note_similarity": _note_similarity,
         "foreign_similarity": _foreign_similarity,
+        "size": _size,
         "graph": _by_another_name,
         "period": _is_in_period,
         "decision_record": _is_asked_for_record,

@@ -101,6 +101,7 @@ class Evidence(NamedTuple):
     stored: StoredPassage
     bm25: float  # as a share of the question's IDF
     coverage: float  # the share of the question that it holds, with its title and headings
+    further_coverage: float  # without the weightiest word
     identifiers: float  # the part of its coverage that is whole identifiers
     proximity: float
     similarity: float | None

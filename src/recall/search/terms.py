@@ -1,5 +1,6 @@
 """The terms to look for, and how much of the question each one stands for."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import pairwise
@@ -76,6 +77,14 @@ class Terms(NamedTuple):
         needed = (term for term in self.all if term.need)
         covered = sum(term.need * term.idf * term.share_held(present) for term in needed)
         return covered / self.information
+
+    def further_coverage(self, present: Set[str]) -> float:
+        """The coverage of the rest of the question, without the weightiest word that is held."""
+        held = [term.need * term.idf * term.share_held(present) for term in self.all if term.need]
+        best = max(held, default=0)
+        if math.isclose(best, self.information):  # there is no other word
+            return 1
+        return (sum(held) - best) / (self.information - best)
 
     def identifier_coverage(self, present: Set[str]) -> float:
         """The share of the question that is identifiers, such as OPS-0217, which such a passage
@@ -275,5 +284,5 @@ class _TermBuilder:
             is_plain_word = word.isalpha() and not parts(word)
             if is_plain_word and (nearest := self._vocabulary.nearest_word(word)):
                 corrections.append((word, nearest))
-                self._add(nearest, PARTIAL)
+                self._add(nearest, 1)
         return tuple(corrections)

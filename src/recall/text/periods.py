@@ -121,10 +121,10 @@ def _between(text: str, now: date, style: DateStyle) -> Period | None:
         for joint in re.finditer(middle, text[:500]):
             # "In" makes a month of a word such as "may".
             end = _simple(f"in {text[joint.end() :][:40]}", now, style)
-            starts = (
-                list(re.finditer(opening, text[: joint.start()])) if opening[-1:].isascii() else []
-            )
-            left = text[starts[-1].end() if opening and starts else 0 : joint.start()][-40:]
+            left = text[: joint.start()]
+            if opening.isascii() and opening:  # a word, such as "between"
+                left = re.split(opening, left)[-1]
+            left = left[-40:]
             if not end or not text.startswith(end.words, joint.end()):
                 continue
             if day := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)?", left):  # 3 and 9 March

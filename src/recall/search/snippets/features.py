@@ -93,6 +93,12 @@ def _has_all_words(place: Place) -> bool:
     )
 
 
+def _is_under_wanted_heading(place: Place) -> bool:
+    """Tell whether it is under a heading such as Decision, or Rationale where "why" is asked."""
+    gives_reasons = place.note.query.asks.why and _says(ANY.reason_section, place.heading)
+    return gives_reasons or _says(ANY.decision_section, place.heading)
+
+
 SENTENCE_MODEL = LinearModel[Place](
     "sentence",
     {
@@ -109,7 +115,7 @@ SENTENCE_MODEL = LinearModel[Place](
         ),
         "passage_length": lambda place: math.log1p(len(place.passage.stored.passage.text)),
         "decision_word": lambda place: _says(ANY.decision_word, place.words),
-        "decision_section": lambda place: _says(ANY.decision_section, place.heading),
+        "section": _is_under_wanted_heading,
         "form": lambda place: _says(place.note.query.asks.form, place.words),
         "question": lambda place: place.words.endswith(("?", "？")),
         "table_row": lambda place: place.text.startswith("|"),

@@ -1,7 +1,7 @@
 // The decisions and the tasks that notes mark.
 
 import { dateOf, el, message } from "./dom.js";
-import { atItsLines, fileLabel, notices, withCopyButton } from "./results.js";
+import { atItsLines, fileLabel, notices, snippet, withCopyButton } from "./results.js";
 import { FILTERS, go, link, pick, request, state } from "./state.js";
 
 const PAGE = 50;
@@ -22,7 +22,7 @@ function entry(item) {
   const card = el(
     "a",
     { class: "card", draggable: "false", ...atItsLines(item) },
-    el("p", { class: "snippet" }, item.text),
+    snippet({ snippet: item.text }),
     el(
       "div",
       { class: "meta" },

@@ -1,0 +1,108 @@
+"""The lists of what notes mark as decided, and as still to do."""
+
+import pytest
+from conftest import note
+from transcripts import claude
+
+from recall import Filters
+
+MINUTES = {
+    "english": (
+        "# Board\n\nDate: 4 March 2026\nPresent: Ana Gil, Bo Chen\n\n## Roof\n\nWe talked about a decision.\n\n"
+        "**RESOLVED:** to hire a roofer.\n\n## Action items\n\n- Ana: get three quotes by 2026-03-20\n",
+        "to hire a roofer.",
+    ),
+    "spanish": (
+        "# Acta\n\nFecha: 4 de marzo de 2026\n\n## Acuerdos\n\n1. Contratar a un techador.\n\n"
+        "## Tareas\n\n| Tarea | Responsable | Plazo |\n|---|---|---|\n| Pedir presupuestos | Ana | 20 de marzo |\n",
+        "Contratar a un techador.",
+    ),
+    "chinese": (
+        "# 會議紀錄\n\n時間：民國115年3月4日\n\n決議：聘請屋頂工人。\n\n"
+        "## 待辦事項\n\n| 事項 | 負責人 | 期限 |\n|---|---|---|\n| 詢價 | Ana | 115/3/20 |\n",
+        "聘請屋頂工人。",
+    ),
+    "japanese": (
+        "# 議事録\n\n【日時】令和８年３月４日\n\n## 決定事項\n\n・屋根職人を雇う。\n\n"
+        "## 宿題\n\n- 見積もりを取る（担当：Ana、期限：3月20日）\n",
+        "屋根職人を雇う。",
+    ),
+}
+
+
+@pytest.fixture
+def notes(corpus):
+    corpus.configure(model="none")
+    return corpus
+
+
+def texts(found):
+    return [each.text for each in found]
+
+
+@pytest.mark.parametrize("language", MINUTES)
+def test_minutes_in_each_language(notes, language):
+    text, decided = MINUTES[language]
+    notes.write({"minutes.md": text})
+    (decision,) = notes.json("decisions")
+    assert (decision["text"], decision["date"]) == (decided, "2026-03-04")
+    assert decided in text.split("\n")[decision["line"] - 1]
+    (task,) = notes.json("tasks")
+    assert (task["owner"], task["due"], task["done"]) == ("Ana", "2026-03-20", False)
+
+
+def test_what_only_looks_like_a_decision_or_a_task_is_not_listed(notes, home):
+    text = (
+        "# Decision making\n\nThe decision is hard, and there is much to do.\n\n"
+        "```\nDecision: in code\n- [ ] code\n```\n\n"
+        "## Decisions\n\n- ~~Sell the boat.~~\n\n## Action items\n\nNone.\n\n- [ ]\n"
+    )
+    notes.write({"essay.md": text})
+    notes.configure("memory: memory", model="none")
+    notes.api.import_conversations([claude(home / "in", [("assistant", "Plan:\n\nDecision: go.\n\n- [ ] pack")])])
+    assert (notes.api.decisions(), notes.api.tasks()) == ([], [])
+
+
+def test_a_decision_record_is_one_decision_and_a_replaced_one_is_hidden(notes):
+    record = "# %s\n\n## Context\n\nSeats.\n\n## Decision\n\nUse %s.\n"
+    notes.write({"decisions/old.md": note(record % ("Old", "SQLite"), date="2026-01-01")})
+    notes.write({"decisions/new.md": note(record % ("New", "Postgres"), date="2026-02-01", supersedes="old")})
+    assert texts(notes.api.decisions()) == ["Use Postgres."]
+    everything = notes.api.decisions(None, Filters(include_superseded=True))
+    assert [each.status for each in everything] == ["active", "superseded"]
+
+
+def test_a_topic_matches_the_words_or_the_headings_and_the_newest_is_first(notes):
+    notes.write({"2026-01-05.md": "## Roofs\n\nDecision: wait for spring.\n\n## Garden\n\nDecision: plant beans.\n"})
+    notes.write({"2026-02-05.md": "Decision: mend the roof now.\n"})
+    assert texts(notes.api.decisions("roof")) == ["mend the roof now.", "wait for spring."]
+
+
+def test_tasks_by_owner_and_by_state(notes):
+    notes.write({"list.md": "- [ ] Call the roofer @ana\n- [x] Pay the plumber @ana\n- TODO buy nails\n- DONE sweep\n"})
+    assert texts(notes.api.tasks()) == ["Call the roofer @ana", "buy nails"]
+    assert texts(notes.api.tasks(owner="Ana")) == ["Call the roofer @ana"]
+    assert texts(notes.api.tasks(done=True)) == ["Pay the plumber @ana", "sweep"]
+
+
+def test_an_edit_changes_the_lists(notes):
+    notes.write({"list.md": "- [ ] Call the roofer\n"})
+    assert len(notes.api.tasks()) == 1
+    notes.write({"list.md": "- [x] Call the roofer\n"})
+    assert (notes.api.tasks(), len(notes.api.tasks(done=True))) == ([], 1)
+
+
+def test_a_pipe_gets_a_dated_list_in_which_a_notes_html_stays_text(notes):
+    notes.write({"2026-01-05.md": "# Board\n\nDecision: use `<script>` \x1b[31mnever.\n"})
+    printed = notes.run("decisions").stdout
+    assert printed.startswith("## 2026-01-05 · Board\n- use ")
+    assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("entry", ["## %s Pets\n\n%s\n\n", "- %s: %s\n"])
+def test_each_entry_of_a_log_of_decisions_is_one(notes, entry):
+    entries = [("2026-01-05", "Dogs travel free."), ("2026-02-05", "Cats need a basket.")]
+    notes.write({"decisions/log.md": "# Log\n\n" + "".join(entry % each for each in entries)})
+    found = notes.api.decisions()
+    assert [each.date for each in found] == ["2026-02-05", "2026-01-05"]
+    assert found[0].text.endswith("Cats need a basket.")
