@@ -105,7 +105,8 @@ def test_ask_gives_the_reason_for_why_and_states_nothing_that_it_is_unsure_of(sa
     notes = sample.api
     assert "sold the 9:40 crossing twice" in notes.ask("why did bookings move to Postgres?")[0].snippet
     assert "summer timetable" not in (notes.ask("why did bookings move to Postgres?")[0].answer or "")
-    assert notes.ask("what is Marta's phone number?")[0].answer is None
+    unrecorded = ("what is Marta's phone number?", "what time is the last crossing?")
+    assert [notes.ask(question)[0].answer for question in unrecorded] == [None, None]
 
 
 def test_of_two_notes_that_disagree_ask_gives_the_newer_and_never_what_is_struck_out(corpus):

@@ -60,7 +60,13 @@ class Statement(NamedTuple):
     @property
     def probability(self) -> float:
         """What the search alone gives it."""
-        return self.passage.note_probability * self.sentence.probability
+        return self.passage.note_probability * self.probability_in_note
+
+    @property
+    def probability_in_note(self) -> float:
+        """The sentences that were passed over leave their share to the others."""
+        left = 1 - sum(each.probability for each in self.passage.passed_over)
+        return self.sentence.probability / max(left, self.sentence.probability, 1e-9)
 
     @property
     def bounds(self) -> slice:
@@ -97,7 +103,7 @@ WINDOW_MODEL = LinearModel[Passage](
 _FROM_THE_SEARCH: dict[str, Callable[[Statement], float]] = {
     "bias": lambda each: 1,
     "note": lambda each: _log(each.passage.note_probability),
-    "sentence": lambda each: _log(each.sentence.probability),
+    "sentence": lambda each: _log(each.probability_in_note),
     "coverage": lambda each: each.coverage,
 }
 # These two give a sentence's odds against there being no answer at all.

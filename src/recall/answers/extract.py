@@ -21,6 +21,7 @@ from recall.text.analyzer import analyze, fold, tokens
 
 _NOTES_CONSIDERED = 10
 _PASSAGES_OF_A_NOTE = 12
+_RIVALS_SHOWN = 3
 
 
 class _Judged(NamedTuple):
@@ -76,8 +77,10 @@ def _verdict(judged: list[_Judged], found: Found) -> _Verdict:
         return _Verdict(answers=False)
     if found.results[0].is_by_date:  # no model knows which is the latest
         judged = _among_themselves([each for each in judged if each.statement.passage.place == 0])
-    if not judged:
-        return _Verdict(answers=None)
+        # With no rival left, anything would win, so the reader must be sure by itself.
+        span = judged[0].statement.passage.span if judged else None
+        if not judged or (span and span.margin < 0):
+            return _Verdict(answers=None)
     rivals = _rivals(judged, found)
     best = max(rivals, key=lambda each: each.statement.sentence.stored.moment)
     passage = best.statement.passage
@@ -172,20 +175,31 @@ def _best_first(passages: list[Passage], judged: list[_Judged]) -> list[Passage]
 
 
 def _hits(verdict: _Verdict, passages: list[Passage], found: Found) -> list[Answer]:
-    """Show each note at its best window. Only the first hit is ever said to answer."""
-    best: dict[int, Passage] = {}
-    for passage in filter(None, [verdict.passage, *passages]):
-        best.setdefault(passage.place, passage)
-    places = [*best, *(place for place in range(len(found.results)) if place not in best)]
-    answers = []
-    for place, scored_as in zip(places, found.results, strict=True):
-        hit = Answer(
-            **vars(found.results[place].hit), answers=None if verdict.answers is None else False
-        )
-        # Scores still fall down the list.
-        answers.append(_scored_as(_at(hit, best[place]) if place in best else hit, scored_as.hit))
+    """Make a hit of each passage to show. Only the first is ever said to answer."""
+    shown = _to_show(verdict, passages)
+    hits = [_at(Answer(**vars(passage.result.hit)), passage) for passage in shown]
+    places = {passage.place for passage in shown}
+    hits += [Answer(**vars(each.hit)) for at, each in enumerate(found.results) if at not in places]
+    others_answer = None if verdict.answers is None else False
+    # Scores still fall down the list.
+    answers = [
+        replace(_scored_as(hit, result.hit), answers=others_answer)
+        for hit, result in zip(hits, found.results, strict=False)
+    ]
     answers[0] = replace(answers[0], answers=verdict.answers, answer=verdict.words)
     return answers
+
+
+def _to_show(verdict: _Verdict, passages: list[Passage]) -> list[Passage]:
+    """Keep each note's best window. In doubt, a close rival in the same note is shown too."""
+    shown: list[Passage] = []
+    for passage in filter(None, [verdict.passage, *passages]):
+        of_its_note = [each for each in shown if each.place == passage.place]
+        is_rival = verdict.answers is None and len(shown) < _RIVALS_SHOWN
+        is_apart = not any(passage.window.overlap(each.window) for each in of_its_note)
+        if not of_its_note or (is_rival and is_apart):
+            shown.append(passage)
+    return shown
 
 
 def _at(hit: Answer, passage: Passage) -> Answer:

@@ -143,6 +143,10 @@ def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str
     draft = _TermBuilder(vocabulary)
     for word in subjects or words:
         is_needed = is_bare_time or not (is_only_time or fold(word) in time_words)
+        # In "what did we decide about X", a note that answers need only say X.
+        only_asks = not is_unspaced(word) and re.search(ANY.asks_decision, fold(word))
+        if only_asks and query.asks.is_question and len(subjects) > 1:
+            is_needed = False
         if len(draft.terms) < _MAX_TERMS:
             draft.add_word(word, need=float(is_needed))
     for group in synonyms:
