@@ -18,7 +18,8 @@ from statistics import median
 
 from timing import QUESTIONS, RECALL, isolate, run
 
-CONVERSATIONS = 5_000
+CONVERSATIONS = 3_000
+ITEMS = 1_000
 EXCHANGES = 8  # in each of those
 HUGE_BYTES = 2_000_000_000
 
@@ -59,8 +60,16 @@ def one_huge_transcript(work: Path, lines: list[str]) -> None:
     transcript.unlink()
 
 
-def prompt_hook(corpus: list, prompt: str) -> float:
-    event = {"hook_event_name": "UserPromptSubmit", "session_id": str(time.time()), "prompt": prompt}
+def write_items(folder: Path, lines: list[str], dice: random.Random) -> None:
+    """Notes like those that `distill` writes, all of one project."""
+    for number in range(ITEMS):
+        kind = ("preference", "decision", "warning", "fact")[number % 4]
+        fields = f"kind: {kind}\nproject: project-0\ndate: 2024-06-01\nevidence: [s m{number}]\nrecall_digest: x"
+        (folder / f"item-{number}.md").write_text(f"---\n{fields}\n---\n\n{dice.choice(lines)}\n\n> {dice.choice(lines)}\n")
+
+
+def hook(corpus: list, name: str, prompt: str = "") -> float:
+    event = {"hook_event_name": name, "session_id": str(time.time()), "cwd": "/code/project-0", "prompt": prompt}
     started = time.perf_counter()
     subprocess.run([RECALL, "hook", *corpus], input=json.dumps(event), text=True, capture_output=True, check=True)
     return time.perf_counter() - started
@@ -80,13 +89,19 @@ def many_conversations(work: Path, lines: list[str]) -> None:
     print(f"| import {CONVERSATIONS:,} transcripts ({size / 1e6:.0f} MB), until searchable | {seconds:.0f} s |")
     again = median(run([RECALL, "import", transcripts, *corpus])[0] for _ in range(5))
     print(f"| the same, with nothing new | {again:.2f} s |", flush=True)
+    write_items(work / "many", lines, dice)
     seconds, _ = run([RECALL, "ingest", *corpus])
     print(f"| embed them | {seconds:.0f} s |")
 
     run([RECALL, "search", "warm up", *corpus])
     time.sleep(3)
-    pairs = [(prompt_hook(corpus, text), run([RECALL, "search", text, *corpus])[0]) for text in QUESTIONS * 3]
-    for name, times in zip(("a prompt hook", "a search"), zip(*pairs, strict=True), strict=True):
+    timed = {
+        "the briefing's hook": lambda text: hook(corpus, "SessionStart"),
+        "a prompt's hook": lambda text: hook(corpus, "UserPromptSubmit", text),
+        "a search": lambda text: run([RECALL, "search", text, *corpus])[0],
+    }
+    for name, action in timed.items():
+        times = list(map(action, QUESTIONS * 3))
         print(f"| {name} in that archive | {median(times):.2f} s; slowest {max(times):.2f} s |")
 
 

@@ -106,3 +106,17 @@ def test_each_entry_of_a_log_of_decisions_is_one(notes, entry):
     found = notes.api.decisions()
     assert [each.date for each in found] == ["2026-02-05", "2026-01-05"]
     assert found[0].text.endswith("Cats need a basket.")
+
+
+@pytest.mark.parametrize(
+    ("text", "topic", "decided"),
+    [
+        ("Held on Wednesday 4 March 2026 in the hall\n\n**Decision** - hire a skip.", "skip", "hire a skip."),
+        ("Date: 2026-03-04\n\nIt leaks. It was AGREED to mend it.", "mend", "It was AGREED to mend it."),
+        ("En Jaén, a 4 de marzo de 2026, se reúnen.\n\nACUERDO: cerrar la piscina.", "piscina", "cerrar la piscina."),
+        ("時間：115年3月4日\n\n案由一：中秋活動。\n說明：如附件。\n決　議：照案通過。", "中秋", "照案通過。"),
+    ],
+)
+def test_other_house_styles(notes, text, topic, decided):
+    notes.write({"minutes.md": text})
+    assert [(each.text, each.date) for each in notes.api.decisions(topic)] == [(decided, "2026-03-04")]

@@ -15,6 +15,7 @@ _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _CONTAINERS = ("List", "BlockQuote", "Table")
 _BLOCKS = ("Paragraph", "Item", "CodeBlock", "HtmlBlock", "TableRow", "Heading", *_CONTAINERS)
 _HASHES_OR_UNDERLINE = re.compile(r"(?m)\n(?: {0,3}[-=]+[ \t]*$|[^\n#`]*+#)")
+_MOST_MENDS = 5  # stray fences, each of which costs another parse
 _DEEPEST = 8
 _LONGEST_HEADING = 200
 
@@ -27,7 +28,7 @@ class Structure(NamedTuple):
     code: list[range]
 
 
-def read_structure(body: str, with_blocks: bool = True, *, may_mend: bool = True) -> Structure:
+def read_structure(body: str, with_blocks: bool = True, *, mends: int = _MOST_MENDS) -> Structure:
     """Without blocks, parsing can stop after the last line that could be a heading or a fence.
 
     A fence that is never closed is taken for a stray mark, and not for code to the note's end.
@@ -56,9 +57,9 @@ def read_structure(body: str, with_blocks: bool = True, *, may_mend: bool = True
                 quotes += name == "BlockQuote"
             elif name == "CodeBlock" and event["Start"][name] != "Indented":
                 last = bisect_right(ends, span["end"] - 1)
-                if may_mend and not depth and not _is_closed(lines[line], lines[last], line < last):
+                if mends and not depth and not _is_closed(lines[line], lines[last], line < last):
                     lines[line] = b""
-                    return read_structure(b"\n".join(lines).decode(), with_blocks, may_mend=False)
+                    return read_structure(b"\n".join(lines).decode(), with_blocks, mends=mends - 1)
                 structure.code.append(range(line, last + 1))
             elif name == "Heading" and not quotes:
                 length = bisect_right(ends, span["end"] - 1) - line + 1

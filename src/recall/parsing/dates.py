@@ -16,6 +16,7 @@ from recall.parsing.paths import original_name
 from recall.parsing.properties import DATE_KEYS, UPDATED_KEYS, Properties, bare_key
 from recall.parsing.records import Heading, NoteFile
 from recall.results import PAGE_HEADING
+from recall.text.analyzer import fold
 from recall.text.dates import (
     MAY_BE_DATE,
     MONTHS,
@@ -39,6 +40,7 @@ _INCOMPLETE = r"(?<![\d.])\d{1,3}([-/.])\d\d?\1\d\d?(?![\d.]?\d)|(?<!\d)\d\d?年
 
 FILE_DATES = ("mtime", "git")
 _FIRST_PAGE = f"{PAGE_HEADING}1"
+_DATELINE_WITHIN = 12  # lines
 _MAX_WARNINGS = 3
 
 
@@ -113,6 +115,15 @@ class DateReader:
             for line in lines_alone
         )
         return next(filter(None, dated), None)
+
+    def from_dateline(self, lines: list[str]) -> NoteDate | None:
+        """Read the date in "Held on 4 March 2026 at the hall"."""
+        for line in (fold(each[:300]).strip("*_ ") for each in lines):
+            if lead := re.search(ANY.dateline, line):
+                found = find_date(line[lead.end() :], self.style)
+                if found and found.start == 0:
+                    return self.read(found, line, "its text", "text")
+        return None
 
     def from_update_keys(self, properties: Properties, fields: list[Field]) -> NoteDate | None:
         return self._from_keys(properties, UPDATED_KEYS) or self._from_labels(
@@ -303,6 +314,8 @@ def _in_text(title: str, body: Body, is_log: bool, reader: DateReader) -> NoteDa
         return stated
     if is_log:
         return None
+    if stated := reader.from_dateline(body.prose_lines[:_DATELINE_WITHIN]):
+        return stated
     dated = log_entries.dated_headings(headings, reader.style)
     found = log_entries.date_of_heading(title, reader.style) or (
         dated.popitem()[1] if len(dated) == 1 else None

@@ -6,7 +6,7 @@ Missing one is better than listing a wrong one, so plain prose is never read for
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from recall.parsing.body import Body
 from recall.parsing.entries import Entry, entries_in
@@ -24,6 +24,9 @@ _BOX = r"(?:\[(?P<box>[ xX/-])\](?![(\[])|(?P<sign>[☐☑☒✅]))\s*"
 _KEYWORD = r"(?P<keyword>TODO|DOING|LATER|NOW|NEXT|WAITING|DONE)\b:?\s*(?:\[#[A-C]\]\s*)?"
 _NUMBER = r"(?: ?(?:#|no\.? ?|n\. ?o ?)?[\d./]+|[一二三四五六七八九十]+)?(?: ?\([^()]*\))?"
 _STRUCK_OUT = r"~~[^~]+~~\W*"
+_LABEL_AND_DASH = r"([*_]*\w[\w ]{0,20}?[*_]*) [-–—] "
+_VERB_IN_CAPITALS = r"\b([A-Z]{6,12})\**,? (?=that\b|to\b)"
+_NEAR = 50  # entries
 _LONGEST_TEXT = 500
 
 
@@ -58,7 +61,9 @@ def marked_in(
 
     `log_lines` are those at which the entries of a running log start.
     """
-    if not (is_record or _any_mark().search(fold("\n".join(["", *body.prose_lines])))):
+    text = "\n".join(["", *body.prose_lines])
+    may_have_verb = "ED t" in text  # as in "AGREED that" and "RESOLVED to"
+    if not (is_record or may_have_verb or _any_mark().search(fold(text))):
         return []
     entries = [
         entry
@@ -128,11 +133,21 @@ class _Reader:
                 self._add(place, name, rest)
                 if rest.rstrip("* ").endswith((":", "：")):
                     self._add_below(place, name)
-            elif (spoken := re.match(r"\**([A-Z]{6,})\**,? (?=that\b|to\b)", entry.text)) and (
-                _list_named(spoken[1].lower(), is_heading=False) == DECISIONS
-            ):
-                self._add(place, DECISIONS, entry.text)
+            else:
+                self._add_if_otherwise_marked(place)
         return [self._found[line] for line in sorted(self._found)]
+
+    def _add_if_otherwise_marked(self, place: int) -> None:
+        """Take "Decision - to go ahead", and "It was RESOLVED to go ahead"."""
+        text = self._entries[place].text
+        dashed = re.match(_LABEL_AND_DASH, text)
+        if dashed and (name := _list_named(folded_label(dashed[1]), is_heading=False)):
+            self._add(place, name, text[dashed.end() :])
+        elif (verb := re.search(_VERB_IN_CAPITALS, text)) and (
+            _list_named(verb[1].lower(), is_heading=False) == DECISIONS
+        ):
+            earlier_sentences, stop, _ = text[: verb.start()].rpartition(". ")
+            self._add(place, DECISIONS, text[len(earlier_sentences + stop) :])
 
     def _is_checked_or_keyed(self, place: int) -> bool:
         """Take an entry that is a task by its own mark."""
@@ -203,7 +218,7 @@ class _Reader:
         if re.fullmatch(_STRUCK_OUT, text) and name == DECISIONS:
             return
         details = [each.text for each in self._details(place)]
-        self._keep(entry.line, name, text, self._parents(place), details)
+        self._keep(entry.line, name, text, [*self._parents(place), *self._motion(place)], details)
 
     def _add_row(self, row: Entry, name: str) -> None:
         cells = dict(zip(row.columns, map(str.strip, cells_of(row.text)), strict=False))
@@ -245,10 +260,21 @@ class _Reader:
             lambda each: each.kind != "heading" and each.depth > entry.depth, following
         )
 
+    def _motion(self, place: int) -> list[str]:
+        """Find what was put to the meeting. Formal minutes then record only "approved"."""
+        above = reversed(self._entries[max(place - _NEAR, 0) : place])
+        in_section = takewhile(lambda each: each.kind != "heading", above)
+        motions = (
+            rest
+            for label, rest in map(Entry.labelled, in_section)
+            if re.fullmatch(f"(?:{ANY.motion_label}){_NUMBER}", label)
+        )
+        return list(islice(motions, 1))
+
     def _parents(self, place: int) -> list[str]:
         parents = []
         depth = self._entries[place].depth
-        for entry in reversed(self._entries[max(place - 50, 0) : place]):
+        for entry in reversed(self._entries[max(place - _NEAR, 0) : place]):
             if entry.kind == "heading" or not depth:
                 break
             if entry.depth < depth:

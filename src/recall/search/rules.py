@@ -62,15 +62,16 @@ def successors_of(view: View, allowed: Selection, note_ids: Iterable[int]) -> di
 def replace_superseded(search: Search) -> None:
     """Give a successor the place and the score of the note that it replaces."""
     page = search.page
-    replaced: dict[int, list[int]] = defaultdict(list)
+    replaced: dict[int, dict[int, None]] = defaultdict(dict)  # in order, each once
     ranked_higher = set()
     for result in page.results:
         successor = page.successors.get(result.note_id)
         is_listed = successor not in ranked_higher or has_matched(result)
-        if successor and is_listed and result.note_id not in replaced[successor]:
-            replaced[successor].append(result.note_id)
+        if successor and is_listed:
+            replaced[successor][result.note_id] = None
         ranked_higher.add(successor or result.note_id)
 
+    listed = {successor: tuple(notes) for successor, notes in replaced.items()}
     own_passages = {result.note_id: result.passages for result in reversed(page.results)}
     current = []
     for result in page.results:
@@ -78,7 +79,7 @@ def replace_superseded(search: Search) -> None:
         if successor:
             passages = own_passages.get(successor, ())
             result = result.after("supersession")._replace(note_id=successor, passages=passages)
-        current.append(result._replace(replaces=tuple(replaced.get(result.note_id, ()))))
+        current.append(result._replace(replaces=listed.get(result.note_id, ())))
     page.results = current
 
 

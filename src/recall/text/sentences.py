@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
 _BLOCK_MARK = r"[-*+] |\d{1,3}[.)] |#{1,6} |[|>]|```|\*\*[^*\n]{1,40}(?::\*\*|\*\*:)"
-_SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![\s(][A-Z\d])[.!?][\"”’)*]{0,2}\s+(?=[^a-z\s])|[。！？][」』”]?"
+_SENTENCE_END = (
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![\s(][A-Z\d])[.!?][\"”’)*]{0,2}\s+(?=[^a-z\s])"
+    r"|(?<=[a-z]{4})[.!?]\s+"  # people also type in lower case; a short word may be an abbreviation
+    r"|[。！？][」』”]?"
+)
 
 
 class Sentence(NamedTuple):

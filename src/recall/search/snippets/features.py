@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from recall import limits
 from recall.notes.excerpts import Match
-from recall.parsing.inline import has_no_words
+from recall.parsing.inline import TOOL_CALL, has_no_words
 from recall.parsing.records import PROMPT, WORK
 from recall.parsing.session import YOU
 from recall.search.linear import LinearModel, softmax
@@ -95,14 +95,21 @@ def _has_all_words(place: Place) -> bool:
 
 def _is_under_wanted_heading(place: Place) -> bool:
     """Tell whether it is under a heading such as Decision, or Rationale where "why" is asked."""
-    gives_reasons = place.note.query.asks.why and _says(ANY.reason_section, place.heading)
-    return gives_reasons or _says(ANY.decision_section, place.heading)
+    wanted = ANY.reason_section if place.note.query.asks.why else ANY.decision_section
+    return _says(wanted, place.heading)
+
+
+def _is_work(place: Place) -> bool:
+    """Tell a session's tool calls, and the narration between them."""
+    return place.passage.stored.passage.role == WORK or place.text.startswith(TOOL_CALL)
 
 
 SENTENCE_MODEL = LinearModel[Place](
     "sentence",
     {
         "rare_words": lambda place: place.rare.of(place.terms),
+        # A word of the title or a heading says little about which sentence answers.
+        "repeats_heading": lambda place: place.rare.of(place.terms & place.passage.in_head),
         "all_words": _has_all_words,
         "words_before": lambda place: place.rare.of(place.terms_before & ~place.terms),
         "words_around": lambda place: place.note.in_note.of(place.terms_around),
@@ -122,7 +129,7 @@ SENTENCE_MODEL = LinearModel[Place](
         "properties": lambda place: place.passage.stored.passage.is_properties,
         "period": lambda place: place.note.query.is_in_period(place.passage.stored.moment),
         "prompt": lambda place: place.is_prompt,
-        "work": lambda place: place.passage.stored.passage.role == WORK,
+        "work": _is_work,
     },
 )
 

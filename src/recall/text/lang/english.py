@@ -127,6 +127,7 @@ WORDS = Words(
     week_of=("week (?:of|beginning|starting|commencing) (?:the )?{}",),
     day_of_week=("<> (?:of )?{}", "{},? (?:on )?<>"),
     day_of_month=("{}(?:st|nd|rd|th)",),
+    dateline="(?:^|meeting\\b.{0,80} )held (?:.{0,60} )??on (?:[a-z]+day,? )?",
     date_label=(
         r"(?:(?:meeting|decision|creation|publication|session) )?dated?"
         r"(?: (?:created|decided|(?:and|&|/) (?:time|place)|of \w+))?|date/time|when"
@@ -157,6 +158,7 @@ WORDS = Words(
     amends="amends|extends|clarifies",
     amended_by="(?:amended|modified|updated|extended|clarified)[ _-]by",
     decision_label="(?:final |meeting )?(?:decisions?|consensus)|decided|resolved|resolutions?|agreed",
+    motion_label="motion|proposal",
     decision_heading=(
         "(?:(?:key|main|final|meeting|summary of) )?(?:decisions?|resolutions?)"
         "(?: (?:made|taken|reached|passed|log|outcome))?|decided|resolved|agreed|what we decided"

@@ -78,6 +78,7 @@ WORDS = Words(
     week_of=("semana del {}",),
     day_of_week=("<> de (?:la )?{}",),
     day_of_month=("{}",),
+    dateline="^en [^,]{2,60}, (?:siendo [^,]{0,40}? del|a|el) (?:dia )?",
     date_label=(
         "(?:lugar y )?fecha(?: y (?:hora|lugar))?"
         "(?: de (?:la )?(?:reunion|sesion|celebracion|creacion|decision|publicacion))?"
@@ -98,6 +99,7 @@ WORDS = Words(
     superseded_by="(?:reemplazad|sustituid)[oa] (?:parcialmente )?por",
     amended_by="(?:modificad|enmendad)[oa] por",
     decision_label="acuerdos?|decision(?:es)?|resolucion(?:es)?|se (?:acuerda|decide|resuelve|acordo)",
+    motion_label="propuesta|mocion",
     decision_heading=(
         "(?:resumen de (?:l[oa]s )?)?(?:acuerdos?|decision(?:es)?|resolucion(?:es)?)"
         "(?: (?:adoptad|tomad|alcanzad)[oa]s?| y compromisos)?"

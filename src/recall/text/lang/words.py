@@ -67,6 +67,7 @@ class Words(NamedTuple):
 
     # What a note says of itself
     date_label: str = ""
+    dateline: str = ""  # the words of a sentence that lead up to the date of a meeting
     updated_label: str = ""
     not_yet: str = ""  # beside a date that lies ahead
     relative_to: str = ""  # before a date that is only mentioned
@@ -87,6 +88,7 @@ class Words(NamedTuple):
     # Decisions and tasks. Each is a whole label or heading.
     decision_label: str = ""
     decision_heading: str = ""
+    motion_label: str = ""
     task_label: str = ""
     task_heading: str = ""
     summary_heading: str = ""

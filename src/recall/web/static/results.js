@@ -14,8 +14,10 @@ const PAGE = 20;
 const USUAL_STATUSES = ["active", "accepted", "approved"];
 
 // The markup is found in the whole text, since a highlight may lie inside a link.
-export function snippet({ snippet: text, highlights = [] }) {
-  const hidden = new Set();
+export function snippet({ snippet: text, highlights = [], title }) {
+  // A distilled item opens with its title, and its evidence follows.
+  const repeated = title && text.startsWith(`${title}\n`) ? title.length : 0;
+  const hidden = new Set(Array(repeated).keys());
   for (const { index, 0: markup } of [MARKUP, UNSEEN, BULLET].flatMap((pattern) => [...text.matchAll(pattern)])) {
     for (let place = index; place < index + markup.length; place++) hidden.add(place);
   }
