@@ -65,7 +65,9 @@ def write_items(folder: Path, lines: list[str], dice: random.Random) -> None:
     for number in range(ITEMS):
         kind = ("preference", "decision", "warning", "fact")[number % 4]
         fields = f"kind: {kind}\nproject: project-0\ndate: 2024-06-01\nevidence: [s m{number}]\nrecall_digest: x"
-        (folder / f"item-{number}.md").write_text(f"---\n{fields}\n---\n\n{dice.choice(lines)}\n\n> {dice.choice(lines)}\n")
+        (folder / f"item-{number}.md").write_text(
+            f"---\n{fields}\n---\n\n{dice.choice(lines)}\n\n> {dice.choice(lines)}\n"
+        )
 
 
 def hook(corpus: list, name: str, prompt: str = "") -> float:

@@ -54,7 +54,6 @@ class Statement(NamedTuple):
 
     passage: Passage
     sentence: ScoredSentence
-    coverage: float  # the most of the question that any window which was read holds
     relevance: float = 0  # the cross-encoder's logit for it alone
 
     @property
@@ -104,7 +103,6 @@ _FROM_THE_SEARCH: dict[str, Callable[[Statement], float]] = {
     "bias": lambda each: 1,
     "note": lambda each: _log(each.passage.note_probability),
     "sentence": lambda each: _log(each.probability_in_note),
-    "coverage": lambda each: each.coverage,
 }
 # These two give a sentence's odds against there being no answer at all.
 WITHOUT_READER = LinearModel[Statement](
@@ -146,10 +144,10 @@ def likeliest_passages(results: Sequence[SearchResult], count: int) -> list[Pass
     return kept
 
 
-def statements_in(passage: Passage, question: str, coverage: float) -> Iterator[Statement]:
+def statements_in(passage: Passage, question: str) -> Iterator[Statement]:
     """Yield the sentences that say something: no heading, link, question or struck-out text."""
     for sentence in passage.window.sentences:
-        statement = Statement(passage, sentence, coverage)
+        statement = Statement(passage, sentence)
         words = prose(without_link_text(statement.standing_text))
         is_question = words.endswith(("?", "？"))
         if not (sentence.is_heading or is_question) and adds_words(words, question, passage):

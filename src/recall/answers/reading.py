@@ -97,11 +97,8 @@ def statements(
         texts = [(passage.heading, passage.standing_text) for passage in best]
         spans = models.read(readers.reader, question, texts)
         best = [passage._replace(span=span) for passage, span in zip(best, spans, strict=True)]
-    coverage = max((_coverage(passage, found) for passage in best), default=0)
     by_text: dict[str, Statement] = {}
-    for statement in (
-        each for passage in best for each in statements_in(passage, question, coverage)
-    ):
+    for statement in (each for passage in best for each in statements_in(passage, question)):
         known = by_text.setdefault(statement.standing_text, statement)
         if statement.span and not known.span:
             by_text[statement.standing_text] = statement
@@ -126,11 +123,6 @@ def _without_the_premise(passage: Passage, found: Found) -> Passage:
         elif found.terms.coverage(set(analyze(text, window.language).split())) >= ON_SUBJECT:
             premises.append(sentence)
     return passage._replace(passed_over=tuple(premises)) if has_reason else passage
-
-
-def _coverage(passage: Passage, found: Found) -> float:
-    terms = analyze(f"{passage.heading} {passage.standing_text}", passage.window.language)
-    return found.terms.coverage(set(terms.split()))
 
 
 def _is_of_the_period(passage: Passage, query: Query) -> bool:

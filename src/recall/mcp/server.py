@@ -27,8 +27,8 @@ _INSTRUCTIONS = (
     "Filters: kind is such as session or decision; scope is a kind or a project; path is a prefix "
     "or glob; where is KEY=VALUE; since and until take 2026-03-04, 2026-03 or 7d."
 )
-# Given a structured result, these show the model only that, which has each passage twice.
-_TEXT_ONLY_CLIENTS = ("claude-code",)
+# Given a structured result, these show it to the model, which then reads each passage twice.
+_TEXT_ONLY_CLIENTS = ("claude-code", "copilot-cli")
 _WRITERS = ("mem_remember", "mem_forget")
 
 Tool = Callable[[Any], Reply]

@@ -1,5 +1,6 @@
 """Finds the windows of a ranked note that are likeliest to hold the answer."""
 
+import re
 from collections.abc import Mapping
 
 from recall.notes.entities import mention_pattern
@@ -18,6 +19,7 @@ from recall.search.snippets.windows import ScoredSentence, Segment, Window, wind
 from recall.search.state import ENTITY, Ranked, Search
 from recall.store import fulltext, notes
 from recall.store.notes import StoredPassage
+from recall.text.lang import ANY
 
 _MAX_PASSAGES = 60  # of a longer note, only the best matches and their neighbours are looked at
 
@@ -37,6 +39,7 @@ def windows_of(search: Search, ranked: Ranked) -> list[Window]:
         by_idf=by_idf,
         in_note=in_note,
         unmatched=1 - max(by_idf.of(match.terms) for match in passages),
+        has_asked_reasons=search.query.asks.why and any(map(_gives_reasons, passages)),
     )
 
     chosen = best_first(passages, note)[: search.options.passages_read]
@@ -52,6 +55,10 @@ def windows_of(search: Search, ranked: Ranked) -> list[Window]:
     # Of a log's entries that match alike, the newest is shown.
     found.sort(key=lambda each: (-round(each.probability, 9), -each.best_sentence.stored.moment))
     return found or [_empty_window(passages[0].stored)]
+
+
+def _gives_reasons(match: PassageMatch) -> bool:
+    return re.search(ANY.asks_why, segments.own_heading(match.stored.passage)) is not None
 
 
 def _empty_window(stored: StoredPassage) -> Window:

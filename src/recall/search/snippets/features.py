@@ -36,6 +36,7 @@ class NoteQuery(NamedTuple):
     by_idf: TermShares
     in_note: TermShares  # by their rarity within the note
     unmatched: float  # the share of the question that even the note's best passage lacks
+    has_asked_reasons: bool  # "why" is asked, and the note has a heading such as Why or Rationale
 
 
 class SplitText:
@@ -94,9 +95,13 @@ def _has_all_words(place: Place) -> bool:
 
 
 def _is_under_wanted_heading(place: Place) -> bool:
-    """Tell whether it is under a heading such as Decision, or Rationale where "why" is asked."""
-    wanted = ANY.reason_section if place.note.query.asks.why else ANY.decision_section
+    wanted = ANY.asks_why if place.note.has_asked_reasons else ANY.decision_section
     return _says(wanted, place.heading)
+
+
+def _is_premise(place: Place) -> bool:
+    """Whoever asks why knows the decision, though it has more of their words than its reasons."""
+    return place.note.has_asked_reasons and _says(ANY.decision_section, place.heading)
 
 
 def _is_work(place: Place) -> bool:
@@ -107,9 +112,7 @@ def _is_work(place: Place) -> bool:
 SENTENCE_MODEL = LinearModel[Place](
     "sentence",
     {
-        "rare_words": lambda place: place.rare.of(place.terms),
-        # A word of the title or a heading says little about which sentence answers.
-        "repeats_heading": lambda place: place.rare.of(place.terms & place.passage.in_head),
+        "rare_words": lambda place: 0 if _is_premise(place) else place.rare.of(place.terms),
         "all_words": _has_all_words,
         "words_before": lambda place: place.rare.of(place.terms_before & ~place.terms),
         "words_around": lambda place: place.note.in_note.of(place.terms_around),
