@@ -14,6 +14,7 @@ from recall.search.snippets.windows import ScoredSentence, Window
 from recall.text.analyzer import analyze
 
 _STRUCK_OUT = r"(?s)~~.+?~~|<(del|s|strike)>.*?</\1>"
+_BOLD_HEADING = r"\*\*[^*]+[^*.。!]\*\*:?"
 _LONGEST_HEADING = 200
 
 
@@ -150,7 +151,8 @@ def statements_in(passage: Passage, question: str) -> Iterator[Statement]:
         statement = Statement(passage, sentence)
         words = prose(without_link_text(statement.standing_text))
         is_question = words.endswith(("?", "？"))
-        if not (sentence.is_heading or is_question) and adds_words(words, question, passage):
+        is_heading = sentence.is_heading or re.fullmatch(_BOLD_HEADING, statement.standing_text)
+        if not (is_heading or is_question) and adds_words(words, question, passage):
             yield statement
 
 

@@ -197,7 +197,8 @@ def _to_show(verdict: _Verdict, passages: list[Passage]) -> list[Passage]:
         of_its_note = [each for each in shown if each.place == passage.place]
         is_rival = verdict.answers is None and len(shown) < _RIVALS_SHOWN
         is_apart = not any(passage.window.overlap(each.window) for each in of_its_note)
-        if not of_its_note or (is_rival and is_apart):
+        is_prose = not passage.window.passage.is_properties
+        if not of_its_note or (is_rival and is_apart and is_prose):
             shown.append(passage)
     return shown
 

@@ -23,6 +23,7 @@ from recall.search.parameters import ON_SUBJECT
 from recall.search.pipeline import Found
 from recall.search.query import Query
 from recall.search.snippets.segments import own_heading
+from recall.search.snippets.windows import ScoredSentence
 from recall.store.index import moment
 from recall.text.analyzer import analyze
 from recall.text.lang import ANY
@@ -114,15 +115,23 @@ def statements(
 def _without_the_premise(passage: Passage, found: Found) -> Passage:
     """Pass over a sentence that only says what "why" is asked of, if another gives a reason."""
     window = passage.window
-    premises, has_reason = [], False
-    for sentence in window.sentences:
-        text = window.segment.text[sentence.start : sentence.end]
+    segment = window.segment
+
+    def text(sentence: ScoredSentence) -> str:
+        return segment.text[sentence.start : sentence.end]
+
+    def gives_a_reason(sentence: ScoredSentence) -> bool:
         heading = own_heading(sentence.stored.passage)
-        if re.search(ANY.reason, text.lower()) or re.search(ANY.reason_section, heading):
-            has_reason = True
-        elif found.terms.coverage(set(analyze(text, window.language).split())) >= ON_SUBJECT:
-            premises.append(sentence)
-    return passage._replace(passed_over=tuple(premises)) if has_reason else passage
+        has_the_word = re.search(ANY.reason, text(sentence).lower())
+        return bool(has_the_word or re.search(ANY.reason_section, heading))
+
+    def is_premise(sentence: ScoredSentence) -> bool:
+        terms = set(analyze(text(sentence), window.language).split())
+        return found.terms.coverage(terms) >= ON_SUBJECT and not gives_a_reason(sentence)
+
+    if not any(map(gives_a_reason, segment.sentences)):
+        return passage
+    return passage._replace(passed_over=tuple(filter(is_premise, window.sentences)))
 
 
 def _is_of_the_period(passage: Passage, query: Query) -> bool:

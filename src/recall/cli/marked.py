@@ -9,7 +9,6 @@ from recall.cli import output
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
 from recall.cli.parser import Argument, Option
 from recall.cli.render import print_paths, short_path
-from recall.parsing.inline import readable
 from recall.parsing.marked import names_a_list
 from recall.parsing.status import ACTIVE
 from recall.results import DATE_LABELS, Decision, Listed, Task, cite, page_of
@@ -87,7 +86,7 @@ def _lines(items: list[Listed]) -> Iterator[str]:
         return
     yield output.styled(output.wrapped(printable(heading)), "bold")
     for item in items:
-        yield f"- {output.wrapped(printable(readable(_text(item))[0]), 2)}"
+        yield f"- {output.wrapped(printable(_text(item)), 2)}"
         citation = output.styled(cite(short_path(item.path), item.line, item.section), "dim")
         yield f"  {output.hyperlink(citation, item.path, item.line)}"
 
