@@ -53,8 +53,7 @@ def choose_passages(results: Sequence[SearchResult], budget: int) -> list[Chosen
     probabilities = note_probabilities(results)
     waiting = []
     for place, result in enumerate(results):
-        segments = {id(window.segment): window.segment for window in result.windows}
-        for segment in segments.values():
+        for segment in _segments(result):
             for window in _runs(segment):
                 if window.text and window.probability * probabilities[place] >= _MIN_PROBABILITY:
                     waiting.append(Chosen(place, window))
@@ -90,6 +89,16 @@ def _what_fits(result: SearchResult, budget: int) -> list[Chosen]:
         if window.text and cost(rendered([quote])) <= budget:
             return [Chosen(0, window)]
     return []
+
+
+def _segments(result: SearchResult) -> list[Segment]:
+    """List a note's segments. Its properties count only if they hold a word asked, or come first."""
+    found = {
+        id(window.segment): window.segment
+        for place, window in enumerate(result.windows)
+        if place == 0 or window.segment.matches or not window.passage.is_properties
+    }
+    return list(found.values())
 
 
 def _runs(segment: Segment) -> Iterator[Window]:

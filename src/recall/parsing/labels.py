@@ -96,7 +96,12 @@ def folded_label(label: str) -> str:
     """Reduce a label or a heading to its words, without marks or numbering."""
     words = " ".join(fold(label).replace("-", " ").replace("_", " ").strip(_MARKS + ":").split())
     words = re.sub(f"^{NUMBERING}", "", words).strip("【】* ")
-    return words if words.isascii() else re.sub("(?<=[一-鿿]) (?=[一-鿿])", "", words)
+    return unpadded(words)
+
+
+def unpadded(text: str) -> str:
+    """Remove the spaces that align the labels of formal minutes, as in 決 議."""
+    return text if text.isascii() else re.sub("(?<=[一-鿿]) +(?=[一-鿿])", "", text)
 
 
 def sections_called(pattern: str, lines: list[str], headings: list[Heading]) -> list[list[str]]:

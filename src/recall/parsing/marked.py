@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 from recall.parsing.body import Body
 from recall.parsing.entries import Entry, entries_in
 from recall.parsing.inline import readable
-from recall.parsing.labels import cells_of, folded_label
+from recall.parsing.labels import cells_of, folded_label, unpadded
 from recall.parsing.records import DECISIONS, DONE, TASKS, Marked
 from recall.parsing.task_fields import TaskFields
 from recall.results import PAGE_HEADING
@@ -63,7 +63,7 @@ def marked_in(
     """
     text = "\n".join(["", *body.prose_lines])
     may_have_verb = "ED t" in text  # as in "AGREED that" and "RESOLVED to"
-    if not (is_record or may_have_verb or _any_mark().search(fold(text))):
+    if not (is_record or may_have_verb or _any_mark().search(unpadded(fold(text)))):
         return []
     entries = [
         entry
