@@ -31,6 +31,7 @@ class Bench:
         self.config = work / "corpus.yaml"
         self.recall = Recall(work / "corpus.yaml")
         self.is_imported = is_imported
+        self.stated: list[tuple[dict, str]] = []  # the questions that got an answer in bold, each with it
         if is_imported:
             self.recall.import_conversations(write_transcripts(folder, work / "transcripts"))
         else:
@@ -58,6 +59,8 @@ class Bench:
         places, shown_doubted, absent_doubted = [], [], []
         for question in self.questions:
             hits = self.ask(command, question, top=3)
+            if hits and getattr(hits[0], "answers", None) and hits[0].answer:
+                self.stated.append((question, hits[0].answer))
             is_doubted = not hits or hits[0].weak or getattr(hits[0], "answers", None) is False
             if question.get("unanswered"):
                 absent_doubted.append(is_doubted)
@@ -67,6 +70,15 @@ class Bench:
                 shown_doubted.append(is_doubted)
         shares = ([place == 0 for place in places], [place is not None for place in places])
         return [fmean(each or [0]) for each in (*shares, shown_doubted, absent_doubted)]
+
+    def of_stated_answers(self) -> str:
+        absent = sum(bool(question.get("unanswered")) for question in self.questions)
+        invented = sum(bool(question.get("unanswered")) for question, _ in self.stated)
+        right = sum(agrees(each["answer"], text) for each, text in self.stated if not each.get("unanswered"))
+        return (
+            f"{len(self.stated) - invented} of {len(self.questions) - absent} answered questions, {right} rightly; "
+            f"{invented} of {absent} unanswered ones"
+        )
 
     def of_context(self, with_wordings: bool = False) -> float:
         shown = []
@@ -135,6 +147,8 @@ def main() -> None:
         for command in [bench.recall.search, bench.recall.ask][: 1 if given.no_ask else 2]:
             figures = " | ".join(f"{figure:.2f}" for figure in bench.hits_reply(command))
             print(f"| {name} | `{command.__name__}` | {figures} |", flush=True)
+        if bench.stated:
+            print(f"{name}: `ask` states an answer to {bench.of_stated_answers()}", file=sys.stderr)
         print(f"| {name} | `context` | | {bench.of_context():.2f} | | |", flush=True)
         if all("wordings" in each for each in bench.questions if not each.get("unanswered")):
             print(f"| {name} | `context --also` | | {bench.of_context(with_wordings=True):.2f} | | |", flush=True)
