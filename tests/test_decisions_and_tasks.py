@@ -120,3 +120,9 @@ def test_each_entry_of_a_log_of_decisions_is_one(notes, entry):
 def test_other_house_styles(notes, text, topic, decided):
     notes.write({"minutes.md": text})
     assert [(each.text, each.date) for each in notes.api.decisions(topic)] == [(decided, "2026-03-04")]
+
+
+def test_an_empty_list_names_the_documents_that_were_not_read(notes):
+    notes.write({"minutes.txt": "Decision: hire a skip."})
+    assert "`types: [md, txt]`" in notes.run("decisions", "skip").stderr
+    assert "`recall init DIR`" in notes.run("decisions", "skip", "--dir", str(notes.notes)).stderr

@@ -21,13 +21,15 @@ def counted_by_type(paths: Iterable[str]) -> dict[str, int]:
     return dict(Counter(name for name in names if name != DEFAULT_TYPE).most_common())
 
 
-def describe_unread(counts: dict[str, int]) -> tuple[str, str]:
+def describe_unread(counts: dict[str, int], *, has_config: bool = True) -> tuple[str, str]:
     """Say which documents are left unread, and what to do about it."""
     listed = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     readable = [name for name in FILE_TYPES if name in counts]
-    remedy = "recall cannot read those types. Save them as PDF or Word files."
-    if readable:
-        remedy = (
-            f"Give their source `types: [{', '.join([DEFAULT_TYPE, *readable])}]` in the config."
-        )
+    if not readable:
+        remedy = "recall cannot read those types. Save them as PDF or Word files."
+    elif has_config:
+        types = ", ".join([DEFAULT_TYPE, *readable])
+        remedy = f"Give their source `types: [{types}]` in the config."
+    else:
+        remedy = "--dir reads markdown only. `recall init DIR` writes a config that reads them."
     return f"These documents are not read: {listed}.", remedy

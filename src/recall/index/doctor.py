@@ -108,7 +108,8 @@ def _check_sources(corpus: Corpus) -> Iterator[Finding]:
 
 def _check_reading(corpus: Corpus) -> Iterator[Finding]:
     if unread := unread_documents(corpus.config):
-        yield Finding("sources", WARNING, *describe_unread(unread))
+        has_config = bool(corpus.config.file)
+        yield Finding("sources", WARNING, *describe_unread(unread, has_config=has_config))
     undated, total = len(selection.notes_with(corpus.index, [UNDATED])), corpus.index.totals().notes
     if 2 * undated > total:
         message = f"{undated:,} of {counted(total, 'note')} have no date of their own"

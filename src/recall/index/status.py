@@ -84,7 +84,7 @@ def status(corpus: Corpus) -> Status:
         advice=[
             *config.warnings,
             *_advice(sync.is_ready(index), choice, pending),
-            *([" ".join(describe_unread(unread))] if unread else []),
+            *([" ".join(describe_unread(unread, has_config=bool(config.file)))] if unread else []),
         ],
         unread=unread,
     )

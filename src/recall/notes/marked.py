@@ -6,10 +6,12 @@ from typing import Any
 
 from recall import limits
 from recall.errors import UsageError
+from recall.formats.documents import describe_unread
 from recall.notes.entities import mention_pattern
 from recall.notes.view import View
 from recall.parsing.records import DECISIONS, DONE, TASKS, Note
 from recall.results import Decision, Task
+from recall.sources.inventory import unread_documents
 from recall.store import marked, notes
 from recall.store.marked import StoredMarked
 from recall.system.escaping import encodable
@@ -93,9 +95,19 @@ def _first(
 
     shown = list(islice(filter(is_shown, found), top + 1))
     view.report_hidden(hidden)
+    if not shown:
+        _report_unread_documents(view)
     if len(shown) > top:
         view.notices.add("more", f"These are the newest {top:,}. --top shows more.")
     return shown[:top]
+
+
+def _report_unread_documents(view: View) -> None:
+    """Minutes are often PDF or Word files, which may be why a list is empty."""
+    config = view.corpus.config
+    if unread := unread_documents(config):
+        sentences = describe_unread(unread, has_config=bool(config.file))
+        view.notices.add("unread_documents", " ".join(sentences))
 
 
 def _fields(each: StoredMarked, note: Note) -> dict[str, Any]:

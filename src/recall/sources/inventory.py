@@ -40,7 +40,7 @@ def describe_empty_corpus(config: Config) -> str:
             "If those are transcripts or exports, `recall import FOLDER` turns them into notes."
         )
     elif unread := unread_documents(config):
-        advice = describe_unread(unread)[1]
+        advice = describe_unread(unread, has_config=bool(config.file))[1]
     else:
         advice = "recall reads markdown, text, Org, PDF and Word files; check the path."
     return f"There are no notes in {config.origin}, only these files: {listed}. {advice}"
