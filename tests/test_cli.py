@@ -182,3 +182,9 @@ def test_whatever_the_fast_parser_accepts_typer_reads_alike(name, pieces):
         app = typer_app.build({name: (lambda **values: by_typer.update(values), parameters)}, shows_all=True)
         app([name, *words], standalone_mode=False)
         assert fast == by_typer
+
+
+def test_a_briefing_is_wrapped_in_a_terminal_with_short_paths(sample):
+    shown = on_a_terminal("context", "--project", "ferry-app", NO_COLOR="1")
+    assert "`notes/decisions/2026-05-15-solid.md:13`" in shown
+    assert max(map(len, shown.splitlines())) <= 80

@@ -126,3 +126,23 @@ def test_an_empty_list_names_the_documents_that_were_not_read(notes):
     notes.write({"minutes.txt": "Decision: hire a skip."})
     assert "`types: [md, txt]`" in notes.run("decisions", "skip").stderr
     assert "`recall init DIR`" in notes.run("decisions", "skip", "--dir", str(notes.notes)).stderr
+
+
+@pytest.mark.parametrize(
+    ("present", "task", "owner"),
+    [
+        ("Present: Alice Brown, Bo", "Buy a dehumidifier (Alice)", "Alice"),
+        ("Present: Alice Brown, Bo", "Buy a dehumidifier - Bo.", "Bo"),
+        ("Present: Alice Brown, Bo", "Buy a dehumidifier (urgent)", None),
+        ("Present: Alice Brown, Bo", "Alice's laptop needs mending", None),
+        ("出席者：田中、佐藤", "田中さん：見積もりを取る", "田中"),
+        ("参会人：王伟、李娜", "李娜负责更新发布计划。", "李娜"),
+    ],
+)
+def test_someone_present_owns_a_task_that_their_name_opens_or_closes(notes, present, task, owner):
+    notes.write({"minutes.md": f"{present}\n\n- [ ] {task}"})
+    assert [each.owner for each in notes.api.tasks() if each.text == task] == [owner]
+
+
+def test_an_empty_list_tells_no_match_from_nothing_marked(notes):
+    assert "No task matches" in notes.run("tasks", "--owner", "Nobody").stdout

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from conftest import TOKEN, files_holding, names
+from conftest import TOKEN, files_holding, names, said
 from transcripts import claude
 
 from recall import Filters, UsageError
@@ -163,8 +163,14 @@ def test_without_a_model_the_briefing_says_what_was_asked_and_how_it_ended(sessi
     sessions.corpus.configure("memory: memory", model="none")
     sessions.add("one", "Why is the ticket printer slow?", answer="The driver polled twice a second. Fixed.")
     assert "Asked: Why is the ticket printer slow? · Ended: The driver polled" in sessions.briefing()
+    assert sessions.corpus.api.distill(dry_run=True).sessions == 1
     with pytest.raises(UsageError, match="recall llm"):
         sessions.distill()
+
+
+def test_an_empty_briefing_names_the_projects_that_there_are(sessions):
+    sessions.add("one", "Why is the ticket printer slow?")
+    assert "--project: ferry." in said(sessions.corpus.api.context(None, Filters(project="fery")))
 
 
 def test_a_prompt_brings_up_the_preference_that_it_runs_against(taught):

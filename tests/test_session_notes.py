@@ -72,9 +72,10 @@ def test_a_rewound_turn_is_kept_and_not_searched(imported, home, remembering):
 def test_a_record_of_an_unknown_kind_that_may_hold_speech_is_reported(remembering, home):
     transcript = claude(home / "in")
     with transcript.open("a") as lines:
-        print(json.dumps({"type": "voice", "message": {"role": "user", "content": "Said aloud."}}), file=lines)
+        for kind in ("voice", "api-request-blob"):
+            print(json.dumps({"type": kind, "message": {"role": "user", "content": "Said aloud."}}), file=lines)
     (warning,) = remembering.api.import_conversations([transcript]).warnings
-    assert "voice" in warning.message
+    assert "(voice)" in warning.message
 
 
 def test_specstorys_copy_and_the_transcript_make_one_note(imported, home, remembering):

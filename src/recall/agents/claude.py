@@ -31,7 +31,8 @@ _NOT_TYPED = (
 )
 # The last counts most.
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
-_NOT_SPEECH = ("system", "queue-operation", "progress", "last-prompt")
+# These hold notices, or copies of what the user and assistant records say.
+_NOT_SPEECH = ("system", "queue-operation", "progress", "last-prompt", "api-request-blob")
 _APPROVED = "User has approved"
 REFUSED = "The user doesn't want to"
 TYPED_ON_REFUSING = "the user said:"

@@ -1,5 +1,6 @@
 """recall ask and recall context"""
 
+import sys
 from typing import Annotated
 
 from recall.cli import output
@@ -17,7 +18,7 @@ from recall.cli.options import (
     check_also,
 )
 from recall.cli.parser import Argument, Option
-from recall.cli.render import print_excerpts
+from recall.cli.render import print_briefing, print_excerpts
 from recall.cli.render_answer import print_answer
 from recall.cli.search import print_each_result
 from recall.results import Answer, Context, Notice, Results
@@ -98,7 +99,9 @@ def context(
 
     def show(_: str, pack: Context | None) -> list[Notice]:
         pack = pack or Context("", [], weak=True)
-        if form == "markdown":
+        if form == "markdown" and not question and sys.stdout.isatty():
+            print_briefing(pack)
+        elif form == "markdown":
             output.write(pack.text)
         else:
             output.write_json(pack.to_dict(), form, on_one_line=question == ["-"])

@@ -35,8 +35,9 @@ def distill(
         projects = project or ()
         return recall.distill(project=projects, since=since, max_tokens=max_tokens, dry_run=dry_run)
 
-    destination = recall.llm.destination if recall.llm else ""
-    if output.is_interactive() and not (yes or dry_run) and (plan := run(dry_run=True)).sessions:
+    destination = recall.llm.destination if recall.llm else "your language model"
+    asks_first = recall.llm and output.is_interactive() and not (yes or dry_run)
+    if asks_first and (plan := run(dry_run=True)).sessions:
         for line in _plan(plan, destination):
             output.say(line, "plain")
         if not output.agrees("Go ahead?", default=False):

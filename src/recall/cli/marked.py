@@ -11,7 +11,7 @@ from recall.cli.parser import Argument, Option
 from recall.cli.render import print_paths, short_path
 from recall.parsing.marked import names_a_list
 from recall.parsing.status import ACTIVE
-from recall.results import DATE_LABELS, Decision, Listed, Task, cite, page_of
+from recall.results import DATE_LABELS, Decision, Filters, Listed, Task, cite, page_of
 from recall.system.escaping import code_span, escape_markdown, printable
 
 Topic = Annotated[
@@ -32,7 +32,10 @@ def decisions(
     refresh = False if no_refresh else None
     words = " ".join(topic or ())
     found = corpus().decisions(words, filters, top=top, refresh=refresh, read_only=read_only)
-    _print(found, form, "No decisions. They are marked by `Decision:`, or a heading Decisions.")
+    if_none = "No decisions. They are marked by `Decision:`, or a heading Decisions."
+    if topic or filters != Filters():
+        if_none = "No marked decision matches. `recall search` also finds those in plain prose."
+    _print(found, form, if_none)
     output.say_all(found.notices)
 
 
@@ -57,7 +60,10 @@ def tasks(
         refresh=False if no_refresh else None,
         read_only=read_only,
     )
-    _print(found, form, "No tasks. They are marked by `- [ ]`, `TODO`, or a heading Action items.")
+    if_none = "No tasks. They are marked by `- [ ]`, `TODO`, or a heading Action items."
+    if topic or owner or done or filters != Filters():
+        if_none = "No task matches. `recall tasks` lists all the open ones."
+    _print(found, form, if_none)
     output.say_all(found.notices)
 
 
@@ -103,6 +109,7 @@ def _text(item: Listed) -> str:
     said = ", ".join(filter(None, details))
     # "Approved, seven votes to one" says nothing without its subject.
     subject = "" if page_of(item.path, item.section) else item.section.rpartition(" > ")[2]
+    subject = subject.removeprefix(item.date).lstrip(" :-–—")  # the list's heading has the date
     lead = (
         f"{subject}: " if subject and not names_a_list(subject) and subject not in item.text else ""
     )

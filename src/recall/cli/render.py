@@ -11,7 +11,7 @@ from typing import Any
 
 from recall.cli.output import hyperlink, styled, wrapped, write, write_json
 from recall.parsing.inline import readable
-from recall.results import DATE_LABELS, Excerpt, Hit, Results, cite
+from recall.results import DATE_LABELS, Context, Excerpt, Hit, Results, cite
 from recall.system.escaping import block_quote, code_span, escape_markdown, printable
 from recall.text.sentences import WRAPPED_FROM
 
@@ -57,6 +57,21 @@ def print_counts(counts: Sequence[tuple[str, int]], if_none: str) -> None:
     write("\n".join(lines) or if_none)
 
 
+def print_briefing(briefing: Context) -> None:
+    """Print an agent's briefing for a person: wrapped, with short paths and without markup."""
+    text = briefing.text
+    for quote in briefing.passages:
+        short = cite(short_path(quote.path), quote.line, quote.section)
+        text = text.replace(code_span(quote.citation), code_span(short))
+    for line in text.split("\n"):
+        if line.startswith("## "):
+            write(styled(line, "bold"))
+        elif line.startswith("- "):
+            write(f"- {wrapped(printable(readable(line[2:])[0]), 2)}")
+        else:
+            write(wrapped(printable(line)))
+
+
 def print_weak_warning(hits: Results[Any]) -> None:
     """A weak or empty result says so above the hits."""
     if hits and not hits[0].weak:
@@ -81,7 +96,7 @@ def short_path(path: str) -> str:
     except OSError:
         here = "/"
     home = os.path.expanduser("~").rstrip("/") + "/"
-    if here != "/" and path.startswith(here):
+    if here not in ("/", home) and path.startswith(here):
         return printable(path.removeprefix(here))
     return printable(
         "~/" + path.removeprefix(home) if home != "/" and path.startswith(home) else path

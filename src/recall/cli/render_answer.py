@@ -37,7 +37,8 @@ def print_answer(hits: Results[Answer]) -> None:
         write("\n".join(lines))
     else:
         _print_lead(hits)
-        print_excerpts(hits, "markdown")
+        is_answered = bool(best and best.answers)
+        print_excerpts([hit for hit in hits if not (is_answered and hit.weak)], "markdown")
     if best and best.explain and "llm" in best.explain:
         write("")
         for label, text in _explanation_rows(best.explain["llm"]):

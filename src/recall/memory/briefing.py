@@ -22,6 +22,7 @@ from recall.store.index import Index
 from recall.store.selection import (
     EVERY_PASSAGE,
     Criteria,
+    facet_values,
     notes_with,
     notes_with_any,
     select,
@@ -37,7 +38,8 @@ _LONGEST_GIST = 300  # characters
 _SHORTEST_LINE = 40  # characters, by which to tell how many notes could fit
 _LOOKED_AT = 30  # passages of a note
 _SCRIPTED = ("=scripted", "true")
-_HOW_TO_CHECK = "`recall show ID` quotes the words behind a line."
+_HOW_TO_CHECK = "`recall show` with a line's id or path quotes the words behind it."
+_PROJECTS_LISTED = 8
 
 
 class Section(NamedTuple):
@@ -88,6 +90,9 @@ def brief(corpus: Corpus, filters: Filters, budget: int, session: Session) -> Co
     chosen = _within(budget - len(_HOW_TO_CHECK), lines)
     quotes = [line.quote for lines in chosen.values() for line in lines]
     if not quotes:
+        if projects := facet_values(corpus.index, "project", _PROJECTS_LISTED):
+            message = f"Name a project with --project: {', '.join(projects)}."
+            corpus.notices.add("other_projects", message)
         for_project = f" for {scope.projects[0]}" if scope.projects else ""
         return Context(f"Nothing is recorded{for_project} yet.", [], True, list(corpus.notices))
     blocks = [

@@ -71,12 +71,6 @@ class Distiller:
     ) -> None:
         config = workspace.config
         self._folder = MemoryFolder(config)
-        if not config.llm:
-            advice = "Choose one with `recall llm NAME`."
-            raise UsageError(
-                " ".join([f"Distilling needs a language model. {advice}", *config.warnings])
-            )
-        self._setting = config.llm
         self._workspace = workspace
         self._max_tokens = max_tokens
         self._on_spent = on_spent
@@ -91,6 +85,11 @@ class Distiller:
 
     def run(self, filters: Filters) -> DistillReport:
         """Distil the sessions that are new or have grown, oldest first."""
+        config = self._workspace.config
+        if not config.llm:
+            message = "Distilling needs a language model. Choose one with `recall llm NAME`."
+            raise UsageError(" ".join([message, *config.warnings]))
+        client = Client(config.llm, Progress())  # the run has one bar for all its calls
         with self._folder.locked("distill", timeout=0) as is_alone:
             if not is_alone:
                 raise RecallError("Another `recall distill` is running. Try again when it ends.")
@@ -98,7 +97,7 @@ class Distiller:
             total = self._estimate(sessions).tokens
             try:
                 with self._workspace.progress.task("Distilling", total, "tokens") as advance:
-                    self._distil_all(sessions, advance)
+                    self._distil_all(sessions, client, advance)
             except ModelError as error:
                 self._report.failure = f"The language model failed: {error}."
         self._report.remaining = len(sessions) - self._report.sessions
@@ -163,8 +162,9 @@ class Distiller:
             if not item.project.name or item.project.is_same_as(project)
         ]
 
-    def _distil_all(self, sessions: list[_Session], advance: Callable[[int], None]) -> None:
-        client = Client(self._setting, Progress())  # the run has one bar for all its calls
+    def _distil_all(
+        self, sessions: list[_Session], client: Client, advance: Callable[[int], None]
+    ) -> None:
         for session in sessions:
             for extract in session.extracts:
                 if not session.path.is_file():  # it was forgotten meanwhile

@@ -29,10 +29,12 @@ _KNOWN_SHARE = 1 / 3  # of the room, for the items and the summary so far
 class Prompts:
     """Prompts that fit one model's context."""
 
-    def __init__(self, setting: LanguageModel) -> None:
+    def __init__(self, setting: LanguageModel | None) -> None:
         text = files("recall").joinpath("memory/distill_prompt.txt").read_text("utf-8")
         self._template = Template(text)
-        tokens = min(setting.prompt_tokens or _PROMPT_TOKENS, _PROMPT_TOKENS)
+        tokens = _PROMPT_TOKENS
+        if setting and setting.prompt_tokens:
+            tokens = min(setting.prompt_tokens, tokens)
         room = tokens * limits.CHARACTERS_PER_TOKEN - cost(text)
         self._known_room = int(room * _KNOWN_SHARE)
         self.session_room = room - self._known_room  # in characters

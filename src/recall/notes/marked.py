@@ -1,5 +1,6 @@
 """Lists the decisions and the tasks that notes mark."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -10,6 +11,7 @@ from recall.formats.documents import describe_unread
 from recall.notes.entities import mention_pattern
 from recall.notes.view import View
 from recall.parsing.records import DECISIONS, DONE, TASKS, Note
+from recall.parsing.task_fields import CLOSING_NAME
 from recall.results import Decision, Task
 from recall.sources.inventory import unread_documents
 from recall.store import marked, notes
@@ -77,7 +79,9 @@ def _owned_by(owner: str) -> Callable[[StoredMarked], bool]:
     def is_theirs(each: StoredMarked) -> bool:
         if each.marked.owner:
             return pattern.search(fold(each.marked.owner)) is not None
-        return pattern.match(fold(each.marked.text).lstrip("[【(")) is not None
+        text = fold(each.marked.text)
+        closing = re.search(CLOSING_NAME, text)
+        return bool(pattern.match(text.lstrip("[【(")) or (closing and pattern.match(closing[1])))
 
     return is_theirs
 

@@ -38,7 +38,7 @@ def required_note(corpus: Corpus, reference: str) -> int:
     note_id = find_note(corpus.index, whole, starts)
     note_id = note_id or find_note(corpus.index, without_lines, starts)
     if not note_id:
-        advice = "Use a path that search printed."
+        advice = "Use a path or an id that recall printed."
         raise NotFoundError(f"No note in {config.origin} is called {reference}. {advice}")
     return note_id
 

@@ -120,7 +120,7 @@ def _located(index: Index, config: Config, reference: str) -> tuple[int, re.Matc
         if note_id := find_note(index, inner[: mark.start()], starts):
             return note_id, None, inner[mark.end() :]
     raise NotFoundError(
-        f"No note in {config.origin} is called {reference}. Use a path that search printed."
+        f"No note in {config.origin} is called {reference}. Use a path or an id that recall printed."
     )
 
 

@@ -13,7 +13,9 @@ from recall.text.lang import ANY
 _VALUE = r"([^,;|()\[\]、。]{1,60}?)(?=\s*(?:[,;|()\[\]、。]|\.(?:\s|$)|\s[-–—/]\s|\s\S+:|$))"
 _OWNER = rf"(?i)(?<![a-z])(?:{ANY.owner_label})\s?::?\s*{_VALUE}"
 _HANDLE = r"(?<![\w/])@([^\W\d_][\w.-]*\w)"
-_LEADING_NAME = r"[\[【(]?([^\W\d_][\w .'-]{0,30}?)[\]】)]?(?::| to | will | [-–—] |(?<=[\]】)]))"
+_NAME = rf"([^\W\d_][\w .'-]{{0,30}}?)(?:{ANY.honorific})?"
+_LEADING_NAME = rf"^[\[【(]?{_NAME}[\]】)]?(?::|{ANY.after_owner}| [-–—] |(?<=[\]】)]))"
+CLOSING_NAME = rf"(?:[\[【(]| [-–—] ){_NAME}[\]】)]?[.。]?$"
 _BEFORE_A_DUE_DATE = (
     rf"(?:(?<![a-z])(?:{ANY.due_label}|{ANY.due_by})\s?:{{0,2}}|📅)\s*(?:\w+day,? )?$"
 )
@@ -33,12 +35,14 @@ class TaskFields(NamedTuple):
             for text in plain[:1] if pattern == _HANDLE else plain:
                 if (found := re.search(pattern, text)) and _is_someone(found[1]):
                     return found[1].strip()
-        # Any word may open a task, so only the name of someone present counts there.
+        # Any word may open or close a task, so only the name of someone present counts there.
         names = {
             word for person in self.people for word in (fold(person), *fold(person).split()[:1])
         }
-        for text in [plain[0], *(f"{readable(each)[0].rstrip(':： ')}:" for each in parents[:1])]:
-            if (found := re.match(_LEADING_NAME, text)) and fold(found[1]) in names:
+        places = [(_LEADING_NAME, plain[0]), (CLOSING_NAME, plain[0])]
+        places += [(_LEADING_NAME, f"{readable(each)[0].rstrip(':： ')}:") for each in parents[:1]]
+        for pattern, text in places:
+            if (found := re.search(pattern, text)) and fold(found[1]) in names:
                 return found[1]
         return None
 

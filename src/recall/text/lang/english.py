@@ -171,6 +171,7 @@ WORDS = Words(
     summary_heading="(?:executive |meeting )?summary|tl;? ?dr",
     text_column="(?:decision|resolution|action(?: item)?|task|description|what|item)s?",
     owner_label=r"owner(?:s|\(s\))?|who|assignees?|assigned to|responsible|lead",
+    after_owner=" to | will ",
     due_label="due(?: date| by)?|deadline|by when|when|by|target date",
     due_by="due on|before",
     done="done|completed?|closed|finished",

@@ -63,6 +63,7 @@ WORDS = Words(
     summary_heading="要約|要旨|まとめ",
     text_column="タスク|宿題|作業|項目",
     owner_label="担当者?",
+    after_owner="[はが]",
     due_label="期日|締切|締め切り|納期",
     due_after="まで",
     done="完了|済み?",

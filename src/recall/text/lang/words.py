@@ -94,6 +94,7 @@ class Words(NamedTuple):
     summary_heading: str = ""
     text_column: str = ""
     owner_label: str = ""
+    after_owner: str = ""  # follows the name that opens a task
     due_label: str = ""
     due_by: str = ""  # before a date
     due_after: str = ""  # after one
