@@ -212,9 +212,6 @@ def answer_examples(data: DataSet, models: Models, *, with_reader: bool) -> Iter
     """The rivals are the sentences that were read, and last that none of them answers."""
     model = candidates.WITH_READER if with_reader else candidates.WITHOUT_READER
     for question, found in _asked(data):
-        # LoCoMo's unanswered questions name the wrong speaker, which none of the features sees.
-        if question.within and not question.answer:
-            continue
         readers = reading.Readers.for_search(found, data.workspace.config)
         if not with_reader:
             readers = reading.Readers("multilingual-reranker", None)

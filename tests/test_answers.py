@@ -168,3 +168,16 @@ def test_a_snippet_is_cited_under_the_heading_of_its_answer(corpus):
 def test_one_close_sentence_outweighs_many_distant_ones_that_share_no_word(corpus):
     corpus.write({"log.md": f"## Minutes\n\n{FILLER}\n\n## Last item\n\nThe puppy needs a vet."})
     assert "puppy" in corpus.search("sick dog")[0].snippet
+
+
+def test_what_one_speaker_says_of_themselves_is_no_answer_about_another(corpus):
+    turns = [
+        "Ines: Morning! How was the weekend?",
+        "Tom: Busy. I bought a blue kayak on Saturday.",
+        "Ines: Lovely. I stayed in and read.",
+        "Tom: Good for you.",
+    ]
+    corpus.write({"chat.md": "\n\n".join(turns)})
+    about_tom, about_ines = (corpus.api.ask(f"What did {name} buy on Saturday?")[0] for name in ("Tom", "Ines"))
+    assert "kayak" in about_tom.answer
+    assert not about_ines.answers

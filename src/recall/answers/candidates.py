@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from recall.answers.quotes import note_probabilities
+from recall.answers.speakers import is_said_by_another
 from recall.models.protocols import AnswerSpan
 from recall.parsing.inline import prose, without_link_text
+from recall.parsing.properties import Properties
+from recall.parsing.session import is_imported
 from recall.search.hits import SearchResult
 from recall.search.linear import LinearModel
 from recall.search.snippets.windows import ScoredSentence, Window
@@ -55,6 +58,7 @@ class Statement(NamedTuple):
 
     passage: Passage
     sentence: ScoredSentence
+    is_anothers: bool  # the question is about a speaker, and someone else says this
     relevance: float = 0  # the cross-encoder's logit for it alone
 
     @property
@@ -104,6 +108,7 @@ _FROM_THE_SEARCH: dict[str, Callable[[Statement], float]] = {
     "bias": lambda each: 1,
     "note": lambda each: _log(each.passage.note_probability),
     "sentence": lambda each: _log(each.probability_in_note),
+    "other_speaker": lambda each: each.is_anothers,
 }
 # These two give a sentence's odds against there being no answer at all.
 WITHOUT_READER = LinearModel[Statement](
@@ -147,8 +152,11 @@ def likeliest_passages(results: Sequence[SearchResult], count: int) -> list[Pass
 
 def statements_in(passage: Passage, question: str) -> Iterator[Statement]:
     """Yield the sentences that say something: no heading, link, question or struck-out text."""
+    # In a session, a question that names the agent is more often about it than about its words.
+    has_people = not is_imported(Properties(passage.result.hit.frontmatter))
     for sentence in passage.window.sentences:
-        statement = Statement(passage, sentence)
+        is_anothers = has_people and is_said_by_another(question, passage.window.segment, sentence)
+        statement = Statement(passage, sentence, is_anothers)
         words = prose(without_link_text(statement.standing_text))
         is_question = words.endswith(("?", "？"))
         is_heading = sentence.is_heading or re.fullmatch(_BOLD_HEADING, statement.standing_text)
