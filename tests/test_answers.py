@@ -181,3 +181,20 @@ def test_what_one_speaker_says_of_themselves_is_no_answer_about_another(corpus):
     about_tom, about_ines = (corpus.api.ask(f"What did {name} buy on Saturday?")[0] for name in ("Tom", "Ines"))
     assert "kayak" in about_tom.answer
     assert not about_ines.answers
+
+
+@pytest.mark.parametrize(
+    ("question", "minutes", "answer"),
+    [
+        ("市场预算是多少？", "由于供应商延迟交货，新产品发布推迟了。市场预算为三十万元。", "市场预算为三十万元。"),
+        (
+            "引っ越しはいつ？",
+            "家賃が高いため、事務所を横浜に移転する。引っ越しは来週の予定です。",
+            "引っ越しは来週の予定です。",
+        ),
+    ],
+)
+def test_ask_states_one_sentence_of_a_short_paragraph_in_han_characters(corpus, question, minutes, answer):
+    corpus.configure(model="none")
+    corpus.write({"minutes.md": f"2026年9月15日\n\n{minutes}"})
+    assert corpus.api.ask(question)[0].answer == answer

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 WRAPPED_FROM = 64  # a line of a note that is shorter than this was ended on purpose
+_READ_AS_ONE = 80  # bytes, which hold about as much in Chinese as in English
 _BLOCK_MARK = r"[-*+] |\d{1,3}[.)] |#{1,6} |[|>]|```|\*\*[^*\n]{1,40}(?::\*\*|\*\*:)"
 _SENTENCE_END = (
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<![\s(][A-Z\d])[.!?][\"”’)*]{0,2}\s+(?=[^a-z\s])"
@@ -54,11 +55,9 @@ def _blocks(text: str) -> Iterator[tuple[int, int, int]]:
 
 
 def _cut(text: str, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:
-    stops = (
-        [stop.end() for stop in re.compile(_SENTENCE_END).finditer(text, start + 8, end)]
-        if end - start > 80
-        else []
-    )
+    stops = []
+    if len(text[start:end].encode(errors="replace")) > _READ_AS_ONE:
+        stops = [stop.end() for stop in re.compile(_SENTENCE_END).finditer(text, start + 8, end)]
     for stop in (*stops, end):
         while stop - start > longest:
             cut = _last_pause(text, start + longest // 4, start + longest // 2)

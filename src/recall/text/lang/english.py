@@ -69,7 +69,8 @@ WORDS = Words(
     amount=r"(?<![\w#/.-])\d|\b(?:two|three|four|five|six|ten|once|twice)\b",
     time=(
         r"\b(?:\d{4}|\d\d?(?:st|nd|rd|th|:\d\d| ?[ap]m)|yesterday|tomorrow|ago|\w+day|week|weekend"
-        r"|month|year|night)\b"
+        r"|month|year|night|(?:jan|febr)uary|march|april|may \d+|\d+ may|june|july|august"
+        r"|(?:sept|nov|dec)ember|october)\b"
     ),
     decision_word=(
         r"\b(?:we(?: will|['’]ll| are going to| chose| should)|decid\w+|decision|agreed?|consensus"

@@ -30,6 +30,11 @@ WORDS = Words(
     first=r"\b(?:por )?primera vez\b",
     reason=r"\b(?:porque|debido a|ya que|para evitar)\b",
     reason_section="por qu[eé]|motiv|contexto|antecedentes|justificaci",
+    amount=r"\b(?:dos|tres|cuatro|cinco|seis|diez|cien|mil)\b",
+    time=(
+        r"\b(?:ayer|mañana|semana|mes|año|lunes|martes|mi[eé]rcoles|jueves|viernes|s[aá]bado|domingo"
+        r"|enero|febrero|marzo|abril|mayo|ju[nl]io|agosto|(?:sept|nov|dic)iembre|octubre)\b"
+    ),
     decision_word=r"\b(?:decisi[oó]n|acord\w+|acuerd\w+|aprueba|aprob\w+)\b",
     decision_section="decisi[oó]n|acuerdo|conclusi[oó]n|resoluci[oó]n",
     months=numbered(
