@@ -198,3 +198,30 @@ def test_ask_states_one_sentence_of_a_short_paragraph_in_han_characters(corpus, 
     corpus.configure(model="none")
     corpus.write({"minutes.md": f"2026年9月15日\n\n{minutes}"})
     assert corpus.api.ask(question)[0].answer == answer
+
+
+def test_ask_does_not_state_what_a_later_note_may_have_changed(corpus):
+    corpus.write(
+        {
+            "2026-02-10.md": "## Office move\n\nDecision: We will move to the Foundry building on 1 August.",
+            "2026-05-12.md": "## Office move\n\nThe Foundry is not ready. The move is postponed to 14 September.",
+        }
+    )
+    assert "August" not in (corpus.api.ask("When are we moving to the Foundry building?")[0].answer or "")
+
+
+def test_of_a_sentence_with_two_amounts_ask_states_the_whole(corpus):
+    corpus.write({"minutes.md": "The service charge rises from £85 to £95 a month."})
+    assert "from £85 to £95" in corpus.api.ask("How much is the service charge?")[0].answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What did we decide last month?", "¿Qué decidimos el mes pasado?", "上個月決定了什麼？", "先月何を決めましたか？"],
+)
+def test_what_was_decided_at_a_time_finds_the_notes_of_that_time(corpus, monkeypatch, question):
+    monkeypatch.setenv("RECALL_NOW", "2026-07-01")
+    corpus.write({"2026-05-12.md": "We decided to decide. 決定。", "2026-06-09.md": "## Decisions\n\n- Buy books."})
+    hits = corpus.search(question)
+    assert (hits[0].date, hits[0].weak) == ("2026-06-09", False)
+    assert "recall decisions" in said(hits)

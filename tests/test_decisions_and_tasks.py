@@ -115,6 +115,8 @@ def test_each_entry_of_a_log_of_decisions_is_one(notes, entry):
         ("Date: 2026-03-04\n\nIt leaks. It was AGREED to mend it.", "mend", "It was AGREED to mend it."),
         ("En Jaén, a 4 de marzo de 2026, se reúnen.\n\nACUERDO: cerrar la piscina.", "piscina", "cerrar la piscina."),
         ("時間：115年3月4日\n\n案由一：中秋活動。\n說明：如附件。\n決　議：照案通過。", "中秋", "照案通過。"),
+        ("2026年3月4日\n\n二、停车费\n决定：月租350元。", "停车费", "月租350元。"),
+        ("Fecha: 2026-03-04\n\nHay goteras. Se acuerda reparar el tejado.", "tejado", "Se acuerda reparar el tejado."),
     ],
 )
 def test_other_house_styles(notes, text, topic, decided):
@@ -137,6 +139,8 @@ def test_an_empty_list_names_the_documents_that_were_not_read(notes):
         ("Present: Alice Brown, Bo", "Alice's laptop needs mending", None),
         ("出席者：田中、佐藤", "田中さん：見積もりを取る", "田中"),
         ("参会人：王伟、李娜", "李娜负责更新发布计划。", "李娜"),
+        ("出席人員：陳淑芬", "請陳淑芬於月底公告。", "陳淑芬"),
+        ("Asistentes: Lucía, Íñigo", "Lucía pedirá presupuestos.", "Lucía"),
     ],
 )
 def test_someone_present_owns_a_task_that_their_name_opens_or_closes(notes, present, task, owner):
@@ -146,3 +150,15 @@ def test_someone_present_owns_a_task_that_their_name_opens_or_closes(notes, pres
 
 def test_an_empty_list_tells_no_match_from_nothing_marked(notes):
     assert "No task matches" in notes.run("tasks", "--owner", "Nobody").stdout
+
+
+def test_a_due_date_with_a_slash_is_read_only_where_its_order_is_certain(notes):
+    notes.write({"2026-02-05.md": "- [ ] 契約書を確認する（3/4まで）\n- [ ] Check the lease by 3/4"})
+    assert [each.due for each in notes.api.tasks() if "3/4" in each.text] == ["2026-03-04", None]
+
+
+def test_a_bare_approval_is_listed_with_its_motion(notes):
+    notes.write({"2026-03-04.md": "Motion: repaint the hall.\n\nResolved: carried.\n\nDecision: none yet, we wait."})
+    shown = notes.run("decisions", "--path", "2026-03-04.md").stdout
+    assert "repaint the hall: carried." in shown
+    assert "none yet" not in shown

@@ -232,6 +232,7 @@ class Listed:
     date_source: str
     title: str
     section: str
+    context: str  # the motion, or the bullets or cells that it belongs to
 
     @property
     def citation(self) -> str:

@@ -29,6 +29,16 @@ class _Judged(NamedTuple):
     log_odds: float  # against there being no answer
     probability: float = 0  # among its rivals too
 
+    @property
+    def alone(self) -> float:
+        """Its probability if it had no rival."""
+        return softmax([self.log_odds, 0])[0]
+
+    @property
+    def day(self) -> str | None:
+        passage = self.statement.sentence.stored.passage
+        return None if passage.date_source in FILE_DATES else passage.date
+
 
 class _Verdict(NamedTuple):
     answers: bool | None
@@ -73,8 +83,11 @@ def _among_themselves(judged: list[_Judged]) -> list[_Judged]:
 
 
 def _verdict(judged: list[_Judged], found: Found) -> _Verdict:
-    if found.results[0].hit.weak or sum(each.probability for each in judged) < NOT_RECORDED_BELOW:
+    if found.results[0].hit.weak:
         return _Verdict(answers=False)
+    if sum(each.probability for each in judged) < NOT_RECORDED_BELOW:
+        # No one sentence answers "what happened in May", though May's notes do.
+        return _Verdict(answers=None if found.terms.is_only_time else False)
     if found.results[0].is_by_date:  # no model knows which is the latest
         judged = _among_themselves([each for each in judged if each.statement.passage.place == 0])
         # With no rival left, anything would win, so the reader must be sure by itself.
@@ -83,6 +96,8 @@ def _verdict(judged: list[_Judged], found: Found) -> _Verdict:
             return _Verdict(answers=None)
     rivals = _rivals(judged, found)
     best = max(rivals, key=lambda each: each.statement.sentence.stored.moment)
+    if _may_be_outdated(best, judged, found):
+        return _Verdict(answers=None)
     passage = best.statement.passage
     agreeing = [each for each in judged if _agree(judged[0].statement, each.statement)]
     certainty = sum({id(each): each.probability for each in [*rivals, *agreeing]}.values())
@@ -105,25 +120,33 @@ def _verdict(judged: list[_Judged], found: Found) -> _Verdict:
 
 def _rivals(judged: list[_Judged], found: Found) -> list[_Judged]:
     """List the best sentence, and those of other days that would answer about as surely alone."""
-
-    def alone(each: _Judged) -> float:
-        return softmax([each.log_odds, 0])[0]
-
-    def day(each: _Judged) -> str | None:
-        passage = each.statement.sentence.stored.passage
-        return None if passage.date_source in FILE_DATES else passage.date
-
-    def coverage(each: _Judged) -> float:
-        language = each.statement.passage.window.language
-        return found.terms.coverage(set(analyze(each.statement.standing_text, language).split()))
-
     best = judged[0]
-    least = max(ON_SUBJECT * alone(best), SURE_ABOVE)
-    others = [each for each in judged if day(best) and day(each) not in (None, day(best))]
-    return [
-        best,
-        *(each for each in others if alone(each) > least and coverage(each) >= coverage(best)),
-    ]
+    others = [each for each in judged if best.day and each.day not in (None, best.day)]
+    least = max(ON_SUBJECT * best.alone, SURE_ABOVE)
+    return [best, *(each for each in others if each.alone > least and _covers(each, best, found))]
+
+
+def _may_be_outdated(best: _Judged, judged: list[_Judged], found: Found) -> bool:
+    """Tell whether a later day has something else to say, though less surely or in other words."""
+
+    def may_answer(other: _Judged) -> bool:
+        span = other.statement.span
+        if span and span.margin > 0:
+            return not _agree(best.statement, other.statement)
+        return other.alone > NOT_RECORDED_BELOW and _covers(other, best, found)
+
+    later = [each for each in judged if best.day and each.day and each.day > best.day]
+    return any(map(may_answer, later))
+
+
+def _covers(other: _Judged, best: _Judged, found: Found) -> bool:
+    """Tell whether another sentence holds as much of the question as the best does."""
+
+    def coverage(statement: Statement) -> float:
+        language = statement.passage.window.language
+        return found.terms.coverage(set(analyze(statement.standing_text, language).split()))
+
+    return coverage(other.statement) >= coverage(best.statement)
 
 
 def _agree(first: Statement, second: Statement) -> bool:
@@ -151,7 +174,11 @@ def _stated_words(statement: Statement, found: Found) -> str:
     text = passage.window.text
     if span and span.margin > 0 and not (asks.why or asks.decision or asks.whether):
         words = text[span.start : span.end].strip()
-        if adds_words(words, found.query.text, passage) and words in statement.standing_text:
+        rest = statement.standing_text.replace(words, " ")
+        # Of "from 85 to 95", the reader may mark either.
+        is_ambiguous = asks.form and re.search(asks.form, fold(rest))
+        is_standing = words in statement.standing_text
+        if is_standing and not is_ambiguous and adds_words(words, found.query.text, passage):
             return words
     return _without_bullet(text[statement.bounds])
 

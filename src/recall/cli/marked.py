@@ -13,6 +13,9 @@ from recall.parsing.marked import names_a_list
 from recall.parsing.status import ACTIVE
 from recall.results import DATE_LABELS, Decision, Filters, Listed, Task, cite, page_of
 from recall.system.escaping import code_span, escape_markdown, printable
+from recall.text.sentences import shortened
+
+_LONGEST_SUBJECT = 80
 
 Topic = Annotated[
     list[str] | None, Argument(metavar="[TOPIC]...", help="Only the items with these words.")
@@ -107,10 +110,16 @@ def _text(item: Listed) -> str:
     elif isinstance(item, Decision) and item.status != ACTIVE:
         details = [item.status]
     said = ", ".join(filter(None, details))
-    # "Approved, seven votes to one" says nothing without its subject.
+    text = f"{item.text} ({said})" if said else item.text
+    subject = _subject(item)
+    return f"{subject}: {text}" if subject else text
+
+
+def _subject(item: Listed) -> str:
+    """Find what an item is about. "Approved, seven votes to one" says nothing without it."""
     subject = "" if page_of(item.path, item.section) else item.section.rpartition(" > ")[2]
     subject = subject.removeprefix(item.date).lstrip(" :-–—")  # the list's heading has the date
-    lead = (
-        f"{subject}: " if subject and not names_a_list(subject) and subject not in item.text else ""
-    )
-    return f"{lead}{item.text} ({said})" if said else f"{lead}{item.text}"
+    if isinstance(item, Decision) and item.context:
+        subject = shortened(item.context, _LONGEST_SUBJECT).rstrip(".。:：")
+    is_repeated = subject in item.text or item.text in subject
+    return "" if is_repeated or names_a_list(subject) else subject

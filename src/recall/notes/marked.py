@@ -11,7 +11,7 @@ from recall.formats.documents import describe_unread
 from recall.notes.entities import mention_pattern
 from recall.notes.view import View
 from recall.parsing.records import DECISIONS, DONE, TASKS, Note
-from recall.parsing.task_fields import CLOSING_NAME
+from recall.parsing.task_fields import BEFORE_A_NAME, CLOSING_NAME
 from recall.results import Decision, Task
 from recall.sources.inventory import unread_documents
 from recall.store import marked, notes
@@ -72,6 +72,7 @@ def _forms(topic: str, stemmers: list[str]) -> list[set[str]]:
 def _owned_by(owner: str) -> Callable[[StoredMarked], bool]:
     """Match the owner that is written, or else a task that opens with the name."""
     name = fold(encodable(owner)[: limits.NAME_CHARS]).strip("@ ")
+    name = re.sub(f"(?<=.)(?:{ANY.honorific})$", "", name)
     if not name:
         raise UsageError("--owner needs a name.")
     pattern = mention_pattern([name], any_case=True)
@@ -81,7 +82,8 @@ def _owned_by(owner: str) -> Callable[[StoredMarked], bool]:
             return pattern.search(fold(each.marked.owner)) is not None
         text = fold(each.marked.text)
         closing = re.search(CLOSING_NAME, text)
-        return bool(pattern.match(text.lstrip("[【(")) or (closing and pattern.match(closing[1])))
+        opening = re.sub(f"^{BEFORE_A_NAME}", "", text)
+        return bool(pattern.match(opening) or (closing and pattern.match(closing[1])))
 
     return is_theirs
 
@@ -123,4 +125,5 @@ def _fields(each: StoredMarked, note: Note) -> dict[str, Any]:
         "date_source": each.date_source,
         "title": note.title,
         "section": each.section,
+        "context": each.marked.context,
     }

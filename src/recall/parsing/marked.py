@@ -6,7 +6,7 @@ Missing one is better than listing a wrong one, so plain prose is never read for
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from recall.parsing.body import Body
 from recall.parsing.entries import Entry, entries_in
@@ -27,6 +27,7 @@ _STRUCK_OUT = r"~~[^~]+~~\W*"
 _LABEL_AND_DASH = r"([*_]*\w[\w ]{0,20}?[*_]*) [-–—] "
 _VERB_IN_CAPITALS = r"\b([A-Z]{6,12})\**,? (?=that\b|to\b)"
 _NEAR = 50  # entries
+_LONGEST_TITLE = 60
 _LONGEST_TEXT = 500
 
 
@@ -62,7 +63,8 @@ def marked_in(
     `log_lines` are those at which the entries of a running log start.
     """
     text = "\n".join(["", *body.prose_lines])
-    may_have_verb = "ED t" in text  # as in "AGREED that" and "RESOLVED to"
+    # As in "AGREED that" and "RESOLVED to".
+    may_have_verb = "ED t" in text or re.search(ANY.decision_phrase, text)
     if not (is_record or may_have_verb or _any_mark().search(unpadded(fold(text)))):
         return []
     entries = [
@@ -120,7 +122,7 @@ class _Reader:
     def read(self) -> list[Marked]:
         for place, entry in enumerate(self._entries):
             label, rest = entry.labelled()
-            whole = folded_label(entry.text) if len(entry.text) < 60 else ""
+            whole = folded_label(entry.text) if len(entry.text) < _LONGEST_TITLE else ""
             name = _list_named(label, is_heading=False) or _list_named(label, is_heading=True)
             if self._is_checked_or_keyed(place):
                 continue
@@ -148,6 +150,8 @@ class _Reader:
         ):
             earlier_sentences, stop, _ = text[: verb.start()].rpartition(". ")
             self._add(place, DECISIONS, text[len(earlier_sentences + stop) :])
+        elif phrase := re.search(ANY.decision_phrase, text):
+            self._add(place, DECISIONS, text[phrase.start() :])
 
     def _is_checked_or_keyed(self, place: int) -> bool:
         """Take an entry that is a task by its own mark."""
@@ -245,7 +249,8 @@ class _Reader:
             return
         if re.fullmatch(_STRUCK_OUT, text):
             name = DONE
-        marked = Marked(line, name, words, _plain(" ".join(context)))
+        subjects = [each for each in context if not names_a_list(each)]
+        marked = Marked(line, name, words, _plain(" ".join(subjects)))
         if name != DECISIONS:
             owner = self._fields.owner([text, *details], context)
             marked = marked._replace(owner=owner, due=self._fields.due([text, *details], line))
@@ -263,13 +268,13 @@ class _Reader:
     def _motion(self, place: int) -> list[str]:
         """Find what was put to the meeting. Formal minutes then record only "approved"."""
         above = reversed(self._entries[max(place - _NEAR, 0) : place])
-        in_section = takewhile(lambda each: each.kind != "heading", above)
-        motions = (
-            rest
-            for label, rest in map(Entry.labelled, in_section)
-            if re.fullmatch(f"(?:{ANY.motion_label}){_NUMBER}", label)
-        )
-        return list(islice(motions, 1))
+        for entry in takewhile(lambda each: each.kind != "heading", above):
+            label, rest = entry.labelled()
+            if re.fullmatch(f"(?:{ANY.motion_label}){_NUMBER}", label):
+                return [rest]
+            if self._entries[place].kind == "paragraph" and _is_agenda_item(entry):
+                return [entry.text]
+        return []
 
     def _parents(self, place: int) -> list[str]:
         parents = []
@@ -281,6 +286,13 @@ class _Reader:
                 parents.append(entry.text)
                 depth = entry.depth
         return parents
+
+
+def _is_agenda_item(entry: Entry) -> bool:
+    """Tell a numbered title, which stands for a heading in a text file."""
+    is_numbered = entry.mark.startswith(("1", "一"))
+    is_title = len(entry.text) < _LONGEST_TITLE and not entry.text.endswith((".", "。"))
+    return is_numbered and is_title and not entry.labelled()[0]
 
 
 def _is_below(entry: Entry, opener: Entry) -> bool:

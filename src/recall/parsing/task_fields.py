@@ -6,19 +6,21 @@ from datetime import date
 from typing import NamedTuple
 
 from recall.parsing.inline import readable
-from recall.text.analyzer import fold, one_width
+from recall.text.analyzer import fold, is_unspaced, one_width
 from recall.text.dates import DateStyle, find_date, find_dates, valid_date
 from recall.text.lang import ANY
 
 _VALUE = r"([^,;|()\[\]、。]{1,60}?)(?=\s*(?:[,;|()\[\]、。]|\.(?:\s|$)|\s[-–—/]\s|\s\S+:|$))"
 _OWNER = rf"(?i)(?<![a-z])(?:{ANY.owner_label})\s?::?\s*{_VALUE}"
 _HANDLE = r"(?<![\w/])@([^\W\d_][\w.-]*\w)"
+BEFORE_A_NAME = rf"(?:[\[【(]|{ANY.before_owner})?"
 _NAME = rf"([^\W\d_][\w .'-]{{0,30}}?)(?:{ANY.honorific})?"
-_LEADING_NAME = rf"^[\[【(]?{_NAME}[\]】)]?(?::|{ANY.after_owner}| [-–—] |(?<=[\]】)]))"
+_LEADING_NAME = rf"^{BEFORE_A_NAME}{_NAME}[\]】)]?(?::|{ANY.after_owner}| [-–—] |(?<=[\]】)]))"
 CLOSING_NAME = rf"(?:[\[【(]| [-–—] ){_NAME}[\]】)]?[.。]?$"
 _BEFORE_A_DUE_DATE = (
     rf"(?:(?<![a-z])(?:{ANY.due_label}|{ANY.due_by})\s?:{{0,2}}|📅)\s*(?:\w+day,? )?$"
 )
+_MONTH_AND_DAY = r"(?<![\d/])(\d\d?)/(\d\d?)(?![\d/])"
 _AFTER_A_DUE_DATE = rf"\s?(?:\(\w\))?\s?(?:{ANY.due_after})"
 
 
@@ -50,6 +52,8 @@ class TaskFields(NamedTuple):
         written = self.date_at(line)
         style = self.style._replace(year=written.year if written else None)
         for text in (fold(readable(each)[0]) for each in texts):
+            if any(map(is_unspaced, texts[0])):  # there 3/4 is always the fourth of March
+                text = re.sub(_MONTH_AND_DAY, r"\1月\2日", text)
             for found in find_dates(text, style):
                 is_due = re.search(_BEFORE_A_DUE_DATE, text[: found.start])
                 if found.day and (is_due or re.match(_AFTER_A_DUE_DATE, text[found.end :])):

@@ -24,6 +24,9 @@ def report(search: Search, hits: Sequence[Hit]) -> None:
         not search.view.is_hidden(note) for note in search.page.keyword_matches
     )
     _report_missing_vectors(search, hits)
+    if search.terms.wants_decisions:
+        message = "`recall decisions` with --since and --until lists the marked ones of a time."
+        search.notices.add("see_decisions", message)
     if search.options.mode != "vector" or not embedding:
         _report_corrections(search)
     if not search.totals.notes:

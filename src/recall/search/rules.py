@@ -7,10 +7,11 @@ from collections.abc import Iterable
 
 from recall.notes.view import View
 from recall.parsing.paths import original_name
+from recall.parsing.records import DECISIONS
 from recall.search.evidence import is_bare
 from recall.search.parameters import FADED, ON_SUBJECT, WEAK_BELOW
 from recall.search.state import VECTOR, Evidence, Ranked, Search, in_order
-from recall.store import notes
+from recall.store import marked, notes
 from recall.store.selection import Selection, selected_notes
 
 
@@ -111,12 +112,19 @@ def level_repeats(search: Search) -> None:
 
 
 def put_period_first(search: Search) -> None:
-    """For a question that names only a time, put the notes of that time first, the newest on top."""
+    """For a question that names only a time, put the notes of that time first."""
     page = search.page
     if search.terms.is_only_time:
         of_period = [each for each in page.results if search.query.is_in_period(each.moment)]
-        of_period.sort(key=lambda result: -result.moment)
+        if search.terms.wants_decisions:
+            of_period.sort(key=lambda result: not _marks_a_decision(search, result))
+        else:
+            of_period.sort(key=lambda result: -result.moment)
         page.results = _on_top("date", of_period, page.results)
+
+
+def _marks_a_decision(search: Search, result: Ranked) -> bool:
+    return marked.first_in(search.index, DECISIONS, result.note_id, result.moment) is not None
 
 
 def order_by_date(search: Search) -> None:

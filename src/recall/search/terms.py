@@ -61,6 +61,7 @@ class Terms(NamedTuple):
     corrections: tuple[tuple[str, str], ...] = ()  # as typed, and the nearest word in the notes
     is_only_time: bool = False
     unknown_names: tuple[str, ...] = ()  # of the unknown words, those that are no paraphrase
+    wants_decisions: bool = False  # of that time, on any subject
 
     def with_idf(self, by_forms: Mapping[Forms, float]) -> "Terms":
         return self._replace(
@@ -133,14 +134,16 @@ def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str
     time_words = set(tokens(query.period_words))
     subjects = _subjects(query.subject, query, vocabulary.stemmers)
     beside_the_time = [word for word in map(fold, subjects) if word not in time_words]
-    is_only_time = bool(query.period) and all(
-        re.fullmatch(ANY.asks_events, word) for word in beside_the_time
-    )
+    others = [word for word in beside_the_time if not re.fullmatch(ANY.asks_events, word)]
+    wants_decisions = bool(others) and query.asks.is_question and all(map(_is_decide, others))
+    is_only_time = bool(query.period) and (wants_decisions or not others)
     # A time's own words count only where they are the whole query, which may then be looking for
     # them.
     is_bare_time = time_words.issuperset(map(fold, words))
 
     draft = _TermBuilder(vocabulary)
+    if is_only_time and wants_decisions:  # "by 15 March" in a task is not what is looked for
+        subjects = [word for word in subjects if fold(word) not in time_words]
     for word in subjects or words:
         is_needed = is_bare_time or not (is_only_time or fold(word) in time_words)
         # In "what did we decide about X", a note that answers need only say X.
@@ -152,11 +155,20 @@ def expand(query: Query, vocabulary: Vocabulary, synonyms: Sequence[Sequence[str
     for group in synonyms:
         draft.add_synonyms([_spelled_out(wording, query, vocabulary.stemmers) for wording in group])
     if is_only_time:
-        return Terms(tuple(draft.terms.values()), is_only_time=True)
+        return Terms(
+            tuple(draft.terms.values()), is_only_time=True, wants_decisions=wants_decisions
+        )
     unknown = draft.unknown_words()
     corrections = draft.add_corrections(unknown[:_MAX_CORRECTIONS])
     unknown += filter(draft.is_unknown_run, filter(is_unspaced, words))
     return Terms(tuple(draft.terms.values()), tuple(unknown), corrections)
+
+
+def _is_decide(word: str) -> bool:
+    """Tell whether a word only asks for decisions. In unspaced text, grammar clings to it."""
+    rest, found = re.subn(ANY.asks_decision, "", word)
+    is_alone = not is_unspaced(word) or re.fullmatch(f"(?:{ANY.asks_events})?", rest)
+    return bool(found and is_alone)
 
 
 def _subjects(text: str, query: Query, stemmers: list[str]) -> list[str]:

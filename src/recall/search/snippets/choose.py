@@ -19,6 +19,7 @@ from recall.search.snippets.windows import ScoredSentence, Segment, Window, wind
 from recall.search.state import ENTITY, Ranked, Search
 from recall.store import fulltext, notes
 from recall.store.notes import StoredPassage
+from recall.store.selection import within
 from recall.text.lang import ANY
 
 _MAX_PASSAGES = 60  # of a longer note, only the best matches and their neighbours are looked at
@@ -75,6 +76,10 @@ def _passages(search: Search, ranked: Ranked) -> list[StoredPassage]:
     if not ranked.passages:  # a successor that did not match by itself
         own = notes.passages_of(index, note, search.allowed, _MAX_PASSAGES)
         return own or [notes.leading_passage(index, note, search.allowed)]
+    if search.terms.is_only_time and search.options.dedupe:
+        of_period = within(index, search.selection, search.query.period)
+        if passages := notes.passages_of(index, note, of_period, _MAX_PASSAGES):
+            return passages
     if ranked.is_by_date or not search.options.dedupe:
         return list(notes.passages(index, ranked.passages).values())
     if notes.passage_count(index, [note]) <= _MAX_PASSAGES:

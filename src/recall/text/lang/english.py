@@ -176,5 +176,8 @@ WORDS = Words(
     due_label="due(?: date| by)?|deadline|by when|when|by|target date",
     due_by="due on|before",
     done="done|completed?|closed|finished",
-    nothing="none|nothing|n/?a|tbd|no (?:new )?(?:decisions?|actions?|action items?|tasks?)(?: [a-z ]+)?",
+    nothing=(
+        "none|nothing|n/?a|tbd|unassigned|(?:none|nothing|not) yet.*"
+        "|no (?:new )?(?:decisions?|actions?|action items?|tasks?)(?: [a-z ]+)?"
+    ),
 )

@@ -104,7 +104,8 @@ WORDS = Words(
     superseded_by="(?:reemplazad|sustituid)[oa] (?:parcialmente )?por",
     amended_by="(?:modificad|enmendad)[oa] por",
     decision_label="acuerdos?|decision(?:es)?|resolucion(?:es)?|se (?:acuerda|decide|resuelve|acordo)",
-    motion_label="propuesta|mocion",
+    decision_phrase=r"Se acuerda (?:por unanimidad|por mayoría|[a-zñ]+[aei]r\b)",
+    motion_label="propuesta|mocion|punto|primero|segundo|tercero|cuarto|quinto|sexto",
     decision_heading=(
         "(?:resumen de (?:l[oa]s )?)?(?:acuerdos?|decision(?:es)?|resolucion(?:es)?)"
         "(?: (?:adoptad|tomad|alcanzad)[oa]s?| y compromisos)?"
@@ -117,8 +118,9 @@ WORDS = Words(
     summary_heading="resumen(?: ejecutivo)?",
     text_column="(?:acuerdo|decision|tarea|accion|descripcion|compromiso|detalle)(?:e?s)?",
     owner_label=r"responsable(?:s|\(s\))?|encargad[oa]s?|asignad[oa] a|quien",
-    due_label="fecha(?: (?:limite|de entrega|prevista|tope))?|plazo|vence|vencimiento",
+    after_owner=r" \w+[aeid]rá\b",
+    due_label="fecha(?: (?:limite|de entrega|prevista|tope))?|plazo|vence|vencimiento|cuando",
     due_by="antes del|para el|hasta el",
     done="hech[oa]|completad[oa]|terminad[oa]|realizad[oa]|cerrad[oa]",
-    nothing="ningun[oa]|nada|no hay(?: [a-z ]+)?|sin (?:acuerdos|tareas)",
+    nothing="ningun[oa]|nada|no hay(?: [a-z ]+)?|(?:sin|por) (?:acuerdos|tareas|asignar|definir)",
 )

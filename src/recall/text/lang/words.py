@@ -88,12 +88,14 @@ class Words(NamedTuple):
     # Decisions and tasks. Each is a whole label or heading.
     decision_label: str = ""
     decision_heading: str = ""
+    decision_phrase: str = ""  # as it is written, where it opens a sentence of formal minutes
     motion_label: str = ""
     task_label: str = ""
     task_heading: str = ""
     summary_heading: str = ""
     text_column: str = ""
     owner_label: str = ""
+    before_owner: str = ""  # precedes the name that opens a task
     after_owner: str = ""  # follows the name that opens a task
     due_label: str = ""
     due_by: str = ""  # before a date
