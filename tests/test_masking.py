@@ -34,13 +34,17 @@ EXAMPLES = {
     "Authorization": ("Authorization: Basic ", R[:24], "Authorization: basic checks"),
     "API key header": ("x-api-key: ", R[:24], "x-api-key: $MY_SERVICE_API_KEY"),
     "Password in a URL": ("postgres://ana:", "hun/ter2", "oci://alpine:3.19@sha256:0a1b"),
+    "Environment variable": ("export DB_PASSWORD=", "Tr0ub4dor#9", "DB_PASSWORD=$VAULT_2026 MAX_TOKEN=40000000"),
+    "Quoted password": ('{"password": "', "Tr0ub4dor#9", '{"secret": "ferry-db-2026"}'),
+    "Password as a parameter": ("Server=db;Password=", "Tr0ub4dor#9", "login(user, password=hashed2026)"),
+    "curl": ("curl -s -u ana:", "hunter22", "curl -u ana:$PASS && docker run -u 1000:100000"),
 }
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_credential_is_masked_and_its_look_alike_is_not(name):
     before, secret, look_alike = EXAMPLES[name]
-    after = "@db works" if "URL" in name else " works"
+    after = {"Password in a URL": "@db works", "Quoted password": '" works'}.get(name, " works")
     assert redact(f"{before}{secret}{after}") == f"{redact(before)}{MASK}{after}"
     assert redact(look_alike) == look_alike
 
@@ -75,3 +79,23 @@ def test_private_key_is_masked_line_for_line():
 def test_ordinary_text_is_not_masked():
     text = "the task-20260304InventoryReconciliation ran sk-learn at https://example.org:8080/a@b"
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'SECRET_KEY=os.environ["KEY_2026"]',
+        "API_KEY=load_key2(path)",
+        "TOKEN=SERVICE_TOKEN_V2",
+        "PRIVATE_KEY=/etc/ssl/ferry2026.pem",
+        "SECRET: ferry-db-2026",
+        "PASSWORD=changeme",
+    ],
+)
+def test_a_secret_name_with_no_secret_after_it_stays(code):
+    assert redact(code) == code
+
+
+def test_escaped_slashes_and_numbered_tokens():
+    assert "hunter2" not in redact(r"https:\/\/ana:hunter2@db\/x")
+    assert redact(f"Bearer 12|{R[:40]}") == f"Bearer {MASK}"

@@ -18,6 +18,13 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
 # A random string has a long run of letters and digits. A name in code breaks into words.
 _RANDOM = r"(?=[\w-]{0,200}?(?=[A-Za-z]{0,15}\d|[a-z0-9]{0,15}[A-Z])[A-Za-z0-9]{16})"
 _ASSIGNED = r"(?:\[None\]|\bvalue\b|[\s\\\"'`*=:|\]]){1,40}"
+# After a name such as DB_PASSWORD, a value has a letter and a digit. Code and placeholders stay.
+_SECRET_NAME = r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|SECRET|ACCESS|PRIVATE)_?KEY)"
+_SECRET_VALUE = (
+    r"(?![$<{%/~]|\./|\w{1,60}[(\[]|\w{1,60}\.\w{1,60}[.(\[]|[a-z]+\d*[_.-][a-z_.\d-]*+(?!\w))"
+    r"(?=[^\s\"'`&;,]{0,60}?\d)(?=[^\s\"'`&;,]{0,60}?[A-Za-z])"
+    r"(?![A-Z]+\d*_[A-Z_\d]*+(?!\w))[\w!#%*+./=@^~$-]{7,}[\w!#=@]"
+)
 
 
 def _token(prefixes: str, rest: str) -> Format:
@@ -60,7 +67,7 @@ FORMATS = {
     "Bearer": Format(
         ("earer ", "BEARER "),
         r"((?i:bearer) +)(?![\w.-]{1,30}/[a-z][\w.-]{0,30}/[a-z])"  # which is a path
-        r"(?=[\w.~+/-]{0,60}?\d)[\w.~+/-]{20,}=*",
+        r"(?=[\w.~+/|-]{0,60}?\d)(?:\d{1,9}\|)?[\w.~+/-]{20,}=*",
     ),
     "Authorization": Format(
         ("uthorization",),
@@ -72,8 +79,22 @@ FORMATS = {
     ),
     "Password in a URL": Format(
         ("@",),
-        r"(://[^\s:/]{0,100}:)(?![$<{]|\d{1,5}[/?#,)\]])"  # which is a variable, or a port
+        r"(:\\?/\\?/[^\s:/]{0,100}:)(?![$<{]|\d{1,5}[/?#,)\]])"  # which is a variable, or a port
         r"(?:[^\s/]{3,200}|[^\s@:]{3,200})(?=@(?!sha\d+:))",
+    ),
+    "Environment variable": Format(
+        ("PASSW", "SECRET", "TOKEN", "KEY"),
+        rf"({_SECRET_NAME}(?:=|: )\\?[\"']?){_SECRET_VALUE}",
+    ),
+    "Quoted password": Format(
+        ("assword", "ecret"),
+        rf"((?i:password|secret)\\?[\"']? ?[:=] ?\\?[\"']){_SECRET_VALUE}(?=\\?[\"'])",
+    ),
+    "Password as a parameter": Format(("assword=",), rf"((?:[?&;]|--)[Pp]assword=){_SECRET_VALUE}"),
+    "curl": Format(
+        ("curl ",),
+        r"(\bcurl (?:(?!&&)[^\n|;]){0,200}?(?<= )(?:-u|--user) [\"']?[\w.@-]{1,60}:)"
+        r"(?![$<{\[])[^\s\"'`]{6,}",
     ),
 }
 # The CSV is known by the key id before it, so it goes first.
