@@ -105,6 +105,14 @@ def test_an_edited_note_is_not_overwritten_and_a_note_outlives_its_transcript(re
     assert path.read_text() == edited
 
 
+def test_a_note_that_was_renamed_is_forgotten_under_its_old_name_too(remembering, home):
+    take(remembering, claude(home / "in"))
+    renamed = only_note(remembering).rename(only_note(remembering).with_name("divorce.md"))
+    assert remembering.keyword("rabbitmq")
+    remembering.api.forget(str(renamed.rename(renamed.with_name("other.md"))))
+    assert files_holding(home / "data", "divorce") == files_holding(home / "data", "rabbitmq") == []
+
+
 def test_what_is_forgotten_leaves_no_trace_and_stays_away(remembering, home):
     take(remembering, claude(home / "in"))
     remembering.api.ingest()

@@ -70,6 +70,7 @@ def forget_project(workspace: Workspace, name: str, *, dry_run: bool) -> Results
 
 def _remove(workspace: Workspace, folder: MemoryFolder, named: list[Path]) -> Results[str]:
     """Each step can be repeated after a crash."""
+    workspace.ingest(Budget(embed_seconds=0))  # a note may be indexed under a name that it had
     with folder.locked("import"), folder.locked():
         sessions = [note for note in named if is_imported(properties_of(read_note(note)))]
         sessions = _forget_sessions(folder, sessions)
