@@ -62,7 +62,7 @@ def test_an_item_quotes_its_evidence_and_leads_to_it(taught):
     (kept,) = taught.items()
     assert (kept.title, kept.kind, kept.scope, kept.date) == (PNPM, "preference", "ferry", "2026-03-01")
     text = Path(kept.path).read_text()
-    assert "> we only use pnpm" in text
+    assert "> No, we only use pnpm here." in text
     session = Path(taught.note_of("one"))
     line = int(text.partition(f"{session.name}#L")[2].partition(")")[0])
     assert "we only use pnpm" in session.read_text().split("\n")[line - 1]
@@ -157,6 +157,15 @@ def test_a_dry_run_calls_nothing_and_a_failed_run_is_taken_up_again(sessions, co
     command.play(distil=sessions.replies)
     report = sessions.corpus.json(*arguments)
     assert (report["sessions"], report["added"], report["remaining"]) == (1, 1, 0)
+
+
+def test_a_session_that_gets_a_bad_reply_does_not_hold_up_the_next(sessions, command):
+    sessions.add("one", "Look at the ferry's logs.")
+    sessions.add("two", "No, we only use pnpm here.", item())
+    command.play(distil=sessions.replies | {"Look at the ferry's ": "API Error: overloaded"})
+    report = sessions.corpus.api.distill()
+    assert (report.sessions, report.added) == (1, 1)
+    assert sessions.note_of("one") in report.failure
 
 
 def test_without_a_model_the_briefing_says_what_was_asked_and_how_it_ended(sessions):

@@ -25,6 +25,10 @@ class ModelError(RecallError):
     """A model cannot be fetched, loaded or reached."""
 
 
+class ReplyError(ModelError):
+    """A language model replied, but not in the form that was asked for."""
+
+
 class DownloadTooLargeError(ModelError):
     """A model would take longer to fetch than the caller can wait."""
 

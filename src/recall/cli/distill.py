@@ -53,7 +53,7 @@ def distill(
     else:
         output.write("\n".join(_plan(report, destination) if dry_run else _outcome(report)))
     if report.failure:
-        output.say(f"{report.failure} The next run goes on from there.")
+        output.say(f"{report.failure} The next run tries what is left.")
     fail_if(bool(report.failure))
 
 

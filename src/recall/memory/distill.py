@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from recall.answers.verify import find_quotation
 from recall.corpus import Corpus
-from recall.errors import ModelError, RecallError, UsageError
+from recall.errors import ModelError, RecallError, ReplyError, UsageError
 from recall.index.workspace import Access, Budget, Workspace
 from recall.memory import items, session_notes
 from recall.memory.distill_prompt import LONGEST_SENTENCE, LONGEST_SUMMARY, REPLY_FIELDS, Prompts
@@ -30,6 +30,8 @@ from recall.sources.projects import Project
 from recall.store import notes
 from recall.system.escaping import without_links
 from recall.text.tokens import estimate_tokens
+
+_MAX_BAD_REPLIES = 3  # in a row; then the model is at fault, and not the sessions
 
 
 @dataclass(kw_only=True)
@@ -165,25 +167,41 @@ class Distiller:
     def _distil_all(
         self, sessions: list[_Session], client: Client, advance: Callable[[int], None]
     ) -> None:
+        """Go past a session that gets a bad reply, lest it hold up the later ones for ever."""
+        bad_in_a_row = 0
         for session in sessions:
-            for extract in session.extracts:
-                if not session.path.is_file():  # it was forgotten meanwhile
-                    break
-                summary = properties_of(read_note(session.path)).first("summary") or ""
-                prompt = self._prompts.text(extract, self._known(session.project), summary)
-                if self._report.tokens + estimate_tokens(prompt) > self._max_tokens:
+            try:
+                if not self._distil(session, client, advance):
                     return
-                try:
-                    reply = client.ask("Distilling", prompt, REPLY_FIELDS)
-                finally:
-                    spent = client.tokens - self._report.tokens
-                    self._report.tokens += spent
-                    self._on_spent(spent)
-                with self._folder.locked():
-                    self._keep(reply, session, extract)
-                advance(spent)
+            except ReplyError as error:
+                bad_in_a_row += 1
+                if bad_in_a_row == _MAX_BAD_REPLIES:
+                    raise
+                self._report.failure = f"The language model failed on {session.path}: {error}."
+                continue
+            bad_in_a_row = 0
             self._report.sessions += 1
             self._report.projects[session.project.name or ""] += 1
+
+    def _distil(self, session: _Session, client: Client, advance: Callable[[int], None]) -> bool:
+        """Read a session, and tell whether the tokens sufficed."""
+        for extract in session.extracts:
+            if not session.path.is_file():  # it was forgotten meanwhile
+                break
+            summary = properties_of(read_note(session.path)).first("summary") or ""
+            prompt = self._prompts.text(extract, self._known(session.project), summary)
+            if self._report.tokens + estimate_tokens(prompt) > self._max_tokens:
+                return False
+            try:
+                reply = client.ask("Distilling", prompt, REPLY_FIELDS)
+            finally:
+                spent = client.tokens - self._report.tokens
+                self._report.tokens += spent
+                self._on_spent(spent)
+            with self._folder.locked():
+                self._keep(reply, session, extract)
+            advance(spent)
+        return True
 
     def _keep(self, reply: dict[str, Any], session: _Session, extract: Extract) -> None:
         """Store a reply. The log comes last, so that a killed run repeats at most this call."""

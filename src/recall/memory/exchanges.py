@@ -14,10 +14,12 @@ from recall.parsing.session import YOU, narration_among, parts_of
 from recall.results import Span
 from recall.system.escaping import as_data
 from recall.system.masking import redact
+from recall.text.sentences import sentences
 from recall.text.tokens import cost
 
 TAGS = "person|agent|session|known|earlier"  # that give the prompt its structure
 _LONGEST_MESSAGE = 1600  # characters; of a longer one, the start and the end are sent
+_LONGEST_SENTENCE = 300  # characters
 
 
 class Message(NamedTuple):
@@ -78,9 +80,20 @@ class Extract(NamedTuple):
         agents = [message for message in self.messages if message.speaker != YOU]
         for message in persons if only_persons else persons + agents:
             for start, end in message.sent_spans(self.longest_message):
-                if span := find_quotation(quotation, message.text[start:end]):
-                    return message, (start + span[0], start + span[1])
+                sent = message.text[start:end]
+                if span := find_quotation(quotation, sent):
+                    first, last = _whole_sentences(sent, span)
+                    return message, (start + first, start + last)
         return None
+
+
+def _whole_sentences(text: str, span: Span) -> Span:
+    """Widen a quotation, which may have left out the "never" that went before it."""
+    start, end = span
+    touched = [
+        each for each in sentences(text, _LONGEST_SENTENCE) if each.start < end and start < each.end
+    ]
+    return min(start, touched[0].start), max(end, touched[-1].end)
 
 
 def exchanges_in(note: str) -> list[Exchange]:
