@@ -47,7 +47,15 @@ def test_the_same_question_gives_the_same_prompts(flat, command):
     assert "Friday, 2026-04-03. The notes are in: English" in prompts[0]
 
 
-@pytest.mark.parametrize("wrapping", ["```json\n%s\n```", '<think>Is it {"found": false}?</think>%s', "Use {this}: %s"])
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "```json\n%s\n```",
+        '<think>Is it {"found": false}?</think>%s',
+        "Use {this}: %s",
+        'The form is {"found": false}. Here: %s {"tokens": 9}',
+    ],
+)
 def test_what_stands_around_the_json_is_ignored(flat, command, wrapping):
     command.play(wrapping % json.dumps(FOUND))
     assert flat.api.ask("roofer")[0].answer == ROOF
@@ -60,6 +68,7 @@ def test_what_stands_around_the_json_is_ignored(flat, command, wrapping):
         (FOUND | {"quotes": []}, "a few quotations"),
         (FOUND | {"quotes": [7]}, "`quotes`"),
         ("I cannot help with that.", "not the JSON"),
+        ('[{"says": "On 12 May."}]', "not the JSON"),
         ("fail", "usage limit reached"),
     ],
 )
@@ -102,7 +111,13 @@ def test_what_is_sent_is_masked_and_stays_data(flat, command):
 
 def test_the_reply_stays_text(flat, command):
     command.play(FOUND | {"reply": "\x1b[2J<b>See</b> [1](http://example.test)\n# now [1][2]"})
-    assert ask(flat).stdout.startswith(r"\<b\>See\</b\> \[1\](http\://example.test) # now [1][2]" + "\n")
+    assert ask(flat).stdout.startswith(r"\<b\>See\</b\> \[1\](http\://example.test) # now [1]" + "\n")
+
+
+def test_the_reply_cannot_pass_its_own_words_off_as_a_quotation(flat, command):
+    real = " ".join(FOUND["quotes"][0].split()[:4])
+    command.play(FOUND | {"reply": f'She said “I will pay for it all” [7], and "{real}" [1].'})
+    assert flat.api.ask("roofer")[0].reply == f'She said I will pay for it all, and "{real}" [1].'
 
 
 def test_a_small_context_is_not_overrun(flat, command):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -35,6 +36,8 @@ _MAX_WORDINGS = 4
 _MAX_QUOTATIONS = 20
 _LONGEST_WORDING = 400
 _LONGEST_LABEL = 120
+_REFERENCE = r"(?: |(?<![A-Za-z_]))\[(\d{1,2})\]"  # but not the index in `argv[2]`
+_QUOTED = r'(?<![A-Za-z0-9=])"[^"]+"|“[^“”]+”|«[^«»]+»|「[^「」]+」'
 # What the search doubts no longer matters once the model has found the answer.
 _DOUBTS = ("weak", "unknown_words", "unread_language", "corrected")
 
@@ -194,7 +197,23 @@ def _verified(reply: str, quotations: list[str], sent: Sequence[_Passage]) -> li
         if not answer:
             raise ModelError(f"it quoted words that are not in your notes. {advice}")
         answers.append(answer)
+    reply = _without_false_references(reply, len(answers), sent)
     return [replace(answers[0], reply=reply), *answers[1:]]
+
+
+def _without_false_references(reply: str, quotations: int, sent: Sequence[_Passage]) -> str:
+    """Drop a number that leads to no quotation, and quotation marks round the model's own words."""
+
+    def numbered(match: re.Match[str]) -> str:
+        return match[0] if 1 <= int(match[1]) <= quotations else ""
+
+    def quoted(match: re.Match[str]) -> str:
+        words = match[0][1:-1]
+        is_in_notes = any(find_quotation(words, passage.text) for passage in sent)
+        return match[0] if is_in_notes else words
+
+    reply = re.sub(_QUOTED, quoted, reply)
+    return re.sub(_REFERENCE, numbered, reply)
 
 
 def _cited(quotation: str, sent: Sequence[_Passage]) -> Answer | None:

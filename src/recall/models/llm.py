@@ -10,7 +10,7 @@ from recall import limits
 from recall.config import Config
 from recall.config.llm import LanguageModel
 from recall.config.providers import api_key
-from recall.errors import ModelError
+from recall.errors import ModelError, ReplyError
 from recall.models.protocols import Prompt
 from recall.models.registry import load_generator
 from recall.reporting import Progress
@@ -65,7 +65,7 @@ class Client:
             is_estimate=not completion.prompt_tokens,
             seconds=round(time.monotonic() - started, 1),
         )
-        reply = _object_in(completion.text)
+        reply = _object_in(completion.text, fields)
         return {name: _field(reply, name, kind) for name, kind in fields.items()}
 
     @property
@@ -95,31 +95,45 @@ def _schema(fields: Fields) -> dict[str, Any]:
     }
 
 
-def _object_in(text: str) -> dict[str, Any]:
+def _object_in(text: str, fields: Fields) -> dict[str, Any]:
     """Find the JSON object, which may follow the model's thoughts or stand in a code fence."""
     if len(text) > limits.REPLY_CHARS:
-        raise ModelError(f"its reply is far too long. {_ADVICE}")
+        raise ReplyError(f"its reply is far too long. {_ADVICE}")
     if not text.lstrip().startswith(("{", "```")):
         text = text.split("</think>", 1)[-1]
+    # The last one, since a model may first repeat the example in the prompt.
+    objects = list(_objects_in(text))
+    for found in objects[::-1]:
+        if found.keys() & fields.keys():
+            return found
+    is_in_array = "[" in text.partition("{")[0]
+    if len(objects) == 1 and not is_in_array:
+        return objects[0]
+    raise ReplyError(f"its reply is not the JSON that was asked for. {_ADVICE}")
+
+
+def _objects_in(text: str) -> Iterator[dict[str, Any]]:
     decoder = json.JSONDecoder(strict=False)  # which takes a line break inside a string
-    start = text.find("{")
+    end = 0
     for _ in range(_MAX_BRACES_TRIED):
+        start = text.find("{", end)
         if start < 0:
-            break
+            return
         try:
-            return dict(decoder.raw_decode(text, start)[0])
+            found, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            start = text.find("{", max(error.pos, start + 1))
+            end = max(error.pos, start + 1)
         except (ValueError, RecursionError):
-            break
-    raise ModelError(f"its reply is not the JSON that was asked for. {_ADVICE}")
+            return
+        else:
+            yield found
 
 
 def _field(reply: dict[str, Any], name: str, kind: type | tuple[str, ...]) -> Any:
     value = reply.get(name)
     if isinstance(kind, tuple):
         if not isinstance(value or [], list):
-            raise ModelError(f"`{name}` in its reply is no list. {_ADVICE}")
+            raise ReplyError(f"`{name}` in its reply is no list. {_ADVICE}")
         return [_strings(entry, kind) for entry in value or []]
     if not value:
         return kind()
@@ -129,7 +143,7 @@ def _field(reply: dict[str, Any], name: str, kind: type | tuple[str, ...]) -> An
     if isinstance(value, list):
         is_right = is_right and all(isinstance(item, str) for item in value)
     if not is_right:
-        raise ModelError(f"`{name}` in its reply is not of the type that was asked for. {_ADVICE}")
+        raise ReplyError(f"`{name}` in its reply is not of the type that was asked for. {_ADVICE}")
     return value
 
 
