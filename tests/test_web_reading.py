@@ -196,7 +196,7 @@ def test_ask_shows_the_models_reply_as_text_with_its_quotations(sample, command,
     page = request.getfixturevalue("page")
     page.locator("#q").fill("which crossing was sold twice?")
     page.locator("#ask").click()
-    expect(page.locator(".reply")).to_have_text("<b>The</b> 9:40 [1] [7].", timeout=60_000)
+    expect(page.locator(".reply")).to_have_text("<b>The</b> 9:40 [1].", timeout=60_000)
     expect(page.locator(".card h3")).to_have_text(["[1] Move bookings to Postgres"])
     page.locator(".reply a").click()
     expect(page.locator("#reader .cited")).to_contain_text("9:40")
