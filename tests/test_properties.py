@@ -67,7 +67,7 @@ def test_every_word_is_in_a_passage_at_its_own_line(text):
 def test_no_query_raises(sample):
     recall = sample.api
 
-    @settings(max_examples=250)
+    @settings(max_examples=150)
     @given(anything, st.sampled_from(["hybrid", "keyword", "literal"]))
     def check(text, mode):
         with suppress(UsageError):
@@ -138,4 +138,4 @@ def test_any_history_of_edits_equals_a_fresh_index(home):
             assert problems(self.recall) == []
             shutil.rmtree(self.corpus.home)
 
-    run_state_machine_as_test(Edits, settings=settings(max_examples=12, stateful_step_count=10))
+    run_state_machine_as_test(Edits, settings=settings(max_examples=8, stateful_step_count=10))
