@@ -49,6 +49,7 @@ INSERT INTO texts SELECT id, CAST(id AS BLOB), 0 FROM more;
 INSERT INTO notes
     SELECT note, CAST('/synthetic/' || note || '.md' AS BLOB), count(*), moment, moment, 'active', 'note', NULL
     FROM more GROUP BY note;
+INSERT INTO files SELECT path, id, x'', '', CAST(id AS BLOB), '' FROM notes WHERE id >= {first};
 INSERT INTO note_details SELECT id, (SELECT record FROM note_details LIMIT 1), '' FROM notes WHERE id >= {first};
 INSERT INTO facets SELECT 'tag', 'most', id FROM notes WHERE id % 10;
 INSERT INTO facets SELECT 'tag', 'few', id FROM notes WHERE id % 100 = 7;

@@ -50,9 +50,9 @@ def searches(notes: Path, qmd: Callable[..., float] | None) -> dict[str, Callabl
         "recall: keyword search, `--no-refresh`": search("--no-refresh", "--mode", "keyword"),
         "recall: hybrid search, `--no-refresh`": search("--no-refresh"),
         "recall: hybrid search": search(),
+        "recall: hybrid search, model not loaded": search(RECALL_KEEP_WARM="0"),
         "recall: `context`": search(command="context"),
         "recall: `ask`": search(command="ask"),
-        "recall: hybrid search, model not warm": search(RECALL_KEEP_WARM="0"),
         "recall: edit one note, then hybrid search": edit_then_search,
         "recall: ingest, nothing changed": lambda _: run([RECALL, "ingest", "--dir", notes])[0],
     }
@@ -76,7 +76,7 @@ def embedding_against_stock(notes: Path) -> None:
 
     scratch = notes.with_name("texts.db")
     run([RECALL, "ingest", "--no-embed", "--dir", notes, "--db", scratch])
-    pending = vectors.next_pending(Index.open(scratch, INDEX_FORMAT, False), -1, vectors.MAIN)
+    pending = vectors.next_pending(Index.open(scratch, INDEX_FORMAT, may_write=False), -1, vectors.MAIN)
     texts = [embedded_text(each.title, each.section, each.text) for each in pending]
     files = resolve("english", None, Progress(), [])
     listing = notes.with_name("texts.json")
