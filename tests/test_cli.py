@@ -131,6 +131,15 @@ def test_ctrl_c_exits_130(corpus):
         assert (process.stderr.read(), process.wait()) == ("", 130)
 
 
+def test_a_ctrl_c_that_python_wrapped_still_ends_a_watch(corpus, monkeypatch):
+    def interrupted(*roots, **options):
+        raise RuntimeError("Error calling __set_name__") from KeyboardInterrupt()
+
+    monkeypatch.setattr("watchfiles.watch", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        list(corpus.api.watch(embed=False))
+
+
 def test_help_version_and_completion(corpus):
     assert re.fullmatch(r"recall \d+\.\d+\.\d+\n", corpus.run("--version").stdout)
     assert "--no-dedupe" in corpus.run("search", "--help-all").stdout

@@ -79,7 +79,9 @@ def _changes(config: Config, stop: threading.Event) -> Iterator[None]:
                 ignore_permission_denied=True,
             )
             yield from (None for _ in events)
-    except (OSError, RuntimeError):  # out of inotify watches, say, or a name that is not UTF-8
-        pass
+    except (OSError, RuntimeError) as error:  # out of inotify watches, say, or a name not in UTF-8
+        # Python 3.11 wraps a Ctrl-C that arrives while watchfiles is importing a class.
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
     while not stop.wait(_POLL_MS / 1000):
         yield None
