@@ -127,11 +127,26 @@ def test_the_graph_has_arrows_and_survives_a_name_that_is_none(page):
     view(page, "Graph")
     page.locator("#name").fill("SQLite")
     page.keyboard.press("Enter")
+    expect(page.locator(".node.centre text")).to_have_text("SQLite")
     expect(page.locator(".edge", has_text="supersedes").locator("[marker-end]").first).to_be_attached()
     page.locator("#name").fill("#")
     page.keyboard.press("Enter")
     expect(page.locator(".finder .warn")).to_be_visible()
     expect(page.locator("#name")).to_be_visible()
+
+
+def test_what_is_typed_while_a_view_loads_is_kept(page):
+    view(page, "Graph")
+    held = []
+    page.route("**/api/graph?name=SQLite*", lambda route: held.append(route))
+    page.locator("#name").fill("SQLite")
+    with page.expect_request("**/api/graph?name=SQLite*"):
+        page.keyboard.press("Enter")
+    page.locator("#name").press_sequentially("Postg")
+    held[0].continue_()
+    expect(page.locator(".node.centre text")).to_have_text("SQLite")
+    page.keyboard.type("res")
+    expect(page.locator("#name")).to_have_value("Postgres")
 
 
 def test_decisions_and_tasks_have_views(sample, page):

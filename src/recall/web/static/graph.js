@@ -7,6 +7,7 @@ const LABEL_LETTERS = 26;
 const NODE_RADIUS = 12;
 const LETTER_WIDTH = 6.6;
 const PLAIN_RELATIONS = ["mentions", "links to", "appears with"];
+let submissions = 0;
 
 // The centre, its fellow entities on an inner ring and the notes on an outer one. Then labels push one another apart.
 function layOut(nodes, width, height) {
@@ -95,19 +96,27 @@ function draw({ nodes, edges }) {
 function nameBox(problem) {
   const names = el("datalist", { id: "names" });
   const box = el("input", { id: "name", list: "names", placeholder: "Find a name", "aria-label": "Find a name" });
-  const completions = () => request("names", { q: box.value }).catch(() => []);
+  const completions = (typed) => request("names", { q: typed }).catch(() => []);
+  function take() {
+    const typed = box.value.trim();
+    box.value = "";
+    return typed;
+  }
   box.addEventListener("input", async ({ inputType }) => {
     const isChosen = !inputType || inputType === "insertReplacementText"; // from the list
-    if (isChosen && [...names.options].some(({ value }) => value === box.value)) return go({ entity: box.value });
+    if (isChosen && [...names.options].some(({ value }) => value === box.value)) return go({ entity: take() });
     const typed = box.value;
-    const found = await completions();
+    const found = await completions(typed);
     if (box.value === typed) names.replaceChildren(...found.map((value) => el("option", { value })));
   });
   async function onsubmit(event) {
     event.preventDefault();
-    const typed = box.value.trim();
-    const found = await completions();
-    if (typed) go({ entity: found.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? found[0] ?? typed });
+    const typed = take();
+    if (!typed) return;
+    const turn = ++submissions;
+    const found = await completions(typed);
+    if (turn !== submissions) return; // a later name has overtaken it
+    go({ entity: found.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? found[0] ?? typed });
   }
   return el("form", { class: "finder", autocomplete: "off", onsubmit }, box, names, problem && message(problem, "warn"));
 }

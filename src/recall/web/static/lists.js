@@ -8,7 +8,8 @@ const PAGE = 50;
 
 function field(name, label) {
   const onchange = ({ target }) => go({ [name]: target.value.trim(), top: "" });
-  return el("input", { id: name, value: state()[name] ?? "", placeholder: label, "aria-label": label, onchange });
+  const onkeydown = (event) => event.key === "Enter" && !event.isComposing && onchange(event); // for text carried over a redraw
+  return el("input", { id: name, value: state()[name] ?? "", placeholder: label, "aria-label": label, onchange, onkeydown });
 }
 
 function doneSwitch() {

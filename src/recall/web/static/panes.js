@@ -5,6 +5,13 @@ import { afterClick, el, message } from "./dom.js";
 const FOCUSABLE = "a, button, input, summary";
 const identity = ({ id, dataset, textContent }) => id || dataset.go || textContent;
 
+// The person may have typed on while the new content was loading.
+function carryTyping(from, to) {
+  if (from.type !== "text" || from.value === from.defaultValue) return;
+  to.value = from.value;
+  to.setSelectionRange(from.selectionStart, from.selectionEnd);
+}
+
 export class Pane {
   #key;
   #turn = 0;
@@ -51,10 +58,12 @@ export class Pane {
     if (hadKey && built === this.#built) return "same";
     this.#built = built;
     const [focused, top] = [this.focused(), this.top];
-    const hadFocus = this.content.contains(document.activeElement);
+    const control = document.activeElement;
+    const hadFocus = this.content.contains(control);
     this.content.replaceChildren(children);
     this.top = top;
-    if (hadFocus && !this.focus(focused)) this.content.focus({ preventScroll: true });
+    if (hadFocus && this.focus(focused)) carryTyping(control, document.activeElement);
+    else if (hadFocus) this.content.focus({ preventScroll: true });
     return "new";
   }
 
