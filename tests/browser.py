@@ -2,12 +2,18 @@
 
 import os
 import shutil
-import signal
+import socket
+import threading
 
 import pytest
+import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+from recall import Recall
+from recall.web.server import build_app
+
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
 # Without these, each test also starts processes for a toolbar and a spare tab.
 UNUSED = "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding"
 LEAN = ["--disable-gpu", f"--disable-features={UNUSED}"]
@@ -15,10 +21,16 @@ LEAN = ["--disable-gpu", f"--disable-features={UNUSED}"]
 
 @pytest.fixture
 def url(sample):
-    with sample.start("web", "--port", "0") as process:
-        yield process.stdout.readline().strip()
-        process.send_signal(signal.SIGINT)
-        assert process.wait(20) == 130
+    """Served by a thread, which has its models loaded. `test_web.py` starts `recall web` itself."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, Recall() as recall:
+        port = listener.getsockname()[1]
+        app = build_app(recall, port, "secret")
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{port}/?token=secret"
+        server.should_exit = True
+        thread.join()
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
-"""Every test gets a home of its own. Only the downloaded and converted models are shared."""
+"""Every test gets a home of its own. Only the models are shared, on disk and loaded."""
 
+import functools
 import json
 import os
 import shutil
@@ -8,13 +9,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from recall import Filters, Recall
 from recall.config import Source
+from recall.models import warm
+from recall.models.catalog import CATALOG
 from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile
 
@@ -26,6 +31,7 @@ OUTSIDE_SETTINGS = (
     "OPENROUTER_", "OLLAMA_", "COPILOT", "CURSOR",
     "NO_COLOR", "VISUAL", "EDITOR"
 )  # fmt: skip
+COMMAND_SETTINGS = {"RECALL_KEEP_WARM": "60"}
 TOKEN = "ghp_" + "zq7Xk2" * 6
 BACKGROUND = {
     "home/boiler.md": "# Boiler\n\nBleed the radiators before the first frost and check the pressure gauge.",
@@ -42,24 +48,63 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@contextmanager
+def socket_folder():
+    """A place for the processes that keep models loaded. They end with it."""
+    folder = tempfile.mkdtemp(prefix="rt", dir="/tmp")  # tmp_path is too long for a socket's name
+    yield folder
+    with mock.patch.dict(os.environ, XDG_RUNTIME_DIR=folder):
+        Recall.stop()
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def sockets():
+    with socket_folder() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def sockets_of_commands():
+    """Commands share their warm models from test to test, as a person's commands do."""
+    with socket_folder() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loaded_models():
+    """The catalogue's models are loaded once, and embed each text once. That is most of a test's time."""
+    load, loaded = warm.load_in_process, {}
+    shared = {*CATALOG, *(entry.repo for entry in CATALOG.values())}
+
+    def load_once(kind, name, *options):
+        if name not in shared:
+            return load(kind, name, *options)
+        if name not in loaded:
+            model = loaded[name] = load(kind, name, *options)
+            if kind == "embedder":
+                model._pooled = functools.cache(model._pooled)
+        return loaded[name]
+
+    with mock.patch.object(warm, "load_in_process", load_once):
+        yield
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, sockets, sockets_of_commands):
     for name in list(os.environ):
         if name.startswith(OUTSIDE_SETTINGS):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", CACHE)
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     (tmp_path / "user").mkdir()
-    sockets = tempfile.mkdtemp(prefix="rt", dir="/tmp")  # tmp_path is too long for a socket's name
     monkeypatch.setenv("XDG_RUNTIME_DIR", sockets)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("RECALL_KEEP_WARM", "0")
+    monkeypatch.setitem(COMMAND_SETTINGS, "XDG_RUNTIME_DIR", sockets_of_commands)
     monkeypatch.chdir(tmp_path)
-    yield tmp_path.resolve()
-    os.environ["XDG_RUNTIME_DIR"] = sockets
-    Recall.stop()
-    shutil.rmtree(sockets)
+    return tmp_path.resolve()
 
 
 class Corpus:
@@ -96,7 +141,8 @@ class Corpus:
 
     def start(self, *arguments, **environment):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen([RECALL, *arguments], env=os.environ | environment, encoding="utf-8", **pipes)
+        environment = os.environ | COMMAND_SETTINGS | environment
+        return subprocess.Popen([RECALL, *arguments], env=environment, encoding="utf-8", **pipes)
 
     def run(self, *arguments, status=0, stdin="", **environment):
         with self.start(*arguments, **environment) as process:

@@ -6,7 +6,7 @@ import re
 import shlex
 import shutil
 
-from conftest import RECALL, note
+from conftest import COMMAND_SETTINGS, RECALL, note
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
@@ -17,7 +17,7 @@ READERS |= {"mem_decisions", "mem_tasks"}
 def converse(corpus, conversation, *options):
     async def run():
         server = StdioServerParameters(
-            command=RECALL, args=["mcp", "--config", str(corpus.config), *options], env=dict(os.environ)
+            command=RECALL, args=["mcp", "--config", str(corpus.config), *options], env=os.environ | COMMAND_SETTINGS
         )
         async with Client(server) as client:
 
@@ -145,7 +145,7 @@ def test_tools_take_other_wordings_and_never_call_the_language_model(sample, com
 def test_a_client_that_would_drop_the_text_gets_only_the_text(sample):
     async def run():
         server = StdioServerParameters(
-            command=RECALL, args=["mcp", "--config", str(sample.config)], env=dict(os.environ)
+            command=RECALL, args=["mcp", "--config", str(sample.config)], env=os.environ | COMMAND_SETTINGS
         )
         async with Client(server, client_info=Implementation(name="claude-code", version="2")) as client:
             assert not any(tool.output_schema for tool in (await client.list_tools()).tools)

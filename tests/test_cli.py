@@ -128,7 +128,10 @@ def test_ctrl_c_exits_130(corpus):
     with corpus.start("ingest", "--watch", "--no-embed") as process:
         assert "3 added" in process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == ("", 130)
+        try:
+            assert (process.wait(60), process.stderr.read()) == (130, "")
+        finally:
+            process.kill()
 
 
 def test_a_ctrl_c_that_python_wrapped_still_ends_a_watch(corpus, monkeypatch):

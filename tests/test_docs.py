@@ -24,7 +24,7 @@ def test_the_examples_of_commands_run_on_the_sample_notes(sample):
     examples = [shlex.split(line, comments=True) for line in re.findall(r"(?m)^recall (?!web)(.+)", reading)]
     assert len(examples) > 20
     for words in examples:
-        sample.run(*words, EDITOR="true", RECALL_KEEP_WARM="60")
+        sample.run(*words, EDITOR="true")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,12 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @pytest.fixture
+def sockets_of_commands(sockets):
+    """Each of these tests starts with no warm process."""
+    return sockets
+
+
+@pytest.fixture
 def minilm_folder(home):
     """A model that has only safetensors weights."""
     source = download.cached(MINILM, ["model.safetensors"]) or download.download(
@@ -102,21 +108,21 @@ def test_a_model_that_does_not_work_costs_no_vectors(corpus, home):
 
 
 def warm_process(corpus):
-    corpus.run("search", "scarf", RECALL_KEEP_WARM="60")
+    corpus.run("search", "scarf")
     while not (running := corpus.api.status().warm) or not list(warm.private_folder().glob("*.sock")):
         time.sleep(0.05)
     return running[0].pid
 
 
 def imported(corpus, *arguments):
-    trace = corpus.run(*arguments, RECALL_KEEP_WARM="60", PYTHONPROFILEIMPORTTIME="1").stderr
+    trace = corpus.run(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in trace.splitlines()}
 
 
 @pytest.mark.skipif("RECALL_UNDER_TEST" in os.environ, reason="a frozen program does not report its imports")
 def test_a_warm_search_imports_nothing_heavy(corpus):
     corpus.configure("exclude: [Templates/]")
-    corpus.run("ingest", RECALL_KEEP_WARM="60")
+    corpus.run("ingest")
     assert corpus.api.status().warm == []
     warm_process(corpus)
     heavy = {"numpy", "onnxruntime", "fastembed", "huggingface_hub", "rich", "yaml", "pathspec", "pydantic", "typer"}
@@ -131,9 +137,9 @@ def test_a_warm_search_imports_nothing_heavy(corpus):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_search_outlives_its_warm_process(corpus, blow):
     pid = warm_process(corpus)
-    expected = corpus.json("search", "heating system", RECALL_KEEP_WARM="60")
+    expected = corpus.json("search", "heating system")
     os.kill(pid, blow)
-    assert corpus.json("search", "heating system", RECALL_KEEP_WARM="60") == expected
+    assert corpus.json("search", "heating system") == expected
     while not (running := corpus.api.status().warm):
         time.sleep(0.05)
     assert running[0].pid != pid
@@ -152,5 +158,5 @@ def test_the_warm_process_leaves_when_idle(corpus):
 def test_a_socket_folder_that_others_can_enter_is_not_used(corpus):
     folder = warm.private_folder()
     folder.chmod(0o777)
-    assert names(corpus.json("search", "heating system", RECALL_KEEP_WARM="60"))[0] == "boiler.md"
+    assert names(corpus.json("search", "heating system"))[0] == "boiler.md"
     assert list(folder.iterdir()) == []

@@ -138,4 +138,4 @@ def test_any_history_of_edits_equals_a_fresh_index(home):
             assert problems(self.recall) == []
             shutil.rmtree(self.corpus.home)
 
-    run_state_machine_as_test(Edits, settings=settings(max_examples=8, stateful_step_count=10))
+    run_state_machine_as_test(Edits, settings=settings(max_examples=12, stateful_step_count=10))

@@ -159,12 +159,12 @@ def test_overlapping_runs_on_a_new_index(corpus):
 
 
 def test_a_killed_ingest_resumes(corpus):
-    corpus.write({f"{n}.md": f"On day {n} the keeper wound the clock. " * 12 for n in range(500)})
+    corpus.write({f"{n}.md": f"On day {n} the keeper wound the clock. " * 5 for n in range(500)})
     recall = corpus.api
     total = recall.ingest(embed=False).pending
     with corpus.start("ingest") as process:
         while process.poll() is None and recall.status().pending == total:
-            time.sleep(0.02)
+            time.sleep(0.1)
         process.kill()
     left = recall.status().pending
     assert 0 < left < total

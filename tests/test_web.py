@@ -1,6 +1,9 @@
 """The dashboard, over HTTP and in a real browser."""
 
+import signal
+
 import httpx
+import pytest
 from conftest import note
 from playwright.sync_api import expect
 
@@ -9,6 +12,14 @@ HOSTILE = """# Walrus <img src=x onerror="window.owned=1">
 <script>window.owned=1</script> [click](javascript:window.owned=1) ![pixel](http://127.0.0.1:9/p.png)
 [[Solid"><b onclick="window.owned=1">]] [data](data:text/html,x)
 """
+
+
+@pytest.fixture
+def url(sample):
+    with sample.start("web", "--port", "0") as process:
+        yield process.stdout.readline().strip()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
 
 
 def test_only_the_person_who_started_it_gets_in(sample, url):
