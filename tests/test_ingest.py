@@ -215,7 +215,7 @@ def test_work_that_a_dead_worker_owed_is_made_up():
 import os
 from recall.system.parallel import mapped
 parent, jobs = os.getpid(), range({parallel.WORTH_FORKING})
-with mapped(lambda job: os._exit(1) if job == 130 and os.getpid() != parent else job * 2, jobs) as results:
+with mapped(lambda job: os._exit(1) if job == 5 and os.getpid() != parent else job * 2, jobs) as results:
     assert list(results) == [job * 2 for job in jobs]
 """
     # In a process of its own, since one with other threads does not fork.

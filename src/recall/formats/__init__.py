@@ -1,6 +1,5 @@
 """File types. Each is a module with one function, `to_markdown`, and a row in FILE_TYPES."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -32,9 +31,8 @@ def extensions_of(types: Iterable[str]) -> tuple[str, ...]:
 
 def type_of(path: str) -> str:
     """Name the file's type. A file that a source names outright may have any extension."""
-    extension = os.path.splitext(path)[1].lower()
     for name, file_type in FILE_TYPES.items():
-        if extension in file_type.extensions:
+        if path.lower().endswith(file_type.extensions):
             return name
     return DEFAULT_TYPE
 

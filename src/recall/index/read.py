@@ -1,8 +1,9 @@
-"""Reads one changed file. It touches no index, so that many can be read at once."""
+"""Reads changed files. It touches no index, so that many can be read at once."""
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -27,31 +28,46 @@ class ReadFile(NamedTuple):
     entry: Entry | None
 
 
-def read(
-    job: Job, config: Config, commits: Mapping[str, Commit]
-) -> ReadFile | OSError | UnusableFileError:
-    try:
-        data, status = read_bytes(job.path)
-        state = state_of(job, data, status)
-        if state.digest == job.known_digest:
-            return ReadFile(state, None)
-        committed = commit_date(commits.get(job.path), data)
-        file = NoteFile(
-            job.path,
-            job.source,
-            to_text(job.path, data, config.redact),
-            status.st_mtime,
-            committed,
-            config.redact,
-        )
-        parsed = parse_note(file, config.date_order)
-        return ReadFile(state, prepare(parsed, state, config.language))
-    except (OSError, UnusableFileError) as error:
-        return error
-    except Exception as error:  # one file that trips a reader must not stop the rest
-        return UnusableFileError(
-            f"could not be parsed ({type(error).__name__}); skipped. Please report this."
-        )
+Outcome = ReadFile | OSError | UnusableFileError
+
+
+def read(jobs: list[Job], config: Config, commits: Mapping[str, Commit]) -> list[Outcome]:
+    """Read a few files. Each step is taken for all of them, which suits the processor's caches."""
+    outcomes: dict[str, Outcome] = {}
+    states: dict[str, FileState] = {}
+    files: list[NoteFile] = []
+    notes: list[ParsedNote] = []
+
+    @contextmanager
+    def attempt(path: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, UnusableFileError) as error:
+            outcomes[path] = error
+        except Exception as error:  # one file that trips a reader must not stop the rest
+            cause = f"could not be parsed ({type(error).__name__})"
+            outcomes[path] = UnusableFileError(f"{cause}; skipped. Please report this.")
+
+    for job in jobs:
+        with attempt(job.path):
+            data, status = read_bytes(job.path)
+            state = states[job.path] = state_of(job, data, status)
+            if state.digest == job.known_digest:
+                outcomes[job.path] = ReadFile(state, None)
+                continue
+            text = to_text(job.path, data, config.redact)
+            committed = commit_date(commits.get(job.path), data)
+            files.append(
+                NoteFile(job.path, job.source, text, status.st_mtime, committed, config.redact)
+            )
+    for file in files:
+        with attempt(file.path):
+            notes.append(parse_note(file, config.date_order))
+    for parsed in notes:
+        path = parsed.note.path
+        with attempt(path):
+            outcomes[path] = ReadFile(states[path], prepare(parsed, states[path], config.language))
+    return [outcomes[job.path] for job in jobs]
 
 
 def state_of(job: Job, data: bytes, status: os.stat_result) -> FileState:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 from recall.corpus import Corpus
 from recall.errors import UnusableFileError
@@ -17,7 +19,7 @@ from recall.index.plan import (
     plan_reading,
     recipe,
 )
-from recall.index.read import ReadFile, read
+from recall.index.read import Outcome, ReadFile, read
 from recall.results import FileWarning, IngestReport
 from recall.sources.discover import Listing, unreadable
 from recall.sources.git import last_commits
@@ -27,9 +29,14 @@ from recall.store.index import Index, LastSync
 from recall.system.parallel import mapped
 from recall.text.dates import today
 
-Outcome = ReadFile | OSError | UnusableFileError
-_BATCH_NOTES = 500
-_BATCH_BYTES = 4_000_000
+
+class _Size(NamedTuple):
+    notes: int
+    bytes: int
+
+
+_CHUNK = _Size(25, 200_000)  # read in one go
+_BATCH = _Size(500, 4_000_000)  # written in one transaction
 
 
 @dataclass
@@ -151,26 +158,28 @@ def _read_changes(
         if unlisted.dropped or unlisted.problems:
             yield unlisted
         commits = last_commits(job.path for job in jobs)
-        with mapped(partial(read, config=corpus.config, commits=commits), jobs) as outcomes:
-            for batch in in_batches(zip(jobs, outcomes, strict=True)):
-                yield changes_from(batch, known)
+        work = partial(read, config=corpus.config, commits=commits)
+        with mapped(work, list(_split(jobs, _CHUNK))) as chunks:
+            outcomes = chain.from_iterable(chunks)
+            for batch in _split(jobs, _BATCH):
+                yield _changes_from(zip(batch, islice(outcomes, len(batch)), strict=True), known)
                 advance(len(batch))
 
 
-def in_batches(outcomes: Iterable[tuple[Job, Outcome]]) -> Iterator[list[tuple[Job, Outcome]]]:
-    batch = []
+def _split(jobs: list[Job], most: _Size) -> Iterator[list[Job]]:
+    part = []
     size = 0
-    for job, outcome in outcomes:
-        batch.append((job, outcome))
+    for job in jobs:
+        part.append(job)
         size += job.size
-        if len(batch) >= _BATCH_NOTES or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        if len(part) >= most.notes or size >= most.bytes:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part
 
 
-def changes_from(batch: list[tuple[Job, Outcome]], known: Mapping[str, FileState]) -> Changes:
+def _changes_from(batch: Iterable[tuple[Job, Outcome]], known: Mapping[str, FileState]) -> Changes:
     changes = Changes()
     for job, outcome in batch:
         if isinstance(outcome, ReadFile):

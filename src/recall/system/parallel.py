@@ -10,54 +10,47 @@ import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import starmap
 from typing import BinaryIO, NoReturn, TypeVar
 
 from recall.system.processes import forkable_cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-WORTH_FORKING = 400  # jobs
-_CHUNK = 25
+WORTH_FORKING = 16  # jobs, each of some tens of milliseconds
 _MAX_WORKERS = 4  # more would only wait for the one process that writes
 
 
 @contextmanager
 def mapped(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
     """The results in order. Whatever a worker fails to deliver is worked out here."""
-    chunks = [jobs[start : start + _CHUNK] for start in range(0, len(jobs), _CHUNK)]
     count = min(forkable_cores(), _MAX_WORKERS)
     with ExitStack() as stack:
         pipes: list[BinaryIO] = []
         if count > 1 and len(jobs) >= WORTH_FORKING:
             with suppress(OSError):
                 pipes = [
-                    stack.enter_context(_worker(work, chunks[first::count]))
-                    for first in range(count)
+                    stack.enter_context(_worker(work, jobs[first::count])) for first in range(count)
                 ]
 
-        def results() -> Iterator[Result]:
-            for number, chunk in enumerate(chunks):
-                delivered: list[Result] = _receive(pipes[number % count]) if pipes else []
-                yield from delivered or map(work, chunk)
+        def result(number: int, job: Job) -> Result:
+            if pipes:
+                with suppress(EOFError, pickle.UnpicklingError):
+                    delivered: Result = pickle.load(pipes[number % count])  # from our own child
+                    return delivered
+            return work(job)
 
-        yield results()
-
-
-def _receive(pipe: BinaryIO) -> list[Result]:
-    try:
-        return list(pickle.load(pipe))  # written by this process's own child
-    except (EOFError, pickle.UnpicklingError):
-        return []
+        yield starmap(result, enumerate(jobs))
 
 
 @contextmanager
-def _worker(work: Callable[[Job], Result], chunks: list[Sequence[Job]]) -> Iterator[BinaryIO]:
+def _worker(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[BinaryIO]:
     reading, writing = os.pipe()
     with suppress(AttributeError, OSError):  # room to work ahead while a batch is being written
         fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
     child = os.fork()
     if not child:
-        _deliver(work, chunks, writing)
+        _deliver(work, jobs, writing)
     os.close(writing)
     try:
         with open(reading, "rb") as pipe:
@@ -67,16 +60,14 @@ def _worker(work: Callable[[Job], Result], chunks: list[Sequence[Job]]) -> Itera
             os.waitpid(child, 0)  # with the pipe closed, it ends at its next write
 
 
-def _deliver(
-    work: Callable[[Job], Result], chunks: list[Sequence[Job]], descriptor: int
-) -> NoReturn:
+def _deliver(work: Callable[[Job], Result], jobs: Sequence[Job], descriptor: int) -> NoReturn:
     try:
         gc.freeze()  # collecting what was inherited would copy the parent's pages
         os.closerange(0, descriptor)
         os.closerange(descriptor + 1, descriptor + 4096)
         with open(descriptor, "wb") as pipe:
-            for chunk in chunks:
-                pickle.dump([work(job) for job in chunk], pipe)
+            for job in jobs:
+                pickle.dump(work(job), pipe)
                 pipe.flush()
     finally:
         os._exit(0)

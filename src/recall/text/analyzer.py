@@ -16,6 +16,7 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _POSSESSIVES = ("'s", "'S", "’s", "’S")
 _IDENTIFIER_MARKS = frozenset("-._+#")
 _MARKS_AS_SPACES = str.maketrans("-._+#,", " " * 6)
+_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
 _CACHED_WORDS = 200_000
 # A flag is two letters. Skin tones, from 1F3FB to 1F3FF, are left out.
 _EMOJI = (
@@ -93,11 +94,9 @@ def fold(text: str) -> str:
 
 def folded_words(text: str) -> list[str]:
     """A quick split for language detection and the spelling list, which need no identifiers."""
-    return (
-        re.findall("[a-z]+", text.lower())
-        if text.isascii()
-        else re.findall(r"[^\W\d_]+", fold(text))
-    )
+    if text.isascii():
+        return text.encode().translate(_ONLY_LETTERS).lower().decode().split()
+    return re.findall(r"[^\W\d_]+", fold(text))
 
 
 def name_key(name: str) -> str:
