@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing, suppress
+from importlib import import_module
 
 from recall.config import Config
 from recall.corpus import Corpus
@@ -46,6 +47,7 @@ def sync(
     if early and last:
         if early.matches(last):
             return IngestReport(unchanged=last.notes, missing_sources=last.missing)
+        import_module("recall.index.write")  # needed below, and the child is still busy
         listing = early.take(last)
     if not listing:
         listing = Listing(config)
@@ -144,7 +146,8 @@ def _send_listing(config: Config, descriptor: int) -> None:
     fingerprint = fingerprint_of(listing, config)
     with open(descriptor, "wb") as pipe:
         pipe.write(f"{fingerprint}\n".encode())
+        pipe.flush()
         if last and last.fingerprint != fingerprint:
             import pickle
 
-            pickle.dump((last.fingerprint, listing), pipe)
+            pipe.write(pickle.dumps((last.fingerprint, listing)))
