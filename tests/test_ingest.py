@@ -214,7 +214,7 @@ def test_work_that_a_dead_worker_owed_is_made_up():
     script = f"""
 import os
 from recall.system.parallel import mapped
-parent, jobs = os.getpid(), range({parallel.WORTH_FORKING})
+parent, jobs = os.getpid(), range({parallel.WORTH_FORKING} * 3)
 with mapped(lambda job: os._exit(1) if job == 5 and os.getpid() != parent else job * 2, jobs) as results:
     assert list(results) == [job * 2 for job in jobs]
 """

@@ -35,8 +35,8 @@ class _Size(NamedTuple):
     bytes: int
 
 
-_CHUNK = _Size(25, 200_000)  # read in one go
-_BATCH = _Size(500, 4_000_000)  # written in one transaction
+_CHUNK = _Size(100, 400_000)  # read in one go
+_BATCH = _Size(1000, 4_000_000)  # written in one transaction
 
 
 @dataclass

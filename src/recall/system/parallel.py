@@ -17,7 +17,7 @@ from recall.system.processes import forkable_cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-WORTH_FORKING = 16  # jobs, each of some tens of milliseconds
+WORTH_FORKING = 4  # jobs, each of a twentieth of a second or more
 _MAX_WORKERS = 4  # more would only wait for the one process that writes
 
 
