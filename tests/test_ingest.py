@@ -7,17 +7,13 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
-from conftest import codes, eventually, names, note, problems
+from conftest import codes, names, note, problems
 
 from recall import Recall, limits
-from recall.config.load import load_config
 from recall.index import embed, read
 from recall.index.read import read_bytes
-from recall.index.sync import EarlyListing
-from recall.index.workspace import open_index
 from recall.store import vectors
 from recall.system import parallel
 
@@ -232,31 +228,3 @@ def test_a_long_lived_program_follows_edits_to_its_config(corpus):
     corpus.config.write_text("sources: [")
     hits = server.search("heron", mode="keyword")
     assert (names(hits), codes(hits)) == (["a.md"], ["config"])
-
-
-def test_a_large_corpus_is_listed_ahead_and_no_edit_is_missed(corpus):
-    words = " ".join(f"word{number}" for number in range(20_000))
-    corpus.write({f"{number}.md": f"{number} {words}" for number in range(12)})
-    corpus.run("ingest", "--no-embed")
-    assert corpus.api.status().index_bytes > 5_000_000
-    assert "quokka" not in corpus.run("search", "quokka", "--mode", "keyword").stdout
-    corpus.write({"new.md": "A quokka came by."})
-    assert "came by" in corpus.run("search", "quokka", "--mode", "keyword").stdout
-
-
-def test_a_listing_made_early_is_used_only_if_the_index_is_as_it_was(corpus):
-    corpus.api.ingest(embed=False)
-    eventually(lambda: corpus.api.ingest(embed=False) and last_sync(corpus).fingerprint)
-    corpus.write({"pier.md": "# Pier"})
-    before = last_sync(corpus)
-    for last, is_used in ((before, True), (before._replace(fingerprint="written since"), False)):
-        with closing(EarlyListing(load_config(corpus.config))) as early:
-            assert not early.matches(last)
-            listing = early.take(last)
-        assert bool(listing) == is_used
-        assert not listing or any(corpus.path("pier.md") in files for files in listing.files.values())
-
-
-def last_sync(corpus):
-    with open_index(load_config(corpus.config), may_write=False) as index:
-        return index.last_sync()

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
     from recall.notes.lists import Month, Tag
+    from recall.notes.marked import Decision, Task
     from recall.notes.show import Document, OutlineEntry
     from recall.reporting import Progress
     from recall.results import (
         Answer,
         Context,
-        Decision,
         Excerpt,
         Filters,
         Finding,
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
         Notice,
         Quote,
         Results,
-        Task,
     )
 
 __all__ = [
@@ -84,6 +83,7 @@ _MODULES = (
     "api",
     "notes.lists",
     "notes.graph",
+    "notes.marked",
     "notes.show",
     "index.status",
     "agents.install",

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args
@@ -18,14 +17,12 @@ from recall.config.llm import LanguageModel
 from recall.config.load import Location, load_config, named_config
 from recall.corpus import Corpus
 from recall.errors import ModelError, UsageError
-from recall.index.sync import EarlyListing
 from recall.index.workspace import UNLIMITED, Access, Budget, Workspace
 from recall.reporting import Progress
 from recall.results import (
     NO_FILTERS,
     Answer,
     Context,
-    Decision,
     Excerpt,
     Filters,
     Finding,
@@ -33,7 +30,6 @@ from recall.results import (
     IngestReport,
     Mode,
     Results,
-    Task,
     Values,
 )
 from recall.search.options import (
@@ -53,6 +49,7 @@ if TYPE_CHECKING:
     from recall.memory.remember import Remembered
     from recall.notes.graph import Entity, Graph
     from recall.notes.lists import Month, Tag
+    from recall.notes.marked import Decision, Task
     from recall.notes.show import Document
     from recall.notes.view import View
     from recall.search.pipeline import Found
@@ -64,7 +61,7 @@ class Recall:
     """One corpus of notes.
 
     With neither `config` nor `dir`, the corpus is found as the command line finds it. With
-    `keep_warm`, searches may start other processes, such as the one that keeps a model loaded.
+    `keep_warm`, searches may start the background process that keeps a model loaded.
     With `for_agent`, a named config that was installed on trust must still be trusted.
     """
 
@@ -96,7 +93,6 @@ class Recall:
         )
         seconds = settings.keep_warm if keep_warm else 0
         self._workspace = Workspace(settings, progress or Progress(), seconds)
-        self._may_fork = keep_warm
 
     def __enter__(self) -> Self:
         return self
@@ -165,10 +161,10 @@ class Recall:
             from recall.search.literal import search_literally
 
             return search_literally(self._workspace, text, filters, options, record=record)
-        with self._access(refresh=refresh, read_only=read_only) as access:
-            from recall.search.pipeline import search
+        from recall.search.pipeline import search
 
-            found = search(self._workspace, text, filters, options, access)
+        access = Access(refresh=refresh, read_only=read_only)
+        found = search(self._workspace, text, filters, options, access)
         hits = [result.hit for result in found.results]
         if record:
             self._record_hits(found, hits)
@@ -200,11 +196,11 @@ class Recall:
             explain=explain,
             waits_for_models=wait,
         )
-        with self._access(refresh=refresh, read_only=read_only) as access:
-            from recall.answers.ask import ask, ask_locally
+        from recall.answers.ask import ask, ask_locally
 
-            answer = ask if llm else ask_locally
-            hits, found = answer(self._workspace, text, filters, options, access)
+        access = Access(refresh=refresh, read_only=read_only)
+        answer = ask if llm else ask_locally
+        hits, found = answer(self._workspace, text, filters, options, access)
         if record and not read_only:
             self._record_hits(found, hits)
         return found.notices.results(hits)
@@ -225,36 +221,23 @@ class Recall:
         wordings = checked_wordings(also)
         if wordings and question is None:
             raise UsageError("--also gives other wordings of a question. Give the question too.")
-        with self._access(refresh=refresh, read_only=read_only) as access:
-            if question is None:
-                from recall.memory.briefing import Session, brief
+        access = Access(refresh=refresh, read_only=read_only)
+        if question is None:
+            from recall.memory.briefing import Session, brief
 
-                def work(corpus: Corpus) -> Context:
-                    return brief(corpus, filters, budget, Session())
+            def work(corpus: Corpus) -> Context:
+                return brief(corpus, filters, budget, Session())
 
-                return self._workspace.read(work, access)
-            from recall.answers.context import context_for, notes_considered
-            from recall.search.pipeline import search
+            return self._workspace.read(work, access)
+        from recall.answers.context import context_for, notes_considered
+        from recall.search.pipeline import search
 
-            options = Options(top=notes_considered(budget), also=wordings, drops_copies=True)
-            found = search(self._workspace, checked_query(question), filters, options, access)
+        options = Options(top=notes_considered(budget), also=wordings, drops_copies=True)
+        found = search(self._workspace, checked_query(question), filters, options, access)
         context = context_for(found, budget)
         if record and not read_only and not context.weak:
             self._workspace.record_recalls(found.digests(quote.path for quote in context.passages))
         return context
-
-    @contextmanager
-    def _access(self, *, refresh: bool | None, read_only: bool) -> Iterator[Access]:
-        """Start looking for changed notes now, since the imports to come take about as long."""
-        access = Access(refresh=refresh, read_only=read_only)
-        listing = None
-        if self._may_fork and self._workspace.refreshes(access):
-            listing = EarlyListing.start(self._workspace.config)
-        try:
-            yield access._replace(listing=listing)
-        finally:
-            if listing:
-                listing.close()
 
     def _record_hits(self, found: Found, hits: Sequence[Hit]) -> None:
         recalled = [hit.path for hit in hits if not hit.weak and hit.score > 0]

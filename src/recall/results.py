@@ -221,40 +221,6 @@ class Quote(NamedTuple):
         return cite(self.path, self.line, self.section)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Listed:
-    """A decision or a task that a note marks."""
-
-    text: str
-    path: str
-    line: int
-    date: str
-    date_source: str
-    title: str
-    section: str
-    context: str  # the motion, or the bullets or cells that it belongs to
-
-    @property
-    def citation(self) -> str:
-        return cite(self.path, self.line, self.section)
-
-    def to_dict(self) -> dict[str, Any]:
-        page = page_of(self.path, self.section)
-        return {**vars(self), "citation": self.citation, **({"page": page} if page else {})}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Decision(Listed):
-    status: str  # of its note
-
-
-@dataclass(frozen=True, kw_only=True)
-class Task(Listed):
-    owner: str | None
-    due: str | None
-    done: bool
-
-
 class Context(NamedTuple):
     text: str  # the passages as markdown
     passages: list[Quote]

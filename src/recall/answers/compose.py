@@ -80,7 +80,7 @@ class Composer:
         also = tuple(dict.fromkeys([*options.also, *wordings]))
         self._searched = {"wordings": list(also)}
         wide = options._replace(also=also, top=max(options.top, notes_considered(budget)))
-        found = self._search(filters, period, wide, access._replace(refresh=False, listing=None))
+        found = self._search(filters, period, wide, access._replace(refresh=False))
         found.notices.extend(self.notices)
         answers = self._read(client, found, budget)
         if answers:

@@ -9,9 +9,10 @@ from recall.cli import output
 from recall.cli.options import Corpus, FilterOptions, HitFormat, NoRefresh, ReadOnly, Top
 from recall.cli.parser import Argument, Option
 from recall.cli.render import print_paths, short_path
+from recall.notes.marked import Decision, Listed, Task
 from recall.parsing.marked import names_a_list
 from recall.parsing.status import ACTIVE
-from recall.results import DATE_LABELS, Decision, Filters, Listed, Task, cite, page_of
+from recall.results import DATE_LABELS, Filters, cite, page_of
 from recall.system.escaping import code_span, escape_markdown, printable
 from recall.text.sentences import shortened
 

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -261,6 +260,8 @@ def _highlighted(excerpt: Excerpt, start: int, end: int) -> str:
 
 
 def explanation_lines(explained: Mapping[str, Any], width: int) -> list[str]:
+    import textwrap
+
     lines = []
     for label, text in _explanation_rows(explained):
         row = f"{label:<{_LABEL_WIDTH}}{printable(text)}"

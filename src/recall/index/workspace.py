@@ -47,7 +47,6 @@ class Access(NamedTuple):
     read_only: bool = False
     needs_vectors: bool = False
     budget: Budget = SEARCH
-    listing: sync.EarlyListing | None = None
 
 
 class Workspace:
@@ -93,7 +92,7 @@ class Workspace:
         def on_disk() -> Result:
             with open_index(config, may_write=not access.read_only) as index:
                 corpus = Corpus(config, index, models, notices, self.progress)
-                if self.refreshes(access) or not (access.read_only or sync.is_ready(index)):
+                if self._refreshes(access) or not (access.read_only or sync.is_ready(index)):
                     _refresh(corpus, access)
                 elif not sync.is_ready(index):
                     _wait_for_first_ingest(index, access.budget)
@@ -115,7 +114,7 @@ class Workspace:
         """Bring the index up to date as such a read would."""
         self.read(lambda corpus: None, access)
 
-    def refreshes(self, access: Access) -> bool:
+    def _refreshes(self, access: Access) -> bool:
         """Tell whether such a read looks for changed notes first."""
         wanted = self._config.refresh if access.refresh is None else access.refresh
         return wanted and not access.read_only
@@ -219,9 +218,7 @@ def _index_in_memory(config: Config, error: StoreError) -> Index:
 def _refresh(corpus: Corpus, access: Access) -> None:
     budget = access.budget
     recalls.maintain(corpus, is_thorough=False)
-    report = sync.sync(
-        corpus, timeout=budget.lock_seconds, max_bytes=budget.refresh_bytes, early=access.listing
-    )
+    report = sync.sync(corpus, timeout=budget.lock_seconds, max_bytes=budget.refresh_bytes)
     for path, message in report.warnings:
         corpus.notices.add("file_warning", f"{path}: {message}")
     if corpus.index.path:

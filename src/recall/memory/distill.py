@@ -21,8 +21,8 @@ from recall.models.llm import Client
 from recall.notes.view import View
 from recall.parsing.frontmatter import read_frontmatter
 from recall.parsing.properties import Properties
-from recall.parsing.records import Note
-from recall.parsing.session import YOU, is_imported
+from recall.parsing.records import YOU, Note
+from recall.parsing.session import is_imported
 from recall.parsing.status import NOT_IN_FORCE
 from recall.reporting import Progress
 from recall.results import FileWarning, Filters

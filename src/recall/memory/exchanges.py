@@ -10,7 +10,8 @@ from recall.memory.items import Evidence
 from recall.memory.session_notes import without_layout
 from recall.parsing.frontmatter import read_frontmatter
 from recall.parsing.properties import Properties
-from recall.parsing.session import YOU, narration_among, parts_of
+from recall.parsing.records import YOU
+from recall.parsing.session import narration_among, parts_of
 from recall.results import Span
 from recall.system.escaping import as_data
 from recall.system.masking import redact

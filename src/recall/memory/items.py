@@ -22,7 +22,7 @@ from recall.memory.folder import (
 from recall.parsing import item
 from recall.parsing.frontmatter import read_frontmatter
 from recall.parsing.properties import Properties
-from recall.parsing.session import YOU
+from recall.parsing.records import YOU
 from recall.sources.projects import Project
 from recall.system.escaping import block_quote, plain_markdown, plain_with_code
 from recall.text.analyzer import analyze, folded_words

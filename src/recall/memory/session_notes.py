@@ -13,7 +13,8 @@ from recall.agents.conversation import IMAGE, PERSON, REWOUND, TOOL, Conversatio
 from recall.memory.folder import Fields, digest, frontmatter
 from recall.memory.message_text import as_typed, with_markup_escaped
 from recall.parsing.inline import TOOL_CALL
-from recall.parsing.session import DAY_HEADING, REWIND, TIME, YOU
+from recall.parsing.records import YOU
+from recall.parsing.session import DAY_HEADING, REWIND, TIME
 from recall.sources.projects import Project
 from recall.system.encoding import normalize
 from recall.system.escaping import code_span, encodable, escape_markdown

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -12,13 +13,47 @@ from recall.notes.entities import mention_pattern
 from recall.notes.view import View
 from recall.parsing.records import DECISIONS, DONE, TASKS, Note
 from recall.parsing.task_fields import BEFORE_A_NAME, CLOSING_NAME
-from recall.results import Decision, Task
+from recall.results import cite, page_of
 from recall.sources.inventory import unread_documents
 from recall.store import marked, notes
 from recall.store.marked import StoredMarked
 from recall.system.escaping import encodable
 from recall.text.analyzer import analyze, character_pairs, fold, is_unspaced, tokens, whole_terms
 from recall.text.lang import ANY
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    """A decision or a task that a note marks."""
+
+    text: str
+    path: str
+    line: int
+    date: str
+    date_source: str
+    title: str
+    section: str
+    context: str  # the motion, or the bullets or cells that it belongs to
+
+    @property
+    def citation(self) -> str:
+        return cite(self.path, self.line, self.section)
+
+    def to_dict(self) -> dict[str, Any]:
+        page = page_of(self.path, self.section)
+        return {**vars(self), "citation": self.citation, **({"page": page} if page else {})}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision(Listed):
+    status: str  # of its note
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Listed):
+    owner: str | None
+    due: str | None
+    done: bool
 
 
 def decisions(view: View, topic: str | None, top: int) -> list[Decision]:

@@ -8,6 +8,7 @@ SHORT_ID = 7  # characters of a note's `recall_id` that suffice to name it
 UNDATED = ("undated", "")  # the facet of a note that states no date
 SUCCESSIONS = ("supersedes", "superseded_by", "amends", "amended_by")
 DECISIONS, TASKS, DONE = "decisions", "tasks", "done"
+YOU = "You"  # the person, as a speaker in a session
 PROMPT = "prompt"  # a passage in which the person starts to speak
 WORK = "work"  # tool calls, and what the agent said between them
 

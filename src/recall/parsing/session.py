@@ -12,10 +12,9 @@ from recall.parsing.body import Body
 from recall.parsing.dates import DateReader, NoteDate, Timeline, file_date
 from recall.parsing.inline import TOOL_CALL
 from recall.parsing.properties import Properties
-from recall.parsing.records import PROMPT, WORK, Heading, NoteFile
+from recall.parsing.records import PROMPT, WORK, YOU, Heading, NoteFile
 from recall.text.dates import UNKNOWN_STYLE
 
-YOU = "You"
 DAY_HEADING = r"## (\d{4}-\d\d-\d\d)"
 TIME = r"\d\d:\d\d (?=\*\*[^*:\n]{1,40}:\*\*)"  # before a speaker's name
 REWIND = "- ↩ Messages taken back: "  # and how many

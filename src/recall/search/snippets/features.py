@@ -11,8 +11,7 @@ from typing import NamedTuple
 from recall import limits
 from recall.notes.excerpts import Match
 from recall.parsing.inline import TOOL_CALL, has_no_words
-from recall.parsing.records import PROMPT, WORK
-from recall.parsing.session import YOU
+from recall.parsing.records import PROMPT, WORK, YOU
 from recall.search.linear import LinearModel, softmax
 from recall.search.query import Query
 from recall.search.snippets.segments import PassageMatch, TermShares, own_heading, shares_by_rarity
