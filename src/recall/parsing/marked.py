@@ -35,7 +35,7 @@ _LONGEST_TEXT = 500
 def _any_mark() -> re.Pattern[str]:
     """Most notes mark nothing, and are spared the rest."""
     words = "|".join((ANY.decision_label, ANY.decision_heading, ANY.task_label, ANY.task_heading))
-    lead = r"(?:[^\w\n]|[\d_一二三四五六七八九十壹貳參肆伍陸柒捌玖拾])*+(?:[a-z][.)] )?"
+    lead = r"(?:[^\w\n]|[\d_一二三四五六七八九十壹貳參肆伍陸柒捌玖拾])*+(?=\w)(?:[a-z][.)] )?"
     keywords = r"(?:doing|later|now|next|waiting|done) "
     return re.compile(rf"\[[ x/]\]|☐|☑|☒|✅|\n{lead}(?:{keywords}|(?:{words})(?![a-z]))")
 

@@ -103,9 +103,9 @@ class Database:
         except (apsw.Error, UnicodeDecodeError) as error:
             raise _translated(error, self.path) from error
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> list[Row]:
         with translating_errors(self.path):
-            self.connection.executemany(sql, rows)
+            return self.connection.executemany(sql, rows).fetchall()
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Every row names the same columns, in the same order."""

@@ -248,15 +248,14 @@ def mention_key(name: str, how: str) -> str:
 
 def _text_ids(index: Index, passages: list[Analyzed]) -> dict[bytes, int]:
     """The id of each passage's text. A text that is new becomes pending."""
-    ids = {NOT_EMBEDDED: 0}
+    sql = "SELECT digest, id FROM texts WHERE digest = ?"
+    ids = {NOT_EMBEDDED: 0} | dict(index.run_many(sql, [(each.text_digest,) for each in passages]))
     new = []
     last = index.value("SELECT coalesce(max(id), 0) FROM texts")
     for each in passages:
         if each.text_digest not in ids:
-            known = index.value("SELECT id FROM texts WHERE digest = ?", (each.text_digest,))
-            if not known:
-                new.append(each)
-            ids[each.text_digest] = known or last + len(new)
+            new.append(each)
+            ids[each.text_digest] = last + len(new)
     sized = [
         (ids[each.text_digest], each.text_digest, len(each.passage.text.encode())) for each in new
     ]

@@ -26,6 +26,10 @@ CREATE INDEX usage_gone ON usage (gone) WHERE gone IS NOT NULL
 USAGE_FORMAT = Format(
     application_id=int.from_bytes(b"rclu", "big"), version=1, schema=_SCHEMA, migrations={}
 )
+_ADD_IF_UNSEEN = """
+INSERT INTO usage SELECT ?1, ?2, ?3, NULL, NULL, NULL
+WHERE NOT EXISTS (SELECT 1 FROM usage WHERE digest = ?2) ON CONFLICT DO NOTHING RETURNING path
+"""
 SOUND, MISSING, DAMAGED, FOREIGN = "sound", "missing", "damaged", "foreign"
 _SAMPLE = 20
 _KEPT_WHEN_GONE = timedelta(days=180)
@@ -151,8 +155,16 @@ class UsageStore:
             just_gone: dict[bytes, list[bytes]] = {}
             for path in store.column("SELECT path FROM usage WHERE gone = ?", (str(today),)):
                 just_gone.setdefault(os.path.basename(path), []).append(path)
-            for name, digest in notes:
-                path = os.fsencode(name)
+            digests = {os.fsencode(name): digest for name, digest in notes}
+            # Most have a name and a content that were never seen, and so can have no history.
+            unseen = [
+                (path, digest, str(today))
+                for path, digest in digests.items()
+                if os.path.basename(path) not in just_gone
+            ]
+            for (path,) in store.run_many(_ADD_IF_UNSEEN, unseen):
+                del digests[path]
+            for path, digest in digests.items():
                 rows = store.run("SELECT path, gone FROM usage WHERE path = ?", (path,))
                 former = (
                     path
