@@ -5,7 +5,9 @@ Only recall's own lines can pass for a speaker, a tool call or a day.
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from recall.agents import registry
@@ -21,13 +23,14 @@ from recall.system.escaping import code_span, encodable, escape_markdown
 from recall.system.masking import redact
 from recall.text.sentences import shortened
 
-_LAYOUT = str.maketrans("", "", " \t\n\\*#`~")
+_LAYOUT = b" \t\n\\*#`~"
 _LONGEST_CALL = 140
 LONGEST_TITLE = 80
 _DISTINCTIVE_CHARS = 60
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """One message, tool call or mark, as it stands in the note but for its time."""
 
     text: str
@@ -55,7 +58,7 @@ class Block(NamedTuple):
         """A short message, such as "yes", may well be said again."""
         return len(self.text) >= _DISTINCTIVE_CHARS and not self.is_call
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest(without_layout(self.text), 8)
 
@@ -67,7 +70,7 @@ class Block(NamedTuple):
 
 def without_layout(text: str) -> str:
     """Reduce a message to what is the same however it was escaped or fenced."""
-    return text.translate(_LAYOUT)
+    return text.encode(errors="replace").translate(None, _LAYOUT).decode()
 
 
 def cleaned(text: str) -> str:

@@ -75,4 +75,6 @@ def normalize(text: str) -> str:
         text = re.sub(
             "(?m)^[ \t\u00a0]+|[#:*-]\u00a0", lambda match: match[0].replace("\u00a0", " "), text
         )
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
     return re.sub(_CONTROLS, lambda match: " " if match[1] else "", text)
