@@ -67,6 +67,7 @@ def test_a_reply_that_reasoning_used_up_or_holds(endpoint):
         (429, {"error": {"message": "Out of credit", "code": "insufficient_quota"}}, "Add credit", 1),
         (429, [{"error": {"message": "Slow down"}}], "Slow down. Try again later", 2),
         (200, {"error": {"message": "The provider is down", "code": 502}}, "The provider is down", 2),
+        (200, {"error": "The model is loading"}, "answered with an error: The model is loading", 1),
         (400, {"error": {"message": f"Too long for {KEY}"}}, "Too long.*`context`", 1),
         (200, "a web page", "did not answer as a chat API does", 1),
     ],

@@ -34,6 +34,7 @@ class RateLimitedError(RefusedError):
 
 class _Reply(NamedTuple):
     status: int  # an error inside a 200 has its own
+    sent_status: int
     headers: httpx.Headers
     text: str
     body: Any
@@ -108,7 +109,7 @@ class Endpoint:
         body = None
         with suppress(ValueError, RecursionError):
             body = json.loads(text)
-        return _Reply(_status(response, body), response.headers, text, body)
+        return _Reply(_status(response, body), response.status_code, response.headers, text, body)
 
     def _describe(self, url: str, reply: _Reply) -> str:
         if reply.status in (401, 403):  # such answers often quote the key
@@ -118,7 +119,8 @@ class Endpoint:
         if self._key:
             message = message.replace(self._key, "…")
         message = " ".join(message.split())[:_LONGEST_MESSAGE].rstrip(".")
-        failure = f"{url} answered HTTP {reply.status}: {message}"
+        answer = f"HTTP {reply.status}" if reply.status == reply.sent_status else "with an error"
+        failure = f"{url} answered {answer}: {message}"
         if _has_no_credit(reply):
             return f"{failure}. Add credit, or wait for the quota"
         if reply.status == 404:
