@@ -19,7 +19,7 @@ from timing import RECALL, isolate
 
 from recall import Recall
 
-NOTES = 600
+NOTES = 1200  # more than one transaction takes
 WORDS = "anchor buoy cabin deck engine ferry gale harbour island jetty keel lantern mast oar pier quay".split()  # noqa: SIM905
 
 

@@ -12,7 +12,7 @@ import pytest
 from conftest import codes, names, note, problems
 
 from recall import Recall, limits
-from recall.index import embed, read
+from recall.index import embed, read, write
 from recall.index.read import read_bytes
 from recall.store import vectors
 from recall.system import parallel
@@ -163,6 +163,26 @@ def test_a_file_that_vanishes_after_being_listed(corpus, monkeypatch):
 
     monkeypatch.setattr(read, "read_bytes", vanishing)
     assert corpus.api.ingest(embed=False).added == 2
+
+
+@pytest.mark.parametrize("step", ["to_text", "parse_note", "prepare"])
+def test_a_file_that_trips_a_reader_costs_no_other_its_place(corpus, monkeypatch, step):
+    real = getattr(read, step)
+
+    def tripping(subject, *rest):
+        if "day4.md" in repr(subject):
+            raise KeyError
+        return real(subject, *rest)
+
+    monkeypatch.setattr(read, step, tripping)
+    monkeypatch.setattr(write, "_CHUNK", write._CHUNK._replace(notes=3))
+    monkeypatch.setattr(write, "_BATCH", write._BATCH._replace(notes=5))
+    corpus.write({f"day{n}.md": f"Walrus number{n}." for n in range(9)})
+    report = corpus.api.ingest(embed=False)
+    assert names(report.warnings) == ["day4.md"]
+    assert "could not be parsed (KeyError)" in report.warnings[0].message
+    found = {hit.slug: hit.snippet for hit in corpus.keyword("walrus")}
+    assert found == {f"day{n}": f"Walrus number{n}." for n in range(9) if n != 4}
 
 
 def test_the_index_levels_off_after_many_edits(corpus):
