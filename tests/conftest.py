@@ -18,10 +18,11 @@ from hypothesis import HealthCheck, settings
 
 from recall import Filters, Recall
 from recall.config import Source
-from recall.models import warm
+from recall.models import download, warm
 from recall.models.catalog import CATALOG
 from recall.parsing.note import parse_note
 from recall.parsing.records import NoteFile
+from recall.reporting import Progress
 
 ROOT = Path(__file__).resolve().parents[1]
 RECALL = os.environ.get("RECALL_UNDER_TEST") or str(Path(sys.executable).with_name("recall"))
@@ -69,6 +70,14 @@ def sockets_of_commands():
     """Commands share their warm models from test to test, as a person's commands do."""
     with socket_folder() as folder:
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def downloaded_models():
+    """Hooks, MCP tools and searches wait for no large download, so their tests would depend on what ran before."""
+    for entry in CATALOG.values():
+        if not download.cached(entry.repo, [entry.weights]):
+            download.download(entry.repo, [entry.weights], None, Progress())
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -131,6 +131,16 @@ def test_without_a_reader_ask_prints_the_hits_and_why(records):
     assert "nobody/nothing is not available" in done.stderr
 
 
+def test_a_caller_that_cannot_wait_gets_the_hits_while_the_reader_downloads(records, monkeypatch):
+    started = []
+    monkeypatch.setattr("recall.answers.ask.detach", started.append)
+    records.configure("reader: nobody/nothing")
+    hits = records.api.ask("which message queue did we decide on", wait=False)
+    assert "RabbitMQ" in hits[0].snippet
+    assert "downloading" in codes(hits)
+    assert ["fetch-model", "reader", "nobody/nothing"] in started
+
+
 @pytest.mark.parametrize("tokens", [100, 300, 1500])
 def test_context_keeps_to_its_budget_and_cites_each_passage(sample, tokens):
     pack = Recall(sample.config).context("why did we move bookings to Postgres", tokens=tokens)
