@@ -43,8 +43,9 @@ class Period(NamedTuple):
 def find_period(question: str, now: date, order: str | None = None) -> Period | None:
     """Find the time that a question asks about, if it names one."""
     text = fold(question).replace(_HERE, " ")
+    has_year = re.search(rf"(?<!\d){YEAR}", text)
     # Most questions name none, and need not pay for compiling the patterns.
-    if text.isascii() and _CUES.isdisjoint(folded_words(text)) and not re.search(YEAR, text):
+    if text.isascii() and _CUES.isdisjoint(folded_words(text)) and not has_year:
         return None
     style = DateStyle(order, is_chinese=not text.isascii())
     if between := _between(text, now, style):
