@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 from recall import Filters, Recall
 from recall.answers.verify import find_quotation
+from recall.models.command import Command
+from recall.models.protocols import Prompt
 
 ROOF = "The roofer comes on **12 May**,\nand the landlord pays."
 FOUND = {"found": True, "reply": "On 12 May [1].", "quotes": ["The roofer comes on 12 May, and the landlord pays."]}
@@ -158,7 +160,25 @@ def test_stopping_recall_ends_them_too(flat, command, stop):
     with flat.start("ask", "roofer", "--config", str(flat.config)) as process:
         eventually(lambda: child.exists() and child.read_text())
         process.send_signal(stop)
+        try:
+            assert process.wait(60) == (130 if stop == signal.SIGINT else -stop)
+        finally:
+            process.kill()
     eventually(lambda: has_ended(child), seconds=10)
+
+
+@pytest.mark.timeout(60, func_only=True)
+def test_a_ctrl_c_that_leaves_popen_locked_still_ends_the_call(monkeypatch):
+    def interrupted(self, process, outputs):
+        process._waitpid_lock.acquire()  # as when the signal lands just inside Popen.wait
+        raise KeyboardInterrupt(process)
+
+    monkeypatch.setattr(Command, "_wait", interrupted)
+    with pytest.raises(KeyboardInterrupt) as stop:
+        Command(["sleep", "300"], timeout=300).generate(Prompt("roofer", {}))
+    process = stop.value.args[0]
+    process._waitpid_lock.release()
+    assert process.wait(10) == -signal.SIGKILL
 
 
 def test_no_lock_is_held_during_a_call(flat, command):

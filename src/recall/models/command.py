@@ -83,7 +83,9 @@ class Command:
                 return self._wait(process, [stdout, stderr])
             finally:
                 process.kill()
-                process.wait()
+                # A Ctrl-C can leave Popen's lock held, and a wait without a limit would never end.
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
 
     def _wait(self, process: subprocess.Popen[bytes], outputs: list[IO[bytes]]) -> int:
         deadline = time.monotonic() + self._timeout
